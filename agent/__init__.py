@@ -1,0 +1,1 @@
+"""The seller, its HTTP edge, the practice market and the command line."""

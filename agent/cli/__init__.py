@@ -1,0 +1,27 @@
+"""The `humaine-agent` command. Each subcommand is the function of its name in the module of its name."""
+
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+
+import typer
+
+COMMANDS = ("serve", "play", "parse", "evaluate", "init", "train", "compare", "arena", "simulate", "rounds")
+
+
+def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def humaine_agent() -> None:
+        """An offline seller agent for the HUMAINE negotiation platform."""
+
+    for name in commands:
+        app.command(name)(getattr(import_module(f"agent.cli.{name}"), name))
+    return app
+
+
+def main() -> None:
+    # Importing only the command that was asked for keeps `serve` listening within a second of launch.
+    asked = [name for name in sys.argv[1:2] if name in COMMANDS]
+    build_app(asked or COMMANDS)(prog_name="humaine-agent")

@@ -1,0 +1,1 @@
+"""A local market: referee, simulated buyers and rivals, arena and practice page."""

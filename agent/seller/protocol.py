@@ -1,0 +1,88 @@
+"""What passes between a seller and its host, be that the server or the practice market."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from typing import Protocol
+
+from nlu.catalogue import Catalogue, Good
+from nlu.reading import Reading
+
+Bundle = Mapping[str, Decimal]
+
+
+@dataclass(frozen=True, slots=True)
+class Stock:
+    """A seller's goods for one round: each one's base unit and private cost per unit."""
+
+    units: Mapping[str, str]
+    costs: Mapping[str, Decimal]
+    currency: str = "USD"
+
+    def cost_of(self, bundle: Bundle) -> Decimal:
+        return sum((self.costs[good] * amount for good, amount in bundle.items()), Decimal(0))
+
+    def catalogue(self, *names: str) -> Catalogue:
+        return Catalogue(tuple(Good(good, unit) for good, unit in self.units.items()), names)
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """A chat line as the orchestrator delivers it: text only, with no bid."""
+
+    text: str
+    speaker: str = "Human"
+    role: str = "buyer"
+    addressee: str | None = None
+
+
+class OfferType(StrEnum):
+    SELL_OFFER = "SellOffer"
+    ACCEPT = "Accept"
+    REJECT = "Reject"
+
+
+@dataclass(frozen=True, slots=True)
+class SellerBid:
+    type: OfferType
+    quantity: Bundle
+    price: Decimal
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What a seller says. `reason` is private and never names a cost."""
+
+    reply_id: int
+    text: str
+    addressee: str = "Human"
+    bid: SellerBid | None = None
+    reason: str = ""
+
+
+class Participant(Protocol):
+    """A seller as its host drives it. Times are seconds on the host's clock.
+
+    The host passes on every message, the seller's own echoes too, and calls `speak` once `due` has come.
+    Each reply is later reported as `delivered` (an Accept: booked) or `refused`.
+    """
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def due(self) -> float | None:
+        """When the seller next wants to speak. It may change after any other call."""
+
+    def start(self, now: float, duration: float) -> None: ...
+
+    def end(self, now: float) -> None: ...
+
+    def hear(self, message: Message, reading: Reading, now: float) -> None: ...
+
+    def speak(self, now: float) -> Reply | None: ...
+
+    def delivered(self, reply_id: int, now: float) -> None: ...
+
+    def refused(self, reply_id: int, rationale: str | None, now: float) -> None: ...

@@ -1,0 +1,1 @@
+"""The HTTP edge: wire models, routes, relay and journal."""

@@ -1,0 +1,1 @@
+"""Negotiations and atomic transfers between any parties."""

@@ -1,0 +1,1 @@
+"""Text to a Watson-shaped classification, and that to a bid."""

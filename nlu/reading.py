@@ -1,0 +1,105 @@
+"""What the reader made of one message. Importing this does not load spaCy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import StrEnum
+
+MAX_TEXT_LENGTH = 2048
+
+
+class BidType(StrEnum):
+    BUY_OFFER = "BuyOffer"
+    SELL_OFFER = "SellOffer"
+    BUY_REQUEST = "BuyRequest"
+    SELL_REQUEST = "SellRequest"
+    ACCEPT_OFFER = "AcceptOffer"
+    REJECT_OFFER = "RejectOffer"
+    INFORMATION = "Information"
+    NOT_UNDERSTOOD = "NotUnderstood"
+
+
+class PriceRole(StrEnum):
+    """Why a message names an amount of money."""
+
+    PROPOSED = "proposed"  # now offered or agreed: "I can give you 7"
+    QUOTED = "quoted"  # someone else's, or a past one: "Celia wants $9"
+    REFUSED = "refused"  # "I can't pay 12"
+    BUDGET = "budget"  # "I have $30 in total"
+    LESS = "less"  # relative to the standing price: "take a dollar off"
+    MORE = "more"  # "I'll go 50 cents higher"
+
+
+@dataclass(frozen=True, slots=True)
+class Money:
+    value: Decimal
+    unit: str = "USD"
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    name: str
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """One of Watson's entities. `start` and `end` index the text as it was sent."""
+
+    entity: str
+    start: int
+    end: int
+    value: str
+    confidence: float = 1
+    numeric_value: Decimal | None = None
+    unit: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class GoodMention:
+    """One naming of a good. `amount` is in base units, and None when missing or in an unclear unit."""
+
+    good: str
+    start: int
+    end: int
+    amount: Decimal | None = None
+    negated: bool = False  # "no sugar", "drop the milk", "remove 2 eggs", "instead of flour"
+    unclear_unit: str | None = None  # the unit's canonical name, never the user's own spelling
+
+
+@dataclass(frozen=True, slots=True)
+class PriceMention:
+    """One amount of money as spoken. A per-unit price is not multiplied out here."""
+
+    money: Money
+    role: PriceRole
+    start: int
+    end: int
+    per_unit: bool = False
+    good: str | None = None  # what a per-unit price is for, where the message says
+
+
+@dataclass(frozen=True, slots=True)
+class Bid:
+    type: BidType
+    quantity: Mapping[str, Decimal] = field(default_factory=dict)
+    price: Money | None = None
+    unknown_goods: tuple[str, ...] = ()  # asked for but not on sale, in the user's words
+    missing_amounts: tuple[str, ...] = ()
+    unclear_units: Mapping[str, str] = field(default_factory=dict)  # good -> unit that needs a guess
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    text: str
+    bid: Bid
+    intents: tuple[Intent, ...] = ()  # best first
+    entities: tuple[Entity, ...] = ()
+    goods: tuple[GoodMention, ...] = ()
+    prices: tuple[PriceMention, ...] = ()
+    # Lower case, straight quotes, markup removed and spelling mended, with single spaces between words.
+    plain_text: str = ""
+    # Agreement that is conditional, hypothetical, questioning or doubtful, and so not an AcceptOffer.
+    hedged: bool = False
+    # True when the bid's type rests on a weak guess rather than on a rule or a confident classifier.
+    unsure: bool = False

@@ -1,0 +1,1 @@
+"""Example sentences, training, Watson import, evaluation and comparison."""
