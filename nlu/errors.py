@@ -7,3 +7,7 @@ class ModelError(Exception):
 
 class TextTooLongError(ValueError):
     """A message is longer than `MAX_TEXT_LENGTH`."""
+
+
+class PatternError(Exception):
+    """A pattern file has a mistake. The message names the file and the line."""
