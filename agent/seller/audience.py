@@ -1,0 +1,79 @@
+"""Who a buyer's message is meant for. The orchestrator's `addressee` knows only a name that opens the text."""
+
+import re
+from enum import Enum, auto
+
+from agent.seller.cues import tidy
+from agent.seller.protocol import Message
+from nlu.reading import BidType, Entity, Reading
+
+
+class Audience(Enum):
+    US = auto()
+    RIVAL = auto()
+    ANYONE = auto()
+
+
+class _Use(Enum):
+    CALLED = auto()  # "Watson, ..."
+    CHOSEN = auto()  # "I'll take Watson's offer"
+    DISMISSED = auto()  # "sorry Celia"
+    DISCUSSED = auto()  # "Celia wants $9"
+
+
+_DISMISSED_BEFORE = re.compile(
+    r"\b(sorry|no thanks|no thank you|no|not|bye|forget|than|over|instead of|unlike)[, ]*(you,? )?$"
+)
+_DISCUSSED_BEFORE = re.compile(
+    r"\b(beats?|match|undercut|than|like|as|since|because|but|if|unless|ask|asked|told|tell|from|with|to) $"
+)
+_DISCUSSED_AFTER = re.compile(
+    r"^('s\b|s'|\s+(just |only |already |also |still )?(wants|wanted|offer(s|ed)|said|says|told|quoted|charges|"
+    r"charged|sells|sold|gave|gives|asks|asked|has|had|was|did|does|"
+    r"(is|can|will|would|could)\b(?! (you|u|i|we|it|that|this|there|the|your|[$\d]))))"
+)
+_CHOSEN_BEFORE = re.compile(r"\b(from|with|to|accept|take|taking|choose|pick|prefer) $")
+_PRAISED_AFTER = re.compile(r"^('s\b|\s+(wins|it is|gets|has (a|the|got a) deal))")
+_APOLOGY = re.compile(r"\b(sorry|no|but)[, ]*$")
+
+
+def _use(entity: Entity, reading: Reading, alone: bool) -> _Use:
+    before = tidy(reading.text[: entity.start] + "|")[:-1][-40:]
+    after = tidy("|" + reading.text[entity.end : entity.end + 40])[1:]
+    accepting = reading.bid.type is BidType.ACCEPT_OFFER
+    if alone and _APOLOGY.search(before) and not _DISCUSSED_AFTER.search(after):
+        return _Use.CALLED  # "Sorry Watson, too much" is said to Watson.
+    if _DISMISSED_BEFORE.search(before):
+        return _Use.DISMISSED
+    if accepting and (_CHOSEN_BEFORE.search(before) or _PRAISED_AFTER.search(after)):
+        return _Use.DISCUSSED if re.search(r"\b(beats?|match(es)?) $", before) else _Use.CHOSEN
+    if re.search(r"\b(buy|order|get|purchase)\b[^.?!]* from $", before) and not _is_hearsay(before):
+        return _Use.CHOSEN
+    if _DISCUSSED_BEFORE.search(before) or _DISCUSSED_AFTER.search(after):
+        return _Use.DISCUSSED
+    return _Use.CALLED
+
+
+def _is_hearsay(before: str) -> bool:
+    """ "I can get them from Celia" is a lever on the other seller, not an order."""
+    return bool(re.search(r"\b(i|we) (can|could)\b|\b(or|otherwise|else|cheaper)\b", before))
+
+
+def audience_of(message: Message, reading: Reading, name: str) -> Audience:
+    def side(other: str) -> Audience:
+        return Audience.US if other.casefold() == name.casefold() else Audience.RIVAL
+
+    names = [entity for entity in reading.entities if entity.entity == "avatarName"]
+    sides: dict[_Use, set[Audience]] = {use: set() for use in _Use}
+    for entity in names:
+        sides[_use(entity, reading, alone=len(names) == 1)].add(side(entity.value))
+    for use in (_Use.CHOSEN, _Use.CALLED):
+        if sides[use]:
+            return sides[use].pop() if len(sides[use]) == 1 else Audience.ANYONE
+    spoken_of = sides[_Use.DISMISSED] | sides[_Use.DISCUSSED]
+    if message.addressee and side(message.addressee) not in spoken_of:
+        return side(message.addressee)
+    if len(spoken_of) == 1 and (reading.bid.type is not BidType.ACCEPT_OFFER or sides[_Use.DISMISSED]):
+        # One talks about a seller to the other one.
+        return Audience.RIVAL if Audience.US in spoken_of else Audience.US
+    return Audience.ANYONE

@@ -1,0 +1,78 @@
+"""What the seller remembers of a round besides offers, which the ledger holds."""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+Goods = dict[str, Decimal]
+
+BUYERS_BUDGET = Decimal(50)
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    bundle: Goods
+    price: Decimal
+
+
+@dataclass(slots=True)
+class Thread:
+    """The conversation with one buyer."""
+
+    table: Goods = field(default_factory=dict)  # the goods under discussion
+    asked_amounts: list[str] = field(default_factory=list)  # goods that still need an amount
+    waiting_price: Decimal | None = None  # a price named before the amounts were
+    suggested: Goods = field(default_factory=dict)
+    last_purchase: Goods = field(default_factory=dict)
+    pantry: Goods = field(default_factory=dict)  # bought from either seller
+    listed_prices: Goods = field(default_factory=dict)  # unit prices that we have told the buyer
+    last_said_offer: bool = False  # whether our latest line was the standing offer
+    barged_in: bool = False  # whether that offer answered a message meant for the rival
+    offer_turn: int = -1
+    owed_budget_news: bool = False  # a short budget that we had no turn left to explain
+
+    def record_purchase(self, bundle: Goods) -> None:
+        self.last_purchase = dict(bundle)
+        for good, amount in bundle.items():
+            self.pantry[good] = self.pantry.get(good, Decimal(0)) + amount
+        self.table, self.asked_amounts, self.waiting_price = {}, [], None
+
+
+@dataclass(slots=True)
+class Rival:
+    """What the rival has said in the chat. The buyer's word on it counts for nothing."""
+
+    offer: Terms | None = None  # standing
+    latest: Terms | None = None  # the last price heard, standing or not
+    offer_turn: int = -1
+    offered_last: bool = False  # whether it came after our own latest offer
+    sale_turn: int = -1
+    revenue: Decimal = Decimal(0)
+    undercuts: int = 0
+
+
+@dataclass(slots=True)
+class Memory:
+    started_at: float | None = None
+    duration: float = 600.0
+    ended: bool = False
+    turn_number: int = 0
+    replies_made: int = 0
+    threads: dict[str, Thread] = field(default_factory=dict)
+    rival: Rival = field(default_factory=Rival)
+    # Moves our count of the budget to fit what the orchestrator has booked and refused.
+    budget_correction: Decimal = Decimal(0)
+    recent_wording: dict[str, int] = field(default_factory=dict)
+
+    def thread(self, buyer: str) -> Thread:
+        return self.threads.setdefault(buyer, Thread())
+
+    def is_active(self, now: float) -> bool:
+        return self.started_at is not None and not self.ended and now < self.started_at + self.duration
+
+    def time_used(self, now: float) -> float:
+        if self.started_at is None or self.duration <= 0:
+            return 0.0
+        return min(1.0, max(0.0, (now - self.started_at) / self.duration))
+
+    def budget_left(self, own_revenue: Decimal) -> Decimal:
+        return max(Decimal(0), BUYERS_BUDGET + self.budget_correction - own_revenue - self.rival.revenue)

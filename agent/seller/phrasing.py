@@ -1,0 +1,86 @@
+"""Amounts, goods and money in English."""
+
+import re
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+
+from agent.seller.protocol import Bundle
+
+_COUNTED_SINGLY = {"each", "ea", "unit", "item", "count", ""}
+_SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
+_ABBREVIATIONS = {"oz", "lb", "tsp", "tbsp", "g", "kg", "ml", "l", "cm", "m", "dozen"}
+_IRREGULAR = {
+    "loaf": "loaves", "leaf": "leaves", "half": "halves", "knife": "knives", "shelf": "shelves",
+    "scarf": "scarves", "calf": "calves", "potato": "potatoes", "tomato": "tomatoes", "mango": "mangoes",
+    "foot": "feet", "goose": "geese", "mouse": "mice", "sheep": "sheep", "fish": "fish",
+}  # fmt: skip
+# Goods sold by a measure are named in the singular ("cups of flour") unless they come in countable pieces.
+_PIECES = re.compile(
+    r"(berry|cherry|nut|bean|seed|pea|chip|raisin|almond|grape|olive|apple|orange|lemon|onion|carrot|"
+    r"potato|tomato|banana|cookie|oat|lentil|date|fig|egg|nail|screw|pecan|mushroom|sprinkle|noodle)$"
+)
+
+
+def plain_name(name: str) -> str:
+    """A name from outside with nothing in it that a page could take for markup."""
+    return " ".join(re.sub(r"[^\w'.%-]|_", " ", name).split())
+
+
+def plural(noun: str) -> str:
+    head, of, rest = noun.partition(" of ")
+    *front, last = head.split(" ")
+    if last.lower() in _IRREGULAR:
+        last = _IRREGULAR[last.lower()]
+    elif re.search(r"[^aeiou]y$", last):
+        last = last[:-1] + "ies"
+    elif re.search(r"(ss|us|x|z|ch|sh)$", last):
+        last += "es"
+    elif not last.endswith("s"):
+        last += "s"
+    return " ".join([*front, last]) + of + rest
+
+
+def number(amount: Decimal) -> str:
+    return f"{amount.normalize():f}"
+
+
+def money(value: Decimal, currency: str = "USD") -> str:
+    digits = f"{value:,.2f}"
+    return f"{_SYMBOLS[currency]}{digits}" if currency in _SYMBOLS else f"{digits} {plain_name(currency)}"
+
+
+def join(parts: Iterable[str], last: str = "and") -> str:
+    *front, end = [*parts] or [""]
+    return f"{', '.join(front)} {last} {end}" if front else end
+
+
+def is_counted_singly(unit: str) -> bool:
+    return unit.lower() in _COUNTED_SINGLY
+
+
+def in_general(good: str, unit: str) -> str:
+    """The good with no amount: "eggs", "flour", "blueberries"."""
+    name = plain_name(good)
+    return plural(name) if is_counted_singly(unit) or _PIECES.search(name) else name
+
+
+def counted_as(good: str, unit: str, *, many: bool = True) -> str:
+    """What follows a number: "eggs", "cup of flour"."""
+    if is_counted_singly(unit) or unit == good:
+        return plural(plain_name(good)) if many else plain_name(good)
+    measure = plain_name(unit)
+    if many and measure.lower() not in _ABBREVIATIONS:
+        measure = plural(measure)
+    return f"{measure} of {in_general(good, unit)}"
+
+
+def per(unit: str) -> str:
+    return "each" if is_counted_singly(unit) else f"per {plain_name(unit)}"
+
+
+def describe(bundle: Bundle, units: Mapping[str, str]) -> str:
+    """A bundle as a list: "4 eggs, 1 cup of milk and 2.5 cups of flour"."""
+    return join(
+        f"{number(amount)} {counted_as(good, units.get(good, 'each'), many=amount != 1)}"
+        for good, amount in bundle.items()
+    )

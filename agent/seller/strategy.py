@@ -1,0 +1,67 @@
+"""The interface of a pricing strategy, and how a user's own is loaded."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol
+
+from agent.seller.protocol import Bundle
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """All that is known when a bundle needs a price. Every price is a total for that bundle."""
+
+    bundle: Bundle
+    cost: float
+    time_used: float = 0.0  # share of the round, 0 to 1
+    budget_left: float = 50.0  # an estimate, from the sales heard
+    addressed: bool = True  # False when the buyer spoke to the rival or to nobody
+    own_price: float | None = None  # our lowest quote for this bundle since the last sale
+    related_price: float | None = None  # our latest quote for another bundle, scaled by cost
+    buyer_price: float | None = None  # what the buyer offers in this message
+    previous_buyer_price: float | None = None
+    pushed_back: bool = False  # the buyer refused our price without naming one
+    rival_price: float | None = None  # the rival's offer for this bundle, as heard in the chat
+    rival_estimate: float | None = None  # the rival's latest offer for any bundle, scaled by our costs
+    rival_undercuts: int = 0  # how often the rival has gone under a quote of ours this round
+    quotes_made: int = 0  # for this bundle since the last sale
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """A price with the reason shown in the log and on the practice page."""
+
+    price: float | Decimal
+    reason: str = ""
+
+
+class Strategy(Protocol):
+    """One is made, with no arguments, for each round."""
+
+    def quote(self, situation: Situation) -> Quote | float | Decimal | None:
+        """The price to ask, or None to decline. A buyer's offer at or above it is accepted."""
+
+
+class StrategyError(Exception):
+    """A strategy cannot be loaded."""
+
+
+def load_strategy(spec: str) -> Callable[[], Strategy]:
+    """The class named by `module:Class`. The module may be installed or lie in the working folder."""
+    module_name, _, class_name = spec.rpartition(":")
+    if not module_name or not class_name:
+        raise StrategyError(f"strategy {spec!r} must be written module:Class, such as my_strategy:Bold")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        factory: Callable[[], Strategy] = getattr(import_module(module_name.removesuffix(".py")), class_name)
+        sample = factory()
+    except Exception as error:
+        raise StrategyError(f"cannot load strategy {spec!r}: {type(error).__name__}: {error}") from error
+    if not callable(getattr(sample, "quote", None)):
+        raise StrategyError(f"strategy {spec!r} has no method quote(self, situation)")
+    return factory

@@ -1,0 +1,94 @@
+"""The orchestrator's turn rules, from one seller's side."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+CURRENT_WINDOW = 4.0
+WINDOW_2020 = 2.0
+MAX_WORDS = 100
+# The rival's 2 s run from the orchestrator's receipt, which is before ours, so a small margin is enough.
+RIVALS_PRIORITY = 2.03
+WINDOW_MARGIN = 0.15
+MAX_ATTEMPTS = 3
+RETRY_PAUSE = 0.1
+
+
+class Cause(Enum):
+    """Why the orchestrator refused a message."""
+
+    BUDGET = auto()
+    DECLINED = auto()
+    TOO_EARLY = auto()
+    COLLISION = auto()
+    TOO_LONG = auto()
+    TURN_GONE = auto()
+    OTHER = auto()
+
+
+_RATIONALES = {
+    "insufficient budget": Cause.BUDGET,
+    "user rejected": Cause.DECLINED,
+    "premature response": Cause.TOO_EARLY,
+    "speaking at same time": Cause.COLLISION,
+    "excessive message length": Cause.TOO_LONG,
+    "message delayed": Cause.TURN_GONE,
+    "unaddressed agent just replied": Cause.TURN_GONE,
+    "speaking twice": Cause.TURN_GONE,
+    "messages exceeded": Cause.TURN_GONE,
+}
+
+
+def causes(rationale: str | None) -> set[Cause]:
+    """Several broken rules arrive joined in one string."""
+    text = (rationale or "").lower()
+    return {cause for words, cause in _RATIONALES.items() if words in text} or {Cause.OTHER}
+
+
+class Floor(Enum):
+    """Who has the first right to speak, by the message's `addressee`."""
+
+    OURS = auto()
+    RIVALS = auto()
+    OPEN = auto()
+
+    @classmethod
+    def of(cls, addressee: str | None, name: str) -> "Floor":
+        if not addressee:
+            return cls.OPEN
+        return cls.OURS if addressee == name else cls.RIVALS
+
+
+@dataclass(slots=True)
+class Turn:
+    """The time after the buyer's newest message, in which each seller may speak once."""
+
+    floor: Floor
+    heard_at: float
+    window: float
+    due: float | None = None
+    attempts: int = 0
+    rival_spoke: bool = False
+
+    def plan(self, wanted: float) -> None:
+        """Speak at `wanted`, or at the first legal moment after it."""
+        earliest = self.heard_at + (RIVALS_PRIORITY if self.floor is Floor.RIVALS else 0)
+        self.due = max(wanted, earliest)
+
+    def hear_rival(self, now: float) -> None:
+        self.rival_spoke = True
+        if self.due is None:
+            return
+        if self.floor is Floor.OPEN:
+            # The 2020 orchestrator refuses a line that comes just behind the rival's.
+            self.due = now + RETRY_PAUSE / 2
+        elif self.floor is Floor.OURS and now - self.heard_at > WINDOW_2020:
+            self.due = None
+
+    def plan_retry(self, now: float, pause: float = RETRY_PAUSE) -> bool:
+        """A refused message does not use the turn, so another may follow while the turn lasts."""
+        closed = self.floor is Floor.OURS and now + pause > self.heard_at + self.window - WINDOW_MARGIN
+        taken = self.floor is Floor.OURS and self.rival_spoke
+        if closed or taken or self.attempts >= MAX_ATTEMPTS:
+            return False
+        self.plan(now + pause)
+        return True
