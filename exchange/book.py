@@ -91,7 +91,7 @@ def after(
     reason: str | None = None,
     counter: Proposal | None = None,
 ) -> Negotiation:
-    """The snapshot that follows a move. Every change of status goes through here, and so through the table."""
+    """The snapshot that follows a move. Every change of status comes here, and so obeys the table."""
     history = negotiation.history if counter is None else (*negotiation.history, counter)
     return Negotiation(
         negotiation.negotiation_id, TRANSITIONS[negotiation.status, move], history, tick, reason

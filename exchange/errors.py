@@ -1,4 +1,4 @@
-"""What can go wrong. A `Refusal` changes nothing; the other two errors follow a change and carry its result."""
+"""What can go wrong. A `Refusal` changes nothing; the other two errors follow a change."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

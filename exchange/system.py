@@ -182,7 +182,7 @@ class ExchangeSystem:
     def from_dict(
         cls, data: Mapping[str, Any], holdings: Mapping[str, Holdings] | None = None
     ) -> "ExchangeSystem":
-        """Restore a system. `holdings` supplies the host's own by party, and overrides any that were saved."""
+        """Restore a system. `holdings` supplies the host's own by party, and overrides saved ones."""
         with restoring("an exchange system", data):
             system = cls(
                 data["negotiation_timeout_ticks"],

@@ -1,0 +1,32 @@
+"""What every policy is made of."""
+
+from typing import ClassVar
+
+from agent.simulation.trader import Trader
+from agent.simulation.values import Table
+from exchange import Event, Negotiation
+
+
+class Policy(Table):
+    """Each agent has its own instance, so private attributes are that agent's memory."""
+
+    uses_money: ClassVar[bool] = False
+
+    def act(self, me: Trader) -> None:
+        """One turn."""
+        for negotiation in me.to_answer():
+            self.answer(me, negotiation)
+        self.initiate(me)
+
+    def answer(self, me: Trader, negotiation: Negotiation) -> None:
+        me.decide(negotiation, accept=me.gain(*me.terms(negotiation)) >= 0)
+
+    def initiate(self, me: Trader) -> None:
+        """Open negotiations, if this policy ever does."""
+
+    def hear(self, me: Trader, event: Event) -> None:
+        """Take note of an event that is addressed to this agent."""
+
+
+class Taker(Policy):
+    """Never proposes, and accepts whatever leaves it no worse off."""
