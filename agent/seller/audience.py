@@ -1,4 +1,4 @@
-"""Who a buyer's message is meant for. The orchestrator's `addressee` knows only a name that opens the text."""
+"""Who a buyer's message is meant for. The platform's `addressee` knows only a name that opens the text."""
 
 import re
 from enum import Enum, auto
@@ -28,8 +28,8 @@ _DISCUSSED_BEFORE = re.compile(
     r"\b(beats?|match|undercut|than|like|as|since|because|but|if|unless|ask|asked|told|tell|from|with|to) $"
 )
 _DISCUSSED_AFTER = re.compile(
-    r"^('s\b|s'|\s+(just |only |already |also |still )?(wants|wanted|offer(s|ed)|said|says|told|quoted|charges|"
-    r"charged|sells|sold|gave|gives|asks|asked|has|had|was|did|does|"
+    r"^('s\b|s'|\s+(just |only |already |also |still )?(wants|wanted|offer(s|ed)|said|says|told|quoted|"
+    r"charges|charged|sells|sold|gave|gives|asks|asked|has|had|was|did|does|"
     r"(is|can|will|would|could)\b(?! (you|u|i|we|it|that|this|there|the|your|[$\d]))))"
 )
 _CHOSEN_BEFORE = re.compile(r"\b(from|with|to|accept|take|taking|choose|pick|prefer) $")

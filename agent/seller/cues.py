@@ -5,6 +5,8 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
+from nlu.reading import Reading
+
 CUE_TABLE: dict[str, dict[str, Any]] = tomllib.loads(
     files(__package__).joinpath("cues.toml").read_text(encoding="utf-8")
 )
@@ -18,11 +20,20 @@ def _pattern(cue: str) -> re.Pattern[str]:
     return _compiled[cue]
 
 
-def has_cue(text: str, *cues: str) -> bool:
-    """Whether lower-case `text` holds any of the named cues."""
-    return any(_pattern(cue).search(text) for cue in cues)
+def has_cue(text: str, cue: str) -> bool:
+    return _pattern(cue).search(text) is not None
 
 
 def tidy(text: str) -> str:
     """Raw text in the form that the cues are written for."""
     return " ".join(text.lower().replace("’", "'").split())
+
+
+class Cues:
+    """The cues in one message, as typed or as the reader mended it."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._texts = {tidy(reading.text), reading.plain_text}
+
+    def __contains__(self, cue: str) -> bool:
+        return any(has_cue(text, cue) for text in self._texts)

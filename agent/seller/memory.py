@@ -47,6 +47,7 @@ class Rival:
     offered_last: bool = False  # whether it came after our own latest offer
     sale_turn: int = -1
     revenue: Decimal = Decimal(0)
+    lines_heard: int = 0  # offers and sales
     undercuts: int = 0
 
 
@@ -56,7 +57,7 @@ class Memory:
     duration: float = 600.0
     ended: bool = False
     turn_number: int = 0
-    replies_made: int = 0
+    acceptance_turn: int = -1  # the latest turn in which the buyer said yes to the rival
     threads: dict[str, Thread] = field(default_factory=dict)
     rival: Rival = field(default_factory=Rival)
     # Moves our count of the budget to fit what the orchestrator has booked and refused.
@@ -76,3 +77,8 @@ class Memory:
 
     def budget_left(self, own_revenue: Decimal) -> Decimal:
         return max(Decimal(0), BUYERS_BUDGET + self.budget_correction - own_revenue - self.rival.revenue)
+
+    def raise_budget_to(self, own_revenue: Decimal) -> None:
+        """A sale was booked past the budget as we counted it, so this round's budget is a larger one."""
+        if BUYERS_BUDGET + self.budget_correction < own_revenue + self.rival.revenue:
+            self.budget_correction = 2 * (own_revenue + self.rival.revenue) - BUYERS_BUDGET

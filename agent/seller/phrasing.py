@@ -74,10 +74,6 @@ def counted_as(good: str, unit: str, *, many: bool = True) -> str:
     return f"{measure} of {in_general(good, unit)}"
 
 
-def per(unit: str) -> str:
-    return "each" if is_counted_singly(unit) else f"per {plain_name(unit)}"
-
-
 def describe(bundle: Bundle, units: Mapping[str, str]) -> str:
     """A bundle as a list: "4 eggs, 1 cup of milk and 2.5 cups of flour"."""
     return join(

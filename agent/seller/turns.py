@@ -11,6 +11,7 @@ RIVALS_PRIORITY = 2.03
 WINDOW_MARGIN = 0.15
 MAX_ATTEMPTS = 3
 RETRY_PAUSE = 0.1
+UNREACHABLE = "the orchestrator could not be reached"
 
 
 class Cause(Enum):
@@ -22,6 +23,7 @@ class Cause(Enum):
     COLLISION = auto()
     TOO_LONG = auto()
     TURN_GONE = auto()
+    UNREACHABLE = auto()
     OTHER = auto()
 
 
@@ -35,6 +37,7 @@ _RATIONALES = {
     "unaddressed agent just replied": Cause.TURN_GONE,
     "speaking twice": Cause.TURN_GONE,
     "messages exceeded": Cause.TURN_GONE,
+    UNREACHABLE: Cause.UNREACHABLE,
 }
 
 
