@@ -1,0 +1,143 @@
+"""`humaine-agent arena`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from agent.cli.common import JsonOption, ModelOption, StrategyOption, fail
+from agent.market.turns import Rules
+
+if TYPE_CHECKING:
+    from agent.market.arena.report import Report
+    from agent.market.arena.schedule import Plan
+
+SELLERS_HELP = "ours, sample, fixed or undercutter"
+
+
+def arena(
+    seller: Annotated[
+        str, typer.Option(metavar="NAME", help=f"The seller under test: {SELLERS_HELP}.")
+    ] = "ours",
+    strategy: StrategyOption = None,
+    polite: Annotated[
+        bool, typer.Option("--polite", help="Never answer a message meant for the rival.")
+    ] = False,
+    baseline: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAMES", help="Sellers to compare with, or none. Default: sample,undercutter."),
+    ] = None,
+    rival: Annotated[
+        list[str] | None, typer.Option(metavar="NAMES", help=f"{SELLERS_HELP}. Default: all.")
+    ] = None,
+    buyer: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAMES", help="shopper, haggler, impatient, loyal, bluffer or planner. Default: all."
+        ),
+    ] = None,
+    rounds: Annotated[int, typer.Option(max=100_000, help="For each pairing; an even number.")] = 20,
+    seed: Annotated[
+        int, typer.Option(min=0, help="The first seed. Each seed is played from both seats.")
+    ] = 0,
+    duration: Annotated[int, typer.Option(min=10, max=3600, help="Seconds in a round.")] = 600,
+    rules: Annotated[Rules, typer.Option(help="The orchestrator's generation.")] = Rules.CURRENT,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=61, help="Processes. Default: one for each core.")
+    ] = None,
+    transcript: Annotated[
+        str | None,
+        typer.Option(metavar="SEAT", help="Print one round instead, with the seller as Watson or Celia."),
+    ] = None,
+    as_json: JsonOption = False,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save a chart: .png, .svg or .pdf.")
+    ] = None,
+    model: ModelOption = None,
+) -> None:
+    """Play seeded rounds against simulated buyers and rivals, and compare profits."""
+    from rich.console import Console
+
+    from agent.market.arena import display
+    from agent.market.arena.schedule import Plan, reader_for
+    from agent.market.buyers.kinds import BUYERS
+    from agent.market.policies import POLICY_NAMES, Policy
+    from agent.plotting import PlotError, new_figure, save_figure
+    from agent.seller.strategy import StrategyError, load_strategy
+    from nlu.errors import ModelError
+
+    if transcript is not None and (as_json or plot):
+        fail("--transcript prints one round, and cannot go with --json or --plot")
+    try:
+        plan = Plan(
+            Policy(seller, strategy, polite),
+            tuple(Policy(name) for name in _names(baseline, "sample", "undercutter") if name != "none"),
+            tuple(Policy(name) for name in _names(rival, *POLICY_NAMES)),
+            _names(buyer, *BUYERS),
+            rounds,
+            seed,
+            duration,
+            rules,
+            model,
+        )
+        if strategy:
+            load_strategy(strategy)
+        figure = new_figure(plot, 2 + 2.6 * len(plan.rivals), 2 + 0.5 * len(plan.buyers)) if plot else None
+        reader_for(model)
+    except (ValueError, StrategyError, PlotError, ModelError) as error:
+        fail(error)
+
+    if transcript is not None:
+        _print_round(plan, transcript.capitalize())
+        return
+    report = _play(plan, jobs)
+    if as_json:
+        typer.echo(json.dumps(report.to_json(), indent=2))
+    else:
+        for table in display.tables(report):
+            Console().print(table)
+    if figure and plot:
+        display.draw(report, figure)
+        try:
+            save_figure(figure, plot)
+        except PlotError as error:
+            fail(error)
+
+
+def _names(given: list[str] | None, *default: str) -> tuple[str, ...]:
+    """An option may be repeated, or hold several names between commas."""
+    names = [name.strip().lower() for option in given or default for name in option.split(",")]
+    return tuple(dict.fromkeys(names))
+
+
+def _play(plan: "Plan", jobs: int | None) -> "Report":
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from agent.market.arena.report import summarise
+    from agent.market.arena.schedule import run
+
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Rounds", total=plan.total_rounds)
+        return summarise(plan, run(plan, jobs=jobs, progress=lambda rounds: bar.advance(task, rounds)))
+
+
+def _print_round(plan: "Plan", seat: str) -> None:
+    from rich.console import Console
+
+    from agent.market.arena.display import transcript
+    from agent.market.arena.schedule import reader_for
+    from agent.market.game import SELLERS, other_seller
+
+    if seat not in SELLERS:
+        fail(f"--transcript takes the seller's seat: {' or '.join(SELLERS)}")
+    pairing = plan.pairings[0]
+    match = plan.match(reader_for(plan.model), pairing, plan.first_seed, seat)
+    labels = {seat: pairing.seller.label, other_seller(seat): pairing.rival.label}
+    console = Console(soft_wrap=True)
+    console.print(f"Seed {plan.first_seed}, buyer: {pairing.buyer}", highlight=False)
+    for line in transcript(match, match.play(), labels):
+        console.print(line)

@@ -1,0 +1,1 @@
+"""Seeded rounds between simulated buyers and real sellers, on a virtual clock."""

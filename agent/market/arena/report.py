@@ -1,0 +1,143 @@
+"""The arena's results, summarised for each pairing and against each baseline."""
+
+from collections import defaultdict
+from dataclasses import asdict, dataclass
+from statistics import fmean
+from typing import Any
+
+from agent.market.arena import intervals
+from agent.market.arena.intervals import Estimate
+from agent.market.arena.match import Fault
+from agent.market.arena.schedule import Plan, Played, Results
+from agent.market.game import other_seller
+from agent.market.policies import Policy
+
+FORMAT_VERSION = 1
+ALL = "all"
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """Means for one seller, over one pairing or (`all`) over several. Faults are totals."""
+
+    seller: str
+    rival: str
+    buyer: str
+    rounds: int
+    profit: Estimate
+    rival_profit: float
+    revenue: float
+    deal_share: float | None
+    buyer_value: float
+    buyer_spent: float
+    faults: dict[str, int]
+    rival_faults: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """The seller's profit against a baseline's, in the same seats and on the same seeds."""
+
+    baseline: str
+    rival: str
+    buyer: str
+    profit: float
+    baseline_profit: float
+    difference: Estimate
+    ratio: Estimate | None
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """The first round in which the seller under test made one kind of fault."""
+
+    fault: str
+    rival: str
+    buyer: str
+    seed: int
+    seat: str
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    seller: str
+    rounds: int
+    first_seed: int
+    duration: float
+    rules: str
+    rows: list[Row]
+    comparisons: list[Comparison]
+    examples: list[Example]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"version": FORMAT_VERSION, **asdict(self)}
+
+
+def summarise(plan: Plan, results: Results) -> Report:
+    def select(seller: Policy, rival: str, buyer: str) -> list[Played]:
+        return [
+            played
+            for pairing, rounds in results.items()
+            if pairing.seller == seller
+            and rival in (ALL, pairing.rival.label)
+            and buyer in (ALL, pairing.buyer)
+            for played in rounds
+        ]
+
+    groups = [
+        (rival, buyer)
+        for rival in _with_all([rival.label for rival in plan.rivals])
+        for buyer in _with_all(list(plan.buyers))
+    ]
+    rows = [_row(seller.label, *group, select(seller, *group)) for seller in plan.sellers for group in groups]
+    comparisons = [
+        _compare(baseline.label, *group, select(plan.seller, *group), select(baseline, *group))
+        for baseline in plan.sellers[1:]
+        for group in groups
+    ]
+    examples: dict[Fault, Example] = {}
+    for (seller, rival, buyer), rounds in results.items():
+        for seed, seat, outcome in rounds if seller == plan.seller else ():
+            for fault in outcome.scores[seat].faults:
+                examples.setdefault(fault, Example(fault.value, rival.label, buyer, seed, seat))
+    settings = plan.rounds, plan.first_seed, plan.duration, plan.rules.value
+    return Report(plan.seller.label, *settings, rows, comparisons, list(examples.values()))
+
+
+def _with_all(names: list[str]) -> list[str]:
+    distinct = list(dict.fromkeys(names))
+    return [*distinct, ALL] if len(distinct) > 1 else distinct
+
+
+def _profits(rounds: list[Played]) -> list[float]:
+    """One mean for each seed. Rounds on one seed share their costs and buyer, so they are not independent."""
+    by_seed = defaultdict(list)
+    for seed, seat, outcome in rounds:
+        by_seed[seed].append(outcome.scores[seat].profit)
+    return [fmean(by_seed[seed]) for seed in sorted(by_seed)]
+
+
+def _row(seller: str, rival: str, buyer: str, rounds: list[Played]) -> Row:
+    ours = [played.outcome.scores[played.seat] for played in rounds]
+    theirs = [played.outcome.scores[other_seller(played.seat)] for played in rounds]
+    deals = sum(score.deals for score in ours + theirs)
+    return Row(
+        seller,
+        rival,
+        buyer,
+        len(rounds),
+        profit=intervals.mean(_profits(rounds)),
+        rival_profit=fmean(score.profit for score in theirs),
+        revenue=fmean(score.revenue for score in ours),
+        deal_share=sum(score.deals for score in ours) / deals if deals else None,
+        buyer_value=fmean(played.outcome.buyer_value for played in rounds),
+        buyer_spent=sum(score.revenue for score in ours + theirs) / len(rounds),
+        faults={fault.value: sum(score.faults.get(fault, 0) for score in ours) for fault in Fault},
+        rival_faults={fault.value: sum(score.faults.get(fault, 0) for score in theirs) for fault in Fault},
+    )
+
+
+def _compare(baseline: str, rival: str, buyer: str, ours: list[Played], theirs: list[Played]) -> Comparison:
+    profits, base = _profits(ours), _profits(theirs)
+    gap, times = intervals.difference(profits, base), intervals.ratio(profits, base)
+    return Comparison(baseline, rival, buyer, fmean(profits), fmean(base), gap, times)

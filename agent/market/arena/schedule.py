@@ -1,0 +1,126 @@
+"""Which rounds are played, and playing them on every core."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import product
+from multiprocessing import get_context
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from agent.market.arena.match import Match, Outcome
+from agent.market.buyers.kinds import BUYERS
+from agent.market.game import SELLERS, draw_setup, other_seller
+from agent.market.policies import POLICY_NAMES, Policy
+from agent.market.turns import Rules
+
+if TYPE_CHECKING:
+    from nlu.reader import Reader
+
+# A worker takes a second or two to load the reader, which fewer rounds than this do not repay.
+ROUNDS_PER_WORKER = 50
+
+
+class Pairing(NamedTuple):
+    seller: Policy
+    rival: Policy
+    buyer: str
+
+
+class Played(NamedTuple):
+    seed: int
+    seat: str  # the name under which the pairing's seller played
+    outcome: Outcome
+
+
+Results = dict[Pairing, list[Played]]
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """Each seed is played twice: the sellers swap names and costs, and the buyer stays the same."""
+
+    seller: Policy = Policy()  # noqa: RUF009 (frozen)
+    baselines: tuple[Policy, ...] = (Policy("sample"), Policy("undercutter"))
+    rivals: tuple[Policy, ...] = tuple(map(Policy, POLICY_NAMES))
+    buyers: tuple[str, ...] = tuple(BUYERS)
+    rounds: int = 20
+    first_seed: int = 0
+    duration: float = 600
+    rules: Rules = Rules.CURRENT
+    model: Path | None = None
+
+    def __post_init__(self) -> None:
+        if unknown := [buyer for buyer in self.buyers if buyer not in BUYERS]:
+            raise ValueError(f"there is no buyer called {unknown[0]!r}: choose {', '.join(BUYERS)}")
+        if self.rounds < 2 or self.rounds % 2:
+            raise ValueError(f"rounds are played in pairs, so {self.rounds} must be even and at least 2")
+        if not self.rivals or not self.buyers:
+            raise ValueError("the arena needs at least one rival and one buyer")
+
+    @property
+    def sellers(self) -> tuple[Policy, ...]:
+        return tuple(dict.fromkeys((self.seller, *self.baselines)))
+
+    @property
+    def pairings(self) -> list[Pairing]:
+        return [Pairing(*each) for each in dict.fromkeys(product(self.sellers, self.rivals, self.buyers))]
+
+    @property
+    def seeds(self) -> range:
+        return range(self.first_seed, self.first_seed + self.rounds // 2)
+
+    @property
+    def total_rounds(self) -> int:
+        return len(self.pairings) * self.rounds
+
+    def match(self, reader: "Reader", pairing: Pairing, seed: int, seat: str) -> Match:
+        setup = draw_setup(seed)
+        policies = {seat: pairing.seller, other_seller(seat): pairing.rival}
+        sellers = {name: policies[name].seat(name, setup.stocks[name], seed, self.rules) for name in SELLERS}
+        buyer = BUYERS[pairing.buyer](setup.tastes, seed)
+        return Match(reader, setup, sellers, buyer, duration=self.duration, rules=self.rules, seed=seed)
+
+
+def run(plan: Plan, *, jobs: int | None = None, progress: Callable[[int], None] | None = None) -> Results:
+    """Play the whole plan. The results do not depend on `jobs`. `progress` is given counts of rounds."""
+    results: Results = {pairing: [] for pairing in plan.pairings}
+    pairs = [(pairing, seed) for seed in plan.seeds for pairing in results]
+    workers = jobs or min(_cores(), plan.total_rounds // ROUNDS_PER_WORKER)
+    with ExitStack() as stack:
+        played: Iterator[list[Played]] = map(partial(_play_pair, plan), pairs)
+        if workers > 1:
+            pool = ProcessPoolExecutor(workers, get_context("spawn"), _leave_interrupts_to_parent)
+            stack.callback(pool.shutdown, cancel_futures=True)
+            played = pool.map(partial(_play_pair, plan), pairs, chunksize=5)
+        for (pairing, _), rounds in zip(pairs, played, strict=True):
+            results[pairing] += rounds
+            if progress:
+                progress(len(rounds))
+    return results
+
+
+@cache
+def reader_for(model: Path | None) -> "Reader":
+    from nlu.reader import Reader
+
+    return Reader.load(model)
+
+
+def _play_pair(plan: Plan, pair: tuple[Pairing, int]) -> list[Played]:
+    pairing, seed = pair
+    reader = reader_for(plan.model)
+    return [Played(seed, seat, plan.match(reader, pairing, seed, seat).play()) for seat in SELLERS]
+
+
+def _cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def _leave_interrupts_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

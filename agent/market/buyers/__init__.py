@@ -1,0 +1,1 @@
+"""Simulated buyers, who know the sellers only by what they say."""

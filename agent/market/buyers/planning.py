@@ -1,0 +1,96 @@
+"""What a buyer asks for next, and what a bundle is worth to them."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from random import Random
+
+from agent.market.baking import Bake, best_bake
+from agent.market.game import TYPICAL_STOCK, Tastes
+from agent.seller.protocol import Bundle
+from agent.seller.recipes import RECIPES, Recipe
+
+
+@dataclass(frozen=True, slots=True)
+class Wish:
+    """A shopping list. `recipe` is set when `basics` are exactly the ingredients of `count` of it."""
+
+    basics: Bundle
+    flavouring: Bundle
+    recipe: Recipe | None = None
+    count: int = 0
+
+    @property
+    def bundle(self) -> Bundle:
+        return {**self.basics, **self.flavouring}
+
+
+class Planner:
+    """Turns the budget into bakeable bundles, at the price level that the buyer has come to expect."""
+
+    def __init__(self, tastes: Tastes, rng: Random) -> None:
+        self.markup = rng.uniform(2.0, 3.0)  # expected price over typical cost; quotes correct it
+        self._tastes = tastes
+        self._rng = rng
+        self._pantry: Bundle = {}
+        self._bake: Bake = best_bake({}, tastes)
+        self._worths: dict[frozenset[tuple[str, Decimal]], float] = {}
+
+    def stock_up(self, pantry: Bundle) -> None:
+        self._pantry, self._bake = pantry, best_bake(pantry, self._tastes)
+        self._worths.clear()
+
+    def worth(self, bundle: Bundle) -> float:
+        """How much `bundle` would add to the buyer's score."""
+        key = frozenset(bundle.items())
+        if key not in self._worths:
+            pantry = {**self._pantry, **{good: self._pantry.get(good, 0) + n for good, n in bundle.items()}}
+            self._worths[key] = float(best_bake(pantry, self._tastes).value - self._bake.value)
+        return self._worths[key]
+
+    def expected_price(self, bundle: Bundle) -> float:
+        return self.markup * float(TYPICAL_STOCK.cost_of(bundle))
+
+    def learn(self, bundle: Bundle, price: Decimal) -> None:
+        self.markup = max(1.0, float(price / TYPICAL_STOCK.cost_of(bundle)))
+
+    def next_wish(self, budget: float, spend: float, flavour_chance: float) -> Wish | None:
+        """A list that should cost about `spend`, or None when `budget` will buy nothing useful."""
+        recipes = sorted(RECIPES.values(), key=self._value_for_money, reverse=True)
+        if self._rng.random() < 0.3:  # people like variety, and don't all do the sums
+            recipes.reverse()
+        for recipe in recipes:
+            good = self._rng.choice(list(recipe.flavourings))
+            limits = recipe.flavourings[good]
+            each = self._rng.choice((limits.least, limits.most)) * (self._rng.random() < flavour_chance)
+            for extra in ({good: Decimal(each)}, {}) if each else ({},):
+                count = max(1, int(spend / self.expected_price({**recipe.bundle(1), **extra})))
+                wish = self._wish(recipe, count, extra)
+                # A list a little over budget is worth asking about: the price may come down.
+                if self.expected_price(wish.bundle) <= 1.1 * budget:
+                    return wish
+        return self._finishing_touch(budget)
+
+    def _value_for_money(self, recipe: Recipe) -> Decimal:
+        return self._tastes[recipe.name].worth / TYPICAL_STOCK.cost_of(recipe.bundle(1))
+
+    def _wish(self, recipe: Recipe, count: int, extra: Bundle) -> Wish:
+        full = recipe.bundle(count)
+        basics = {good: n - self._bake.leftovers.get(good, 0) for good, n in full.items()}
+        basics = {good: n for good, n in basics.items() if n > 0}
+        flavouring = {good: n * count for good, n in extra.items()}
+        return Wish(basics, flavouring, recipe if basics == full else None, count)
+
+    def _finishing_touch(self, budget: float) -> Wish | None:
+        """The flavouring that makes the best of the last few dollars."""
+        options = []
+        for good in dict.fromkeys(good for recipe in RECIPES.values() for good in recipe.flavourings):
+            useful = sum(
+                self._bake.counts[name] * recipe.flavourings[good].most
+                for name, recipe in RECIPES.items()
+                if good in recipe.flavourings
+            )
+            affordable = int(budget / self.expected_price({good: Decimal(1)}))
+            if (amount := min(affordable, useful - int(self._pantry.get(good, 0)))) > 0:
+                options.append({good: Decimal(amount)})
+        best = max(options, key=self.worth, default=None)
+        return Wish({}, best) if best and self.worth(best) > 0 else None

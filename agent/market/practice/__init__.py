@@ -1,0 +1,1 @@
+"""A person as the buyer, on the real clock: what the page and the terminal share."""

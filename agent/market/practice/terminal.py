@@ -1,0 +1,183 @@
+"""A practice round in the terminal."""
+
+import time
+from collections.abc import Callable
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from agent.market.game import BUDGET, SELLERS, UNITS, to_cents
+from agent.market.practice import views
+from agent.market.practice.round import OURS, RIVAL, PracticeError, PracticeRound, acceptance, terms_of
+from agent.market.referee import Line
+from agent.seller.phrasing import describe, in_general, money
+
+COLOURS = {OURS: "cyan", RIVAL: "magenta"}
+ENTITY_COLOURS = {"good": "green", "sys-number": "blue", "sys-currency": "yellow", "avatarName": "magenta"}
+HELP = """Start with a seller's name to address them, or ask both:
+  Watson, how much for 4 eggs and 2 cups of milk?
+  I need enough for 2 cakes
+/offers  standing offers     /accept NAME  take one       /pantry  goods and recipes
+/why     how the last turn was read        /end  finish   /help"""
+
+
+def _dollars(value: float) -> str:
+    return money(to_cents(value))
+
+
+class Terminal:
+    """Sellers speak only when spoken to, so the prompt can simply wait until they have answered."""
+
+    def __init__(
+        self, practice: PracticeRound, console: Console, sleep: Callable[[float], None] = time.sleep
+    ) -> None:
+        self._practice = practice
+        self._referee = practice.referee
+        self._console = console
+        self._sleep = sleep
+        self._lines_shown = 0
+
+    def play(self) -> None:
+        settings = self._practice.settings
+        self._print(
+            f"You have {money(BUDGET)} and {settings.duration} seconds. Your score is what you can bake.",
+            "bold",
+        )
+        self._print(f"{OURS} is our seller and {RIVAL} plays {settings.rival}. Seed {settings.seed}.\n")
+        self._show_recipes()
+        self._print(f"\n{HELP}\n", "dim")
+        try:
+            while not self._referee.ended:
+                try:
+                    self._take_turn()
+                except PracticeError as error:
+                    self._print(str(error), "yellow")
+        except (EOFError, KeyboardInterrupt):
+            self._print("")
+        self._practice.end()
+        self._show_results()
+
+    def _take_turn(self) -> None:
+        if held := self._practice.confirmation:
+            answer = self._ask(f"Buy {terms_of(held.bid)} from {held.seller}? [y/n] ").lower()
+            if answer not in ("y", "yes", "n", "no"):
+                raise PracticeError("Please answer y or n.")
+            self._practice.confirm(held.number, agreed=answer.startswith("y"))
+        else:
+            minutes, seconds = divmod(round(self._practice.seconds_left), 60)
+            text = self._ask(f"[{minutes}:{seconds:02} {money(self._referee.ledger.budget)}] You: ")
+            if text.startswith("/"):
+                self._command(*text.lower().split())
+            elif text:
+                self._practice.say(text)
+        self._listen()
+
+    def _ask(self, prompt: str) -> str:
+        text = input(prompt).strip()
+        if not self._console.is_terminal:
+            self._print("")  # nothing echoed the end of the line
+        return text
+
+    def _command(self, command: str, name: str = "", *_: str) -> None:
+        plain = {
+            "/offers": self._show_offers,
+            "/pantry": self._show_pantry,
+            "/why": self._show_readings,
+            "/help": lambda: self._print(HELP),
+            "/end": self._practice.end,
+            "/quit": self._practice.end,
+        }
+        if command in plain:
+            plain[command]()
+        elif command == "/accept":
+            self._accept(name.capitalize())
+        else:
+            raise PracticeError("There is no such command: try /help.")
+
+    def _accept(self, name: str) -> None:
+        offers = self._practice.offers
+        name = name or (next(iter(offers)) if len(offers) == 1 else "")
+        if name not in offers:
+            raise PracticeError(f"Offers to accept: {', '.join(offers) or 'none yet'}.")
+        text = acceptance(name, offers[name])
+        self._print(f"You: {text}")
+        self._practice.say(text)
+
+    def _listen(self) -> None:
+        while True:
+            self._practice.catch_up()
+            for line in self._referee.lines[self._lines_shown :]:
+                self._show_line(line)
+            self._lines_shown = len(self._referee.lines)
+            if self._referee.quiet or self._practice.confirmation:
+                return
+            self._sleep(0.02)
+
+    def _show_line(self, line: Line) -> None:
+        speaker = line.message.speaker
+        if line.refusal is not None:
+            self._print(f"  The referee stopped {speaker}'s message: {line.refusal}", "yellow")
+        elif speaker in SELLERS:
+            self._console.print(
+                Text.assemble((f"{speaker}: ", f"bold {COLOURS[speaker]}"), line.message.text)
+            )
+            if line.bid and line.is_sale:
+                self._print(f"  Bought {terms_of(line.bid)}.", "green")
+
+    def _show_offers(self) -> None:
+        offers = self._practice.offers
+        for name in SELLERS:
+            self._print(f"  {name}: {terms_of(offers[name]) if name in offers else 'no offer'}")
+
+    def _show_pantry(self) -> None:
+        self._print(f"Pantry: {describe(self._referee.ledger.pantry, UNITS) or 'empty'}")
+        self._show_recipes()
+        self._print(f"Score so far: {money(self._practice.bake.value)}")
+
+    def _show_recipes(self) -> None:
+        for recipe in views.state(self._practice, self._lines_shown)["recipes"]:
+            self._print(f"{recipe['title']}, worth {_dollars(recipe['worth'])}: {recipe['ingredients']}")
+            for flavouring in recipe["flavourings"]:
+                self._print(f"  {flavouring['text']}: +{'–'.join(map(_dollars, flavouring['bonus']))}", "dim")
+            if self._referee.ledger.sales:
+                self._print(f"  You can bake {recipe['count']}. One more needs {recipe['missing']}.")
+
+    def _show_readings(self) -> None:
+        lines = self._referee.lines
+        turns = [line.number for line in lines if line.message.role == "buyer"]
+        if not turns:
+            raise PracticeError("Nothing has been said yet.")
+        for line in lines[turns[-1] :]:
+            view, bid = views.line_view(line), line.reading.bid
+            pieces = [(each["text"], ENTITY_COLOURS.get(each.get("entity"), "")) for each in view["pieces"]]
+            self._console.print(Text.assemble((f"{line.message.speaker}: ", "bold"), *pieces))
+            read = [
+                bid.type.value,
+                view["readGoods"],
+                money(bid.price.value, bid.price.unit) if bid.price else "",
+            ]
+            intents = ", ".join(f"{each.name} {each.confidence:.0%}" for each in line.reading.intents)
+            self._print(f"  Read as: {'; '.join(filter(None, read))}\n  Intents: {intents}", "dim")
+            if line.reason:
+                self._print(f"  Reason: {line.reason}", "dim")
+
+    def _show_results(self) -> None:
+        results = views.results(self._practice)
+        self._print(f"\nRound over. Your score: {money(self._practice.bake.value)}", "bold")
+        for item in results["baked"]:
+            self._print(f"  {item['text']}: {_dollars(item['value'])}")
+        if results["leftovers"]:
+            self._print(f"  Left over: {results['leftovers']}", "dim")
+        table = Table("", box=None)
+        for seller in results["sellers"]:
+            table.add_column(seller["name"], justify="right", header_style=f"bold {COLOURS[seller['name']]}")
+        table.add_row("Profit", *(_dollars(each["profit"]) for each in results["sellers"]), style="bold")
+        table.add_row("Sales", *(_dollars(each["revenue"]) for each in results["sellers"]))
+        for good, unit in UNITS.items():
+            costs = (_dollars(each["costs"][good]) for each in results["sellers"])
+            table.add_row(f"Cost of {in_general(good, unit)}", *costs, style="dim")
+        self._console.print("", table)
+
+    def _print(self, text: str, style: str = "") -> None:
+        self._console.print(Text(text, style))

@@ -1,0 +1,88 @@
+"""The orchestrator's turn rules, with its exact rationales."""
+
+import re
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from agent.market.game import SELLERS
+from agent.seller.protocol import OfferType, SellerBid
+
+DELAYED = "Addressee message delayed"
+OVERTAKEN = "The unaddressed agent just replied the sentence."
+PREMATURE = "Premature response from unaddressed agent"
+SIMULTANEOUS = "Agents speaking at same time"
+TWICE = "Agent speaking twice"
+TURN_FULL = "Quantity of agents messages exceeded"
+TOO_LONG = "Excessive message length"
+OVER_BUDGET = "Insufficient budget"
+DECLINED = "User rejected bid offer"
+NO_ITEMS = "no items included in bid offer"
+# The real orchestrator crashes here and gives no rationale.
+UNPROMPTED = "Seller spoke before the buyer"
+
+MAX_WORDS = 100
+FIRST_RIGHT_SECONDS = 2.0
+COLLISION_SECONDS = 0.03
+
+_LEADING_NAME = re.compile(rf"@?({'|'.join(SELLERS)})", re.IGNORECASE | re.ASCII)
+
+
+class Rules(StrEnum):
+    """The two generations of the orchestrator."""
+
+    CURRENT = "current"
+    OF_2020 = "2020"
+
+    @property
+    def addressed_window(self) -> float:
+        return 4.0 if self is Rules.CURRENT else 2.0
+
+    @property
+    def buyer_gap(self) -> float:
+        """The least time between two of the buyer's messages."""
+        return 2.0 if self is Rules.CURRENT else 5.0
+
+
+def addressee_of(text: str) -> str | None:
+    """As in the platform's UIs, only a name at the very start addresses a seller."""
+    match = _LEADING_NAME.match(text)
+    return match[1].capitalize() if match else None
+
+
+@dataclass(slots=True)
+class Turn:
+    """The buyer's newest message, and when each seller has answered it."""
+
+    rules: Rules
+    opened: float
+    addressee: str | None
+    spoken: dict[str, float] = field(default_factory=dict)
+
+    def broken_by(self, seller: str, text: str, now: float) -> list[str]:
+        broken = self._timing(seller, now)
+        if seller in self.spoken:
+            broken.append(TURN_FULL if len(self.spoken) == len(SELLERS) else TWICE)
+        if len(text.split(" ")) > MAX_WORDS:
+            broken.append(TOO_LONG)
+        return broken
+
+    def _timing(self, seller: str, now: float) -> list[str]:
+        rival_spoke = next((time for name, time in self.spoken.items() if name != seller), None)
+        if self.addressee is None:
+            collided = rival_spoke is not None and now - rival_spoke < COLLISION_SECONDS
+            return [SIMULTANEOUS] if collided and self.rules is Rules.OF_2020 else []
+        if self.addressee != seller:
+            return [PREMATURE] if now - self.opened < FIRST_RIGHT_SECONDS else []
+        broken = [DELAYED] if now - self.opened > self.rules.addressed_window else []
+        if rival_spoke is not None and self.rules is Rules.CURRENT and seller not in self.spoken:
+            broken.append(OVERTAKEN)
+        return broken
+
+
+def bid_faults(bid: SellerBid | None, rules: Rules) -> list[str]:
+    """Only the current orchestrator checks that an offer is complete."""
+    if bid is None or bid.type is OfferType.REJECT or rules is Rules.OF_2020:
+        return []
+    if not bid.quantity:
+        return [NO_ITEMS]
+    return [f"did not include valid quantity for item '{good}'" for good, n in bid.quantity.items() if n <= 0]

@@ -1,0 +1,148 @@
+// Starts a round and follows it. The round's id is the address's fragment, so a reload keeps it.
+
+import { call, roundUrl } from "./api.js";
+import { addLines } from "./chat.js";
+import { openCorrection } from "./correction.js";
+import { byId, clock, money } from "./dom.js";
+import { showConfirmation, showExamples, showKitchen, showOffers } from "./panels.js";
+import { drawChart, showResults } from "./results.js";
+
+let round = null; // { url, state, linesSeen }
+
+const notify = (message) => (byId("notice").textContent = message);
+
+/** Whether the agent took the request. If not, the user is told why. */
+async function post(path, body) {
+  try {
+    await call(round.url + path, body);
+    notify("");
+    return true;
+  } catch (error) {
+    notify(error.message);
+    return false;
+  }
+}
+
+const say = (text) => post("/messages", { text });
+
+function showScreen(name) {
+  byId("welcome").hidden = name !== "welcome";
+  byId("market").hidden = name !== "market";
+  byId("gauges").hidden = byId("end").hidden = true;
+}
+
+function route() {
+  const id = location.hash.slice(1);
+  round = id ? { url: roundUrl(id), state: null, linesSeen: 0 } : null;
+  byId("log").replaceChildren();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  showScreen(round ? null : "welcome");
+  if (round) follow(round);
+}
+
+async function follow(mine) {
+  let lost = false;
+  while (round === mine && !mine.state?.results) {
+    let state;
+    try {
+      state = await call(`${mine.url}?revision=${mine.state?.revision ?? 0}&lines=${mine.linesSeen}`);
+    } catch (error) {
+      if (round !== mine) return;
+      notify(error.message);
+      if (error.status === 404) return location.replace("#");
+      lost = true;
+      await new Promise((resume) => setTimeout(resume, 1000));
+      continue;
+    }
+    if (lost) notify("");
+    lost = false;
+    if (round === mine) show(state);
+  }
+}
+
+function show(state) {
+  const first = !round.state;
+  const over = Boolean(state.results);
+  const { url } = round;
+  round.state = state;
+  round.linesSeen += state.lines.length;
+  if (first) showScreen("market");
+
+  byId("market").classList.toggle("over", over);
+  byId("results").hidden = !over;
+  byId("gauges").hidden = byId("end").hidden = byId("composer").hidden = byId("offers").hidden = over;
+  byId("opening").hidden = round.linesSeen > 0;
+  byId("typing").hidden = !state.waiting;
+  byId("download").href = byId("download-final").href = `${url}/transcript`;
+  byId("settings").textContent = `Seed ${state.settings.seed}`;
+  showGauges(state);
+  showOffers(state, (text) => say(text).then(focusComposer));
+  showKitchen(state);
+  showExamples(state);
+  addLines(state.lines, (line) => openCorrection(`${url}/lines/${line.number}/correction`, line, state.pantry));
+  showConfirmation(state, (number, agreed) => post(`/confirmations/${number}`, { agreed }));
+  if (over) {
+    showResults(state);
+    byId("results-title").focus();
+  } else if (first) focusComposer();
+}
+
+function focusComposer() {
+  // On a touch screen, that would raise the keyboard over the chat.
+  if (matchMedia("(pointer: fine)").matches) byId("text").focus();
+}
+
+function showGauges({ secondsLeft, settings, budget, fullBudget, value }) {
+  byId("time").textContent = clock(Math.ceil(secondsLeft));
+  byId("time").classList.toggle("urgent", secondsLeft < 30);
+  byId("time-bar").value = secondsLeft / settings.duration;
+  byId("budget").textContent = money(budget);
+  byId("budget-bar").value = budget / fullBudget;
+  byId("score").textContent = money(value);
+}
+
+async function start(settings, button) {
+  button.disabled = true;
+  try {
+    location.hash = (await call("/practice/rounds", settings)).id;
+    notify("");
+  } catch (error) {
+    notify(error.message);
+  }
+  button.disabled = false;
+}
+
+byId("start").onsubmit = (event) => {
+  event.preventDefault();
+  const { rival, duration, seed } = event.target.elements;
+  const settings = { rival: rival.value, duration: Number(duration.value), seed: seed.value ? Number(seed.value) : null };
+  start(settings, event.target.querySelector("button"));
+};
+byId("replay").onclick = ({ target }) => start(round.state.settings, target);
+byId("again").onclick = () => (location.hash = "");
+byId("end").onclick = () => post("/end", {});
+
+byId("composer").onsubmit = async (event) => {
+  event.preventDefault();
+  const input = byId("text");
+  const text = input.value;
+  if (!text.trim()) return;
+  input.value = "";
+  if (!(await say(text))) input.value ||= text;
+};
+
+function setTheme(theme) {
+  if (theme) document.documentElement.dataset.theme = theme;
+}
+
+byId("theme").onclick = () => {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  const theme = (document.documentElement.dataset.theme ?? system) === "dark" ? "light" : "dark";
+  setTheme(theme);
+  localStorage.setItem("theme", theme);
+};
+
+addEventListener("hashchange", route);
+addEventListener("resize", () => round?.state?.results && drawChart(round.state.results.prices));
+route();
+setTheme(localStorage.getItem("theme"));

@@ -1,0 +1,43 @@
+// Elements are built from nodes and strings, never from markup, so chat text stays text.
+
+export const byId = (id) => document.getElementById(id);
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  element.append(...children.flat().filter((child) => child || child === 0));
+  return element;
+}
+
+export const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const icon = (name) =>
+  svg("svg", { class: "icon", "aria-hidden": "true" }, svg("use", { href: `#${name}` }));
+
+export const displayName = (speaker) => (speaker === "Human" ? "You" : speaker);
+
+export const avatar = (speaker) =>
+  html("span", { class: "avatar", "aria-hidden": "true" }, displayName(speaker)[0]);
+
+export const money = (value, currency = "USD") =>
+  currency === "USD" ? value.toLocaleString("en-US", { style: "currency", currency }) : `${value} ${currency}`;
+
+export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+const drawn = new WeakMap();
+
+/** Redraw only when `data` has changed, so that focus and selection survive. */
+export function redraw(element, data, build) {
+  const key = JSON.stringify(data);
+  if (drawn.get(element) === key) return;
+  drawn.set(element, key);
+  element.replaceChildren(...[build(data)].flat().filter(Boolean));
+}

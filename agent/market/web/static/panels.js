@@ -1,0 +1,112 @@
+// What stands beside the chat: offers, pantry, recipes, example phrases and the confirmation.
+
+import { avatar, byId, html, icon, money, redraw } from "./dom.js";
+
+const RIVALS = { sample: "sample agent", fixed: "fixed markup", undercutter: "undercutter", ours: "this agent" };
+
+export const roleOf = (seller, settings) => RIVALS[seller === "Watson" ? "ours" : settings.rival];
+
+export function showOffers({ offers, budget, settings }, say) {
+  for (const [index, seller] of ["Watson", "Celia"].entries()) {
+    const row = byId("offers");
+    const card = row.children[index] ?? row.appendChild(html("article", { class: "offer card", "data-party": seller }));
+    const offer = offers[seller];
+    const beaten = Object.values(offers).some((other) => other.goods === offer?.goods && other.price > offer.price);
+    const tag = offer?.price > budget ? "Over budget" : beaten && "Cheaper";
+    redraw(card, [offer, tag, settings], () => [
+      html("h2", {}, avatar(seller), html("span", {}, seller, " ", html("small", {}, roleOf(seller, settings)))),
+      html("p", { class: offer ? "goods" : "goods muted" }, offer ? offer.goods : "No offer on the table"),
+      offer &&
+        html(
+          "div",
+          { class: "terms" },
+          html("strong", { class: "price" }, money(offer.price)),
+          tag && html("span", { class: tag === "Cheaper" ? "tag good" : "tag bad" }, tag),
+          html(
+            "button",
+            { type: "button", "aria-label": `Accept ${seller}'s offer`, click: () => say(offer.acceptance) },
+            "Accept",
+          ),
+        ),
+    ]);
+  }
+}
+
+export function showKitchen({ pantry, recipes }) {
+  redraw(byId("pantry"), pantry, () =>
+    pantry.map(({ good, name, countedAs, amount }) =>
+      html(
+        "li",
+        { class: amount ? "" : "none", title: `${amount} ${countedAs}`, "data-good": good },
+        icon(good),
+        html("strong", {}, amount),
+        html("span", {}, name),
+      ),
+    ),
+  );
+  const started = pantry.some(({ amount }) => amount);
+  redraw(byId("recipes"), [recipes, started], () => recipes.map((each) => recipe(each, started)));
+}
+
+function recipe({ name, title, worth, ingredients, count, missing, flavourings }, started) {
+  const flavouring = ({ good, text, bonus }) =>
+    html("li", {}, icon(good), html("span", {}, text), html("span", {}, `+${bonus.map((each) => money(each)).join("–")}`));
+  return html(
+    "article",
+    { class: "recipe", "data-recipe": name },
+    icon(name),
+    html("h3", {}, title, " ", html("small", {}, `worth ${money(worth)}`)),
+    html("span", { class: count ? "tag good" : "tag" }, `${count} ready`),
+    html("p", {}, ingredients),
+    html("ul", { "aria-label": "One flavouring each" }, flavourings.map(flavouring)),
+    started && missing !== ingredients && html("p", { class: "missing" }, `One more needs ${missing}.`),
+  );
+}
+
+function examplePhrases({ offers, budget }) {
+  const [best] = Object.entries(offers).sort(([, a], [, b]) => a.price - b.price);
+  if (!best) {
+    return [
+      "How much for 4 eggs, 4 cups of flour, 2 cups of milk and 2 cups of sugar?",
+      "Watson, I need enough for 3 batches of pancakes",
+      "Celia, I'll give you $2 for 3 packets of blueberries",
+    ];
+  }
+  const [seller, { price }] = best;
+  const other = seller === "Watson" ? "Celia" : "Watson";
+  return [
+    `${seller}, how about ${money(Math.min(budget, Math.ceil(price * 7.5) / 10))}?`,
+    `${other}, ${seller} offered ${money(price)}. Can you beat that?`,
+    "Watson, add 6 ounces of chocolate",
+    "That's too expensive",
+  ];
+}
+
+export function showExamples(state) {
+  const use = (phrase) => {
+    byId("text").value = phrase;
+    byId("text").focus();
+  };
+  redraw(byId("examples"), examplePhrases(state), (phrases) =>
+    phrases.map((phrase) => html("button", { type: "button", class: "small", click: () => use(phrase) }, phrase)),
+  );
+}
+
+export function showConfirmation({ confirmation, budget }, answer) {
+  const dialog = byId("confirm");
+  if (!confirmation) return dialog.close();
+  const { number, seller, items, price } = confirmation;
+  const reply = (agreed) => (event) => {
+    event.preventDefault();
+    answer(number, agreed);
+  };
+  byId("confirm-title").textContent = `Buy from ${seller}?`;
+  redraw(byId("confirm-terms"), [confirmation, budget], () => [
+    html("ul", { class: "receipt" }, items.map(({ good, text }) => html("li", {}, icon(good), text))),
+    html("p", { class: "total" }, "Total", html("strong", { class: "price" }, money(price))),
+    html("p", { class: "muted" }, price > budget ? "That is more than you have left." : `You will have ${money(budget - price)} left.`),
+  ]);
+  byId("agree").onclick = reply(true);
+  byId("decline").onclick = dialog.oncancel = reply(false);
+  if (!dialog.open) dialog.showModal();
+}

@@ -1,0 +1,105 @@
+import json
+from statistics import fmean
+
+import pytest
+from typer.testing import CliRunner
+
+from agent.cli import build_app
+from agent.market.arena.report import summarise
+from agent.market.arena.schedule import Plan, run
+from agent.market.policies import Policy
+from agent.market.turns import Rules
+
+SMALL = ["--rival", "sample", "--buyer", "shopper,loyal", "--rounds", "4"]
+
+
+def arena(*arguments):
+    return CliRunner().invoke(build_app(["arena"]), ["arena", *arguments])
+
+
+def test_results_do_not_depend_on_the_number_of_processes():
+    plan = Plan(baselines=(), rivals=(Policy("sample"),), buyers=("haggler", "planner"), rounds=6)
+    counted = []
+    assert run(plan, jobs=1) == run(plan, jobs=2, progress=counted.append)
+    assert sum(counted) == plan.total_rounds == 12
+
+
+@pytest.mark.parametrize("rules", Rules)
+def test_swapping_seats_makes_a_mirror_match_even(rules):
+    sample = Policy("sample")
+    plan = Plan(sample, (), (sample,), ("shopper",), rounds=6, rules=rules)
+    [row] = summarise(plan, run(plan, jobs=1)).rows
+    assert row.profit.value == pytest.approx(row.rival_profit)
+    assert row.profit.value > 5
+    assert row.deal_share == 0.5
+
+
+def test_json_has_every_pairing_and_paired_comparisons():
+    report = json.loads(arena(*SMALL, "--json").stdout)
+    profits = {(row["seller"], row["buyer"]): row["profit"]["value"] for row in report["rows"]}
+    assert len(profits) == 9
+    assert profits["ours", "all"] == pytest.approx(
+        fmean([profits["ours", "shopper"], profits["ours", "loyal"]])
+    )
+    assert len(report["comparisons"]) == 6
+    for each in report["comparisons"]:
+        ours, theirs = profits["ours", each["buyer"]], profits[each["baseline"], each["buyer"]]
+        assert each["difference"]["value"] == pytest.approx(ours - theirs)
+        assert each["ratio"]["value"] == pytest.approx(ours / theirs)
+
+
+def test_tables_and_plot(tmp_path):
+    result = arena(*SMALL, "--polite", "--plot", str(tmp_path / "arena.png"))
+    assert "ours (polite) against sample in the same seat" in result.stdout
+    assert "Accept without consent" in result.stdout
+    assert (tmp_path / "arena.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_transcript_is_the_round_that_the_report_counted():
+    options = [
+        "--rival",
+        "fixed",
+        "--buyer",
+        "impatient",
+        "--baseline",
+        "none",
+        "--seed",
+        "5",
+        "--rounds",
+        "2",
+    ]
+    [row] = json.loads(arena(*options, "--json").stdout)["rows"]
+    printed = [arena(*options, "--transcript", seat).stdout for seat in ("watson", "Celia")]
+    profits = [float(text.split("(ours): profit ")[1].split()[0]) for text in printed]
+    assert fmean(profits) == pytest.approx(row["profit"]["value"], abs=0.01)
+    assert "[Sale booked]" in printed[0]
+
+
+def test_a_users_strategy_takes_the_seat(tmp_path, monkeypatch):
+    source = "class Triple:\n    def quote(self, situation):\n        return situation.cost * 3\n"
+    (tmp_path / "triple_strategy.py").write_text(source, encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    result = arena(*SMALL, "--strategy", "triple_strategy:Triple", "--baseline", "ours", "--json")
+    report = json.loads(result.stdout)
+    assert report["seller"] == "triple_strategy:Triple"
+    assert report["comparisons"][-1]["difference"]["value"] != 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--rounds", "3"], "must be even"),
+        (["--rounds", "0"], "at least 2"),
+        (["--buyer", "shoper"], "choose shopper"),
+        (["--rival", "jok"], "choose sample"),
+        (["--seller", "fixed", "--polite"], "apply to our seller"),
+        (["--strategy", "nowhere:Bold"], "cannot load strategy"),
+        (["--plot", "chart.gif"], "must end in"),
+        (["--transcript", "Bob"], "Watson or Celia"),
+        (["--transcript", "Celia", "--json"], "cannot go with"),
+    ],
+)
+def test_bad_options_are_named(arguments, cause):
+    result = arena(*arguments)
+    assert result.exit_code == 2
+    assert cause in result.stderr

@@ -1,0 +1,93 @@
+from decimal import Decimal
+
+import pytest
+
+from agent.market.game import UNITS, Setup, draw_setup
+from agent.market.policies import Policy
+from agent.market.referee import Referee
+from agent.seller.protocol import OfferType, Stock
+from tests.agent.market.puppets import Puppet, accept, offer
+
+STOCK = Stock(UNITS, dict.fromkeys(UNITS, Decimal(1)))
+
+
+class Table:
+    """The policy plays Watson, with every good costing 1."""
+
+    def __init__(self, reader, policy, seed=0):
+        self.celia = Puppet("Celia")
+        sellers = {"Watson": Policy(policy).seat("Watson", STOCK, seed), "Celia": self.celia}
+        setup = Setup(dict.fromkeys(sellers, STOCK), draw_setup(0).tastes)
+        self.referee = Referee(reader, setup, sellers, duration=600)
+
+    def say(self, text, celia_says=None):
+        referee = self.referee
+        first = referee.say(text).number
+        if celia_says:
+            self.celia.plan(referee.now + 0.1, celia_says)
+        referee.advance(referee.now + 3)
+        for number in list(referee.confirmations):
+            referee.confirm(number, agreed=True)
+        referee.advance(referee.now + 1)
+        return next((line for line in referee.lines[first:] if line.message.speaker == "Watson"), None)
+
+
+def test_the_sample_opens_at_two_to_three_times_cost(reader):
+    lines = [
+        Table(reader, "sample", seed).say("Watson, I want 4 eggs and 6 cups of milk") for seed in range(40)
+    ]
+    prices = [line.bid.price for line in lines]
+    assert 20 <= min(prices) < 22 < 28 < max(prices) <= 30
+    assert lines[0].message.text == f"How about if I sell you 4 egg 6 milk for {float(prices[0]):g} USD."
+
+
+@pytest.mark.parametrize(
+    ("price", "answer"), [(31, OfferType.ACCEPT), (4, OfferType.REJECT), (6, OfferType.SELL_OFFER)]
+)
+def test_the_sample_answers_a_price_by_its_markup(reader, price, answer):
+    assert Table(reader, "sample").say(f"Watson, I'll give you ${price} for 10 eggs").bid.type is answer
+
+
+def test_the_samples_ceiling_falls_over_the_round(reader):
+    for seed in range(10):
+        table = Table(reader, "sample", seed)
+        table.referee.advance(590)
+        assert 12 <= table.say("Watson, I'll give you $6 for 10 eggs").bid.price <= Decimal("15.25")
+
+
+def test_the_sample_has_the_samples_faults(reader):
+    table = Table(reader, "sample")
+    assert table.say("Celia, I want 2 eggs") is None
+    table.say("Watson, I want 2 eggs")
+    assert table.say("I accept") is None
+    assert table.say("Watson, how about $3?").refusal == "no items included in bid offer"
+    assert any(
+        (line := carried.say("Watson, I'll give you $6 for 10 cups of flour")).is_sale and line.bid.price < 10
+        for seed in range(10)
+        if (carried := Table(reader, "sample", seed)).say("Watson, I want 1 egg")
+    )
+
+
+def test_the_fixed_markup_never_moves(reader):
+    table = Table(reader, "fixed")
+    assert table.say("Watson, I want 5 eggs").bid == offer(10, egg=5)
+    assert table.say("Watson, how about $9?").bid == offer(10, egg=5)
+    assert table.say("Celia, I want 5 eggs", "I can offer you 5 eggs for $12.") is None
+    assert table.say("I accept") is None
+    assert table.say("Watson, I accept your offer of 5 eggs for $8").bid == offer(10, egg=5)
+    assert table.say("Watson, I accept").bid == accept(10, egg=5)
+
+
+def test_the_undercutter_goes_five_percent_under_down_to_its_floor(reader):
+    table = Table(reader, "undercutter")
+    line = table.say("Celia, I want 10 eggs", "How about if I sell you 10 egg for 20 USD.")
+    assert (line.bid, line.refusal) == (offer(19, egg=10), None)
+    assert table.say("Celia, I want 10 eggs", "I can offer you 10 eggs for $5.").bid == offer(11, egg=10)
+    assert table.say("Celia, I accept") is None
+
+
+def test_a_policy_names_what_is_wrong():
+    with pytest.raises(ValueError, match="choose sample, fixed"):
+        Policy("smaple")
+    with pytest.raises(ValueError, match="apply to our seller"):
+        Policy("sample", polite=True)
