@@ -21,7 +21,7 @@ Amounts: TypeAlias = Mapping[str, int | float | Decimal]
 MAX_DIGITS = 100
 _TOO_LARGE = 10**MAX_DIGITS
 # The host's own context would round at 28 digits, or fewer if it has been changed.
-_EXACT = Context(prec=MAX_PREC)
+_EXACT = Context(prec=MAX_PREC, capitals=1)
 
 
 class Bundle(dict[str, Amount]):
@@ -54,6 +54,13 @@ def as_number(value: object, key: str) -> Amount:
 
 def as_amount(value: object, key: str) -> Amount:
     """`value` as an exact amount, or the refusal that says why it is none."""
+    if type(value) is int and 0 <= value < _TOO_LARGE:
+        return value
+    if type(value) is Decimal and value.is_finite() and not value.is_signed():
+        # What prints short and without an exponent is in range, and printing is quicker than as_tuple().
+        text = _EXACT.to_sci_string(value)
+        if len(text) <= MAX_DIGITS and "E" not in text:
+            return value
     number = as_number(value, key)
     if isinstance(number, int):
         in_range = -_TOO_LARGE < number < _TOO_LARGE
@@ -76,7 +83,7 @@ def as_bundle(amounts: object, name: str) -> Bundle:
     for key, value in amounts.items():
         if not isinstance(key, str) or not key:
             raise MalformedTerms(f"{name} must have text for keys, not {reprlib.repr(key)}")
-        checked[key] = value if type(value) is int and 0 <= value < _TOO_LARGE else as_amount(value, key)
+        checked[key] = as_amount(value, key)
     return Bundle(checked)
 
 

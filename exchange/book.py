@@ -13,7 +13,7 @@ from exchange.errors import (
     UnknownNegotiation,
 )
 from exchange.negotiation import Negotiation, NegotiationComponent, Proposal
-from exchange.transitions import ANSWERABLE, TRANSITIONS, Move, Status
+from exchange.transitions import ANSWERABLE, OPEN, TRANSITIONS, Move, Status
 
 _ID = re.compile(r"n([1-9][0-9]{0,17})")
 
@@ -28,23 +28,29 @@ class Book:
         self.open: dict[str, Negotiation] = {}
         self.deadlines = Deadlines()
         self.issued = 0
+        self._by_party: dict[str, dict[str, Negotiation]] = {}
+
+    def add_party(self, party_id: str) -> NegotiationComponent:
+        self._by_party[party_id] = {}
+        self.components[party_id] = NegotiationComponent(party_id, self._by_party[party_id])
+        return self.components[party_id]
+
+    def remove_party(self, party_id: str) -> None:
+        del self.components[party_id], self._by_party[party_id]
 
     def start(self, proposal: Proposal) -> Negotiation:
         self.issued += 1
         return self.record(Negotiation(f"n{self.issued}", Status.PENDING, (proposal,), proposal.tick))
 
     def record(self, negotiation: Negotiation) -> Negotiation:
-        negotiation_id = negotiation.negotiation_id
-        if negotiation.status.is_open:
-            self.open[negotiation_id] = negotiation
+        name, terms = negotiation.negotiation_id, negotiation.history[0]
+        first, second = self._by_party[terms.proposer_id], self._by_party[terms.responder_id]
+        if negotiation.status in OPEN:
+            self.open[name] = first[name] = second[name] = negotiation
         else:
-            del self.open[negotiation_id]
-        for party_id in negotiation.parties:
-            self.components[party_id].record(negotiation)
+            del self.open[name], first[name], second[name]
         timeout = self.timeouts.get(negotiation.status)
-        self.deadlines.set(
-            negotiation_id, None if timeout is None else negotiation.last_update_tick + timeout
-        )
+        self.deadlines.set(name, None if timeout is None else negotiation.last_update_tick + timeout)
         return negotiation
 
     def restore(self, issued: int, negotiations: Iterable[Negotiation]) -> None:

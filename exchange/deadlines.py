@@ -2,6 +2,9 @@
 
 import heapq
 
+# So that a nearly empty heap is not rebuilt at every move.
+_SLACK = 32
+
 
 class Deadlines:
     """The last tick at which each negotiation may still be acted on."""
@@ -17,7 +20,7 @@ class Deadlines:
         elif self._deadline.get(negotiation_id) != deadline:
             self._deadline[negotiation_id] = deadline
             heapq.heappush(self._heap, (deadline, negotiation_id))
-        if len(self._heap) > 2 * len(self._deadline):
+        if len(self._heap) > 2 * len(self._deadline) + _SLACK:
             self._heap = [(tick, key) for key, tick in self._deadline.items()]
             heapq.heapify(self._heap)
 

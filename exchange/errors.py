@@ -104,7 +104,7 @@ class InvalidTick(Refusal):
 
 
 class TransferInProgress(Refusal):
-    """A host's holdings called back into the system in the middle of a transfer."""
+    """A host's holdings called back into the system while it was checking or moving goods."""
 
 
 class InvalidState(Refusal):

@@ -78,19 +78,25 @@ class Dispatcher:
 
     def __init__(self) -> None:
         # By the party that they listen for; None hears everything.
-        self._handlers: dict[str | None, dict[object, Handler]] = {}
+        self._handlers: dict[str | None, tuple[Handler, ...]] = {}
         self._queue: deque[Event] = deque()
         self._delivering = False
 
     def subscribe(self, handler: Handler, party_id: str | None) -> Callable[[], None]:
         if not callable(handler):
             raise TypeError(f"a handler must be callable, not {handler!r}")
-        token = object()
-        handlers = self._handlers.setdefault(party_id, {})
-        handlers[token] = handler
+        self._handlers[party_id] = (*self._handlers.get(party_id, ()), handler)
+        subscribed = True
 
         def unsubscribe() -> None:
-            handlers.pop(token, None)
+            nonlocal subscribed
+            handlers = list(self._handlers.get(party_id, ()))
+            if subscribed:
+                handlers.remove(handler)
+                self._handlers[party_id] = tuple(handlers)
+                if not handlers:
+                    del self._handlers[party_id]
+            subscribed = False
 
         return unsubscribe
 
@@ -111,10 +117,12 @@ class Dispatcher:
             raise HandlerError(errors, changed) from errors[0]
 
     def _deliver(self, event: Event, errors: list[Exception]) -> None:
-        for audience in (None, *event.recipients):
-            if handlers := self._handlers.get(audience):
-                for handler in tuple(handlers.values()):
-                    try:
-                        handler(event)
-                    except Exception as error:
-                        errors.append(error)
+        handlers = self._handlers.get(None, ())
+        for party_id in event.recipients:
+            if party_id in self._handlers:
+                handlers += self._handlers[party_id]
+        for handler in handlers:
+            try:
+                handler(event)
+            except Exception as error:
+                errors.append(error)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, MutableMapping
 from decimal import Decimal
 from numbers import Integral
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, cast, runtime_checkable
 
-from exchange.amounts import Amount, Amounts, as_bundle, as_number
+from exchange.amounts import Amount, Amounts, as_amount, as_bundle, as_number
+from exchange.saved import dump_amounts, load_amounts
 
 _INFINITY = Decimal("Infinity")
 
@@ -30,7 +31,7 @@ class OpenHoldings(Holdings, Protocol):
 
 
 class Inventory(Mapping[str, Amount]):
-    """Exact amounts by key. It reads like a dict, and takes any key that it is given."""
+    """Exact amounts by key. It is read and set like a dict, and takes any key that it is given."""
 
     def __init__(self, amounts: Amounts | None = None) -> None:
         self._amounts = dict(as_bundle({} if amounts is None else amounts, "an inventory"))
@@ -39,7 +40,9 @@ class Inventory(Mapping[str, Amount]):
         return self._amounts.get(key)
 
     def set_quantity(self, key: str, amount: Amount | float) -> None:
-        self._amounts.update(as_bundle({key: amount}, "an inventory"))
+        self._amounts[key] = as_amount(amount, key)
+
+    __setitem__ = set_quantity
 
     def discard(self, key: str) -> None:
         self._amounts.pop(key, None)
@@ -91,8 +94,8 @@ class ComponentHoldings:
             value = int(amount)
         name, _, attribute = key.partition(".")
         component = self._components[name]
-        if isinstance(component, MutableMapping):
-            component[attribute] = value
+        if isinstance(component, Mapping):
+            cast(MutableMapping[str, object], component)[attribute] = value
         else:
             setattr(component, attribute, value)
 
@@ -102,3 +105,36 @@ class ComponentHoldings:
         if isinstance(component, Mapping):
             return component.get(attribute)
         return None if attribute.startswith("_") else getattr(component, attribute, None)
+
+
+def dump_holdings(by_party: Mapping[str, Holdings]) -> dict[str, dict[str, Any]]:
+    saved: dict[str, dict[str, Any]] = {}
+    first_owner: dict[int, str] = {}
+    for party_id, holdings in by_party.items():
+        owner = first_owner.setdefault(id(holdings), party_id)
+        if type(holdings) is not Inventory:
+            saved[party_id] = {"kind": "unlimited" if type(holdings) is Unlimited else "host"}
+        elif owner == party_id:
+            saved[party_id] = {"kind": "inventory", "amounts": dump_amounts(holdings)}
+        else:
+            # Saving a common purse twice would double it.
+            saved[party_id] = {"kind": "shared", "with": owner}
+    return saved
+
+
+def load_holdings(saved: Mapping[str, Any], supplied: Mapping[str, Holdings]) -> dict[str, Holdings]:
+    loaded = dict(supplied)
+    for party_id in sorted(saved.keys() - supplied.keys(), key=lambda each: saved[each]["kind"] == "shared"):
+        entry = saved[party_id]
+        match entry["kind"]:
+            case "inventory":
+                loaded[party_id] = Inventory(load_amounts(entry["amounts"]))
+            case "unlimited":
+                loaded[party_id] = Unlimited()
+            case "shared":
+                loaded[party_id] = loaded[entry["with"]]
+            case _:
+                raise ValueError(
+                    f"{party_id!r} has the host's own holdings: pass holdings={{{party_id!r}: ...}}"
+                )
+    return {party_id: loaded[party_id] for party_id in saved}

@@ -151,13 +151,13 @@ class Negotiation:
 
 
 class NegotiationComponent:
-    """One party's open negotiations. The system keeps it up to date; a host only reads it."""
+    """One party's open negotiations. `ExchangeSystem.add_party` makes it, and a host only reads it."""
 
     __slots__ = ("_active", "party_id")
 
-    def __init__(self, party_id: str) -> None:
+    def __init__(self, party_id: str, active: Mapping[str, Negotiation]) -> None:
         self.party_id = party_id
-        self._active: dict[str, Negotiation] = {}
+        self._active = active
 
     @property
     def active_negotiations(self) -> dict[str, Negotiation]:
@@ -167,13 +167,6 @@ class NegotiationComponent:
     def awaiting_response(self) -> list[Negotiation]:
         """Those in which it is this party's turn."""
         return [each for each in self._active.values() if each.awaiting == self.party_id]
-
-    def record(self, negotiation: Negotiation) -> None:
-        """For the system: keep the latest snapshot of an open negotiation, or drop a finished one."""
-        if negotiation.status.is_open:
-            self._active[negotiation.negotiation_id] = negotiation
-        else:
-            del self._active[negotiation.negotiation_id]
 
     def to_dict(self) -> dict[str, Any]:
         return {"active_negotiations": {key: each.to_dict() for key, each in self._active.items()}}

@@ -7,10 +7,10 @@ from exchange import errors, events
 from exchange.actions import ProposeExchangeAction, RespondToOfferAction, Response
 from exchange.amounts import as_bundle
 from exchange.book import Book, after
-from exchange.holdings import Holdings, Inventory, Unlimited
+from exchange.holdings import Holdings, dump_holdings, load_holdings
 from exchange.ledger import INTANGIBLES, EffectCheck, Ledger
 from exchange.negotiation import Negotiation, NegotiationComponent, Proposal
-from exchange.saved import VERSION, dump_amounts, load_amounts, restoring, typed
+from exchange.saved import VERSION, restoring, typed
 from exchange.transitions import Move, Status
 
 _MOVES = {response.value: Move(response.value) for response in Response}
@@ -85,7 +85,7 @@ class ExchangeSystem:
                 f"{party_id!r} needs holdings such as Inventory({{...}}) or Unlimited()"
             )
         self._ledger.holdings[party_id] = holdings
-        return self._book.components.setdefault(party_id, NegotiationComponent(party_id))
+        return self._book.add_party(party_id)
 
     def remove_party(self, party_id: str, tick: int) -> list[Negotiation]:
         """Take a party out. Its open negotiations fail, and are returned."""
@@ -94,7 +94,8 @@ class ExchangeSystem:
             self._book.record(after(each, Move.LEAVE, max(tick, each.last_update_tick), f"{party_id!r} left"))
             for each in self.component(party_id).active_negotiations.values()
         ]
-        del self._book.components[party_id], self._ledger.holdings[party_id]
+        self._book.remove_party(party_id)
+        del self._ledger.holdings[party_id]
         self._dispatcher.publish([events.ExchangeFailed(each, each.parties) for each in failed], failed)
         return failed
 
@@ -174,7 +175,7 @@ class ExchangeSystem:
             "settlement_timeout_ticks": self._book.timeouts[Status.ACCEPTED],
             "intangibles": sorted(self._ledger.intangibles),
             "issued": self._book.issued,
-            "parties": {party_id: _dump_holdings(held) for party_id, held in self._ledger.holdings.items()},
+            "parties": dump_holdings(self._ledger.holdings),
             "negotiations": [each.to_dict() for each in self._book.open.values()],
         }
 
@@ -190,15 +191,16 @@ class ExchangeSystem:
                 settlement_timeout_ticks=data["settlement_timeout_ticks"],
                 intangibles=typed(data, "intangibles", list),
             )
-            for party_id, saved in data["parties"].items():
-                supplied = (holdings or {}).get(party_id)
-                system.add_party(party_id, _load_holdings(party_id, saved) if supplied is None else supplied)
+            for party_id, held in load_holdings(data["parties"], holdings or {}).items():
+                system.add_party(party_id, held)
             system._book.restore(typed(data, "issued", int), map(Negotiation.from_dict, data["negotiations"]))
             return system
 
     def _admit(self, tick: int = 0) -> None:
         if self._ledger.busy:
-            raise errors.TransferInProgress("a transfer is under way: act from an event handler instead")
+            raise errors.TransferInProgress(
+                "holdings are being checked or moved: act from an event handler instead"
+            )
         if type(tick) is not int:
             raise errors.InvalidTick(f"a tick must be an int, not {tick!r}")
 
@@ -223,9 +225,8 @@ class ExchangeSystem:
         return counter
 
     def _settle(self, accepted: Negotiation, tick: int, *earlier: events.Event) -> Negotiation:
-        terms = accepted.history[-1]
         try:
-            self._ledger.transfer(terms)
+            effects = self._ledger.transfer(accepted.history[-1])
         except Exception as error:
             reason = str(error) if isinstance(error, errors.Refusal) else f"{type(error).__name__}: {error}"
             failed = after(accepted, Move.FAIL, tick, reason)
@@ -237,28 +238,13 @@ class ExchangeSystem:
                     raise error
             return failed
         done = after(accepted, Move.SETTLE, tick)
-        effects = [
-            events.ApplySocialEffect(done, done.parties, *each) for each in self._ledger.effects(terms)
-        ]
+        parties = done.parties
+        applied = [events.ApplySocialEffect(done, parties, *effect) for effect in effects] if effects else ()
         # Effects come first, so that whoever hears of the completion finds them applied.
-        return self._commit(*earlier, *effects, events.ExchangeCompleted(done, done.parties))
+        return self._commit(*earlier, *applied, events.ExchangeCompleted(done, parties))
 
     def _commit(self, *changes: events.Event) -> Negotiation:
         """Record the last snapshot, and only then let handlers run."""
         negotiation = self._book.record(changes[-1].negotiation)
         self._dispatcher.publish(changes, (negotiation,))
         return negotiation
-
-
-def _dump_holdings(holdings: Holdings) -> dict[str, Any]:
-    if type(holdings) is Inventory:
-        return {"kind": "inventory", "amounts": dump_amounts(holdings)}
-    return {"kind": "unlimited" if type(holdings) is Unlimited else "host"}
-
-
-def _load_holdings(party_id: str, data: Mapping[str, Any]) -> Holdings:
-    if data["kind"] == "inventory":
-        return Inventory(load_amounts(data["amounts"]))
-    if data["kind"] == "unlimited":
-        return Unlimited()
-    raise ValueError(f"{party_id!r} has the host's own holdings: pass holdings={{{party_id!r}: ...}}")

@@ -29,8 +29,9 @@ def draw_outcome(outcome: Outcome, figure: "Figure") -> None:
         axes = figure.add_subplot(1, len(panels), index)
         draw(outcome, axes)
         axes.spines[["top", "right"]].set_visible(False)
-        if axes.get_legend_handles_labels()[0]:
-            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2, frameon=False)
+        if labels := axes.get_legend_handles_labels()[1]:
+            columns = 2 if max(map(len, labels)) <= 22 else 1
+            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=columns, frameon=False)
 
 
 def _literal(text: str) -> str:

@@ -46,7 +46,7 @@ class Haggler(Policy):
         [key] = random.choices(wanted, [margin[key] * float(partner.has(key)) for key in wanted])
         gets = {key: random.randint(1, min(self.lot, int(partner.has(key))))}
         if bid := self._bid(me, spare, gets, 0):
-            me.propose(partner, {spare: bid}, gets)
+            me.propose(partner, {spare: min(bid, self.lot)}, gets)
 
     def _bid(self, me: Trader, key: str, gets: Goods, moves: int) -> int:
         """How many units of `key` to offer for `gets`; 0 if even one is too many."""
