@@ -36,6 +36,7 @@ class GoodEntry(_Entry):
 
     unit: Phrase = "each"
     synonyms: tuple[Phrase, ...] = ()
+    sounds_like: tuple[Phrase, ...] = ()
     conversions: dict[Phrase, Size] = {}
 
 
@@ -66,6 +67,10 @@ class EntityEntry(_Entry):
 
     fuzzy: bool = False
     values: dict[Phrase, ValueEntry] = {}
+
+    def words(self) -> set[str]:
+        phrases = (phrase for value, entry in self.values.items() for phrase in (value, *entry.synonyms))
+        return {word for phrase in phrases for word in re.findall(r"[^\W\d_]+", phrase.lower())}
 
 
 class UnsoldEntry(_Entry):

@@ -6,6 +6,8 @@ from decimal import Decimal
 from enum import StrEnum
 
 MAX_TEXT_LENGTH = 2048
+# A larger number is not read as an amount or a price.
+MAX_AMOUNT = 10**12
 
 
 class BidType(StrEnum):
@@ -77,6 +79,8 @@ class PriceMention:
     end: int
     per_unit: bool = False
     good: str | None = None  # what a per-unit price is for, where the message says
+    # How many base units a per-unit price buys: 12 for "$3 a dozen". None when its unit needs a guess.
+    per_amount: Decimal | None = Decimal(1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,3 +107,5 @@ class Reading:
     hedged: bool = False
     # True when the bid's type rests on a weak guess rather than on a rule or a confident classifier.
     unsure: bool = False
+    # The names of the grammar's rules that matched, for explaining a reading.
+    rules: tuple[str, ...] = ()

@@ -1,0 +1,96 @@
+"""From a message's tokens to its bid."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+
+from nlu.grammar.acts import Act, Evidence
+from nlu.grammar.items import Item, Outline, outline_of
+from nlu.grammar.measures import join_measures
+from nlu.grammar.orders import base_amount, settle_amounts
+from nlu.grammar.prices import Price, find_prices
+from nlu.grammar.rules import RULES, covered
+from nlu.grammar.totals import Terms, rate_item, rate_size, settle_terms
+from nlu.intents import intents_for
+from nlu.pipeline import Message
+from nlu.reading import MAX_AMOUNT, Bid, BidType, GoodMention, PriceMention, Reading
+from nlu.stock import Stock
+
+_TYPES = {
+    Act.OFFER: (BidType.BUY_OFFER, BidType.SELL_OFFER),
+    Act.REQUEST: (BidType.BUY_REQUEST, BidType.SELL_REQUEST),
+    Act.ACCEPT: (BidType.ACCEPT_OFFER,) * 2,
+    Act.REJECT: (BidType.REJECT_OFFER,) * 2,
+    Act.INFORM: (BidType.INFORMATION,) * 2,
+    Act.NOT_UNDERSTOOD: (BidType.NOT_UNDERSTOOD,) * 2,
+}
+_WITH_TERMS = (Act.OFFER, Act.REQUEST, Act.ACCEPT)
+
+
+def draw_reading(message: Message, role: str, scores: Mapping[str, float], rules_decide: bool) -> Reading:
+    """`scores` are the classifier's. Unless `rules_decide`, the reading's intents are those alone."""
+    stock, selling = message.stock, role.strip().lower() == "seller"
+    outline = outline_of(join_measures(message.tokens, stock), stock)
+    cues = RULES.find(outline.tags, "seller" if selling else "buyer")
+    counts = settle_amounts(outline, cues, stock)
+    prices = find_prices(outline, cues, counts, selling)
+    terms = settle_terms(outline, cues, prices, stock, selling)
+    decision = Evidence(outline, cues, prices, terms, scores).decide()
+    kind = _TYPES[decision.act][selling]
+    aside = covered(cues, "aside") - covered(cues, "supposed")
+    named = [item for item in outline.items if item.negated and item.at not in aside] + terms.items
+    return Reading(
+        text=message.text,
+        bid=_bid(kind, terms, message) if decision.act in _WITH_TERMS else Bid(kind),
+        intents=intents_for(decision, scores, rules_decide),
+        entities=tuple(message.entities),
+        goods=tuple(_good(item, stock) for item in sorted(named, key=lambda item: item.at) if item.on_sale),
+        prices=tuple([_price(price, outline, stock) for price in prices]),
+        plain_text=" ".join(message.words),
+        hedged=decision.hedged,
+        unsure=decision.unsure,
+        rules=tuple({f"{signal}.{cue.rule.name}": 0 for signal, found in cues.items() for cue in found}),
+    )
+
+
+def _bid(kind: BidType, terms: Terms, message: Message) -> Bid:
+    quantity: dict[str, Decimal] = {}
+    unclear: dict[str, str] = {}
+    unknown, missing = [], []
+    for item in terms.items:
+        if not item.on_sale:
+            unknown.append(message.text[item.start : item.end])
+        elif (amount := base_amount(item, message.stock)) is not None:
+            quantity[item.good] = quantity.get(item.good, 0) + amount
+        elif item.count is not None:
+            unclear[item.good] = item.unit
+        else:
+            missing.append(item.good)
+    missing += [good for good, amount in quantity.items() if not 0 < amount <= MAX_AMOUNT]
+    return Bid(
+        kind,
+        {good: amount for good, amount in quantity.items() if good not in missing and good not in unclear},
+        terms.price,
+        tuple(dict.fromkeys(unknown)),
+        # "I'll take the eggs" leaves nothing to ask.
+        tuple(dict.fromkeys(missing)) if kind is not BidType.ACCEPT_OFFER else (),
+        unclear,
+    )
+
+
+def _good(item: Item, stock: Stock) -> GoodMention:
+    amount = base_amount(item, stock)
+    unclear = item.unit if amount is None and item.count is not None else None
+    usable = amount if amount and amount <= MAX_AMOUNT else None
+    return GoodMention(item.good, item.start, item.end, usable, item.negated, unclear)
+
+
+def _price(price: Price, outline: Outline, stock: Stock) -> PriceMention:
+    token = price.token
+    if not token.unit:
+        return PriceMention(price.money, price.role, token.start, token.end)
+    item = rate_item(price, outline)
+    if item and item.on_sale:
+        size = rate_size(price, item, stock)
+        return PriceMention(price.money, price.role, token.start, token.end, True, item.good, size)
+    size = Decimal(12 if token.unit == "dozen" else 1)
+    return PriceMention(price.money, price.role, token.start, token.end, True, None, size)

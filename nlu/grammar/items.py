@@ -1,0 +1,210 @@
+"""Pairs each good with its amount, which leaves the outline that the rule files are matched against."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from nlu.grammar.measures import ARTICLES, DOZEN
+from nlu.grammar.rules import FUNCTION_WORDS, GRAMMAR_WORDS, word_class
+from nlu.stock import EACH, Stock
+from nlu.tokens import ONE, Token
+
+_GOODS = ("GOOD", "UNSOLD")
+_AMOUNTS = ("NUMBER", "MEASURE")
+_DESCRIPTIONS = word_class("description")
+_BAKED = word_class("baked")
+_NOT_GOODS = word_class("not_goods")
+_AFTER_PRICE = word_class("after_price")
+_ASKING = word_class("wanting") - {"have", "got", "take", "like"}
+_LINKS = frozenset({"more", "x", "*", "of", "each", "both", "worth", ")"})
+_OWNERS = frozenset({"the", "your", "those", "these", "that", "them", "ur", "this"})
+_KINDS_OF = frozenset({"extract", "essence", "flavoring", "flavouring"})
+_LABEL_MARKS = frozenset({":", "=", "x", "*", "(", "times", "quantity"})
+_BEFORE_LATE_AMOUNT = _LABEL_MARKS | {"-", ",", "about", "around", "maybe", "say", "please", "just"}
+
+
+@dataclass(slots=True)
+class Item:
+    """One naming of a good. `count` is in `unit`, or in base units when that is empty."""
+
+    good: str
+    on_sale: bool
+    start: int
+    end: int
+    at: int  # its position in the outline
+    count: Decimal | None = None
+    unit: str = ""
+    negated: bool = False
+
+    def take_amount(self, amount: Token) -> None:
+        self.count = amount.value if amount.tag not in ARTICLES else ONE
+        self.unit = amount.unit or (EACH if amount.form == DOZEN else "")
+
+
+@dataclass(slots=True)
+class Outline:
+    """A message with each good and its amount as one ITEM, or as a GOOD when it has none."""
+
+    tokens: list[Token]
+    tags: list[str]
+    items: list[Item]
+
+
+def _is_content(token: Token) -> bool:
+    return token.tag.islower() and token.tag not in GRAMMAR_WORDS and len(token.tag) > 1
+
+
+def _is_amount(token: Token) -> bool:
+    return token.tag == "MEASURE" or (token.tag == "NUMBER" and not token.unit and token.form != "spoken")
+
+
+def _amount_before(tokens: list[Token], good: int) -> int | None:
+    """Where the amount stands in "3 large eggs" or "2 cups of your finest flour"."""
+    at = good - 1
+    unknown = 0
+    while True:
+        token = tokens[at]
+        if _is_content(token) and unknown < 2 and (token.tag[-1] != "s" or token.tag.endswith(("ss", "us"))):
+            unknown += 1
+        elif not (
+            token.tag in _DESCRIPTIONS or (token.tag in (",", "and") and _between_descriptions(tokens, at))
+        ):
+            break
+        at -= 1
+    owned = tokens[at].tag in _OWNERS
+    if owned and tokens[at - 1].tag != "of":
+        return None
+    at -= owned
+    while tokens[at].tag in _LINKS:
+        at -= 1
+    if tokens[at].tag == "-" and tokens[at - 2].tag in (".", ","):
+        at -= 1
+    token = tokens[at]
+    if token.tag in ARTICLES:
+        plain = all(between.tag not in ("of", "little", "good", "great") for between in tokens[at:good])
+        return at if plain and not _is_content(tokens[good + 1]) and tokens[good + 1].tag != "price" else None
+    return at if _is_amount(token) and not (owned and token.form == "fraction") else None
+
+
+def _between_descriptions(tokens: list[Token], at: int) -> bool:
+    return tokens[at - 1].tag in _DESCRIPTIONS and tokens[at + 1].tag in _DESCRIPTIONS
+
+
+def _amount_after(tokens: list[Token], after: int, depth: int = 0) -> int | None:
+    """Where the amount stands in "flour: 4 cups" or "eggs x3", unless it belongs to the next good."""
+    at = after
+    while at < after + 3 and tokens[at].tag in _BEFORE_LATE_AMOUNT:
+        at += 1
+    amount = tokens[at]
+    if not _is_amount(amount) or amount.form == "pronoun":
+        return None
+    labelled = tokens[after].tag in _LABEL_MARKS
+    if amount.tag == "NUMBER" and not labelled and looks_like_money(amount):
+        return None
+    following = next((n for n in range(at + 1, at + 6) if tokens[n].tag in _GOODS), None)
+    if following is None or _amount_before(tokens, following) != at:
+        return None if _is_content(tokens[at + 1]) or tokens[at + 1].tag in _NOT_GOODS else at
+    # In "eggs 3 milk 2" every good has its amount after it; in "eggs, 2 cups of milk" the eggs have none.
+    if following == at + 1 and depth < 12 and _amount_after(tokens, following + 1, depth + 1) is not None:
+        return at
+    return None
+
+
+def looks_like_money(number: Token) -> bool:
+    """Written as "3.80" or said as "three eighty"."""
+    return number.form == "spoken" or (number.form == "digits" and number.text[-3:-2] in (".", ","))
+
+
+def _unlisted_good(tokens: list[Token], at: int, outline: list[Token]) -> int | None:
+    """The end of a noun that is asked for as goods are, although no list has it: "I want 3 widgets"."""
+    before = tokens[at - 1]
+    if before.tag == "of":
+        asked = tokens[at - 2].tag == "MEASURE"
+    elif before.tag in _AMOUNTS or before.tag in ("some", "any"):
+        lead = outline[-2].tag
+        listed = lead in ("and", ",", "plus") and "ITEM" in (outline[-3].tag, outline[-4].tag)
+        leads_list = tokens[at + 1].tag in ("and", ",") and tokens[at + 3].tag in (*_GOODS, "of")
+        asked = (
+            listed or lead in _ASKING or leads_list or (lead in ("have", "like") and outline[-3].tag != "i")
+        )
+    else:
+        asked = before.tag in ("sell", "stock", "carry") and tokens[at - 2].tag == "you"
+    if not asked:
+        return None
+    end = at + 1 + _is_content(tokens[at + 1])
+    rest = tokens[end : end + 4]
+    described = next((token.tag for token in rest if token.tag not in _DESCRIPTIONS), ".")
+    return end if described in FUNCTION_WORDS and described != "of" else None
+
+
+def _good_ending(tokens: list[Token], at: int, outline: list[Token]) -> tuple[int, bool] | None:
+    """Where a good that starts here ends, and whether it is on sale."""
+    token, following = tokens[at], tokens[at + 1]
+    if token.tag not in _GOODS:
+        end = _unlisted_good(tokens, at, outline) if _is_content(token) else None
+        return (end, False) if end else None
+    if following.tag in _BAKED:
+        return None
+    if following.tag == "UNSOLD" and not token.text.endswith("s"):
+        return at + 2, False
+    return at + 1 + (following.tag in _KINDS_OF), token.tag == "GOOD"
+
+
+def _bare_tag(tokens: list[Token], at: int) -> str:
+    """A number that no good has taken is a COUNT unless it could be a price."""
+    number, following = tokens[at], tokens[at + 1]
+    if number.text == "one":
+        return "one" if number.form == "pronoun" or following.tag not in _AFTER_PRICE else "COUNT"
+    if number.form in ("dozen", "couple", "pair", "fraction"):
+        return "half" if number.text == "half" else "COUNT"
+    if following.tag in ("in", "a") and tokens[at + 2].tag in ("the", "row", "stock", "total", "day"):
+        return "NUMBER" if tokens[at + 2].tag == "total" else "COUNT"
+    return "NUMBER" if following.tag in _AFTER_PRICE or number.unit else "COUNT"
+
+
+def outline_of(tokens: list[Token], stock: Stock) -> Outline:
+    result: list[Token] = []
+    items: list[Item] = []
+    at = free_from = 0
+    while at < len(tokens):
+        token = tokens[at]
+        ending = None if token.tag in FUNCTION_WORDS else _good_ending(tokens, at, result)
+        if not ending:
+            tag = _bare_tag(tokens, at) if token.tag == "NUMBER" else token.tag
+            tag = "flavoured" if tag in _GOODS else tag
+            result.append(token if tag == token.tag else token.retagged(tag))
+            at += 1
+            continue
+        end, on_sale = ending
+        item = Item(token.name, on_sale, token.start, tokens[end - 1].end, len(result))
+        before = _amount_before(tokens, at)
+        if before is not None and before >= free_from:
+            item.take_amount(tokens[before])
+            item.at -= at - before
+            del result[item.at :]
+            if tokens[before].tag == "another" or any(
+                word.tag in ("more", "extra") for word in tokens[before:at]
+            ):
+                result.append(token.retagged("extra"))
+                item.at += 1
+            _infer_unit(item, tokens, before, at, items, stock)
+            if tokens[end].tag == "UNIT" and not item.unit:
+                item.unit, end = tokens[end].name, end + 1
+        elif (after := _amount_after(tokens, end)) is not None:
+            item.take_amount(tokens[after])
+            end = after + 1 + (tokens[after + 1].tag in (")", "x"))
+        items.append(item)
+        result.append(token.retagged("GOOD" if item.count is None else "ITEM"))
+        if before is not None and any(word.tag in ("each", "both") for word in tokens[before:at]):
+            result.append(token.retagged("each"))
+        at = free_from = end
+    return Outline(result, [token.tag for token in result], items)
+
+
+def _infer_unit(
+    item: Item, tokens: list[Token], amount: int, good: int, items: list[Item], stock: Stock
+) -> None:
+    """ "2 pints of milk and 3 of sugar" leaves the second unit to be understood."""
+    if items and item.on_sale and not item.unit and good == amount + 2 and tokens[amount + 1].tag == "of":
+        unit = items[-1].unit
+        if unit and unit != EACH and not stock.is_counted(item.good):
+            item.unit = unit

@@ -1,0 +1,88 @@
+"""Numbers and units to MEASURE tokens, and the "each" or "a cup" that makes a price a per-unit one."""
+
+from decimal import Decimal
+
+from nlu.grammar.rules import word_class
+from nlu.stock import EACH, Stock
+from nlu.tokens import ONE, Token, joined
+
+DOZEN = "dozen"
+ARTICLES = ("a", "an", "another")
+_BEFORE_UNIT = word_class("description") | {"more", "x"}
+_BEFORE_BARE_RATE = frozenset({"at", "@", "for", "pay", "you", "do", "about", "offer", "take", "say"})
+_GOODS = ("GOOD", "UNSOLD")
+
+
+def _rate(tokens: list[Token], at: int) -> tuple[str, int] | None:
+    """The unit that the price before this position is for, and the position after it."""
+    word, following = tokens[at].tag, tokens[at + 1]
+    if word in ("each", "apiece") and following.tag not in ("UNIT", "of"):
+        return EACH, at + 1
+    if tokens[at].form == "dozen" and tokens[at].text.startswith("a "):
+        return DOZEN, at + 1
+    if word == "for" and following.tag in ("each", "every"):
+        at, word, following = at + 1, "per", tokens[at + 2]
+    if word not in ("per", "/", "a", "an", "each"):
+        return None
+    if following.tag == "UNIT":
+        return following.name, at + 2
+    if following.form == "dozen":
+        return DOZEN, at + 2
+    if following.tag in ("piece", "pop", "each") or following.text == "one":
+        return EACH, at + 2
+    return (
+        (EACH, at + 1) if following.tag in _GOODS or (word == "per" and not following.tag.isalpha()) else None
+    )
+
+
+def _measure(tokens: list[Token], at: int, stock: Stock) -> tuple[Decimal, str, int] | None:
+    first = tokens[at]
+    value, end = first.value if first.tag == "NUMBER" else ONE, at + 1
+    if first.form in ("fraction", "couple", "pair", "dozen"):
+        end += tokens[end].tag == "of"
+        end += tokens[end].tag in ("a", "an")
+    while tokens[end].tag in _BEFORE_UNIT:
+        end += 1
+    if tokens[end].tag != "UNIT":
+        return None
+    unit, end = tokens[end].name, end + 1
+    half, after = tokens[end + 1], tokens[end + 2]
+    if tokens[end].tag == "and" and half.form == "fraction" and after.tag not in ("UNIT", "a", "an"):
+        if not (after.tag == "of" and tokens[end + 3].tag in ("a", "an")):
+            return value + half.value, unit, end + 2
+    # "1 lb 4 oz"
+    more = end + (tokens[end].tag == "and")
+    if (
+        tokens[more].tag == "NUMBER"
+        and tokens[more + 1].tag == "UNIT"
+        and tokens[at - 1].tag not in (*_GOODS, ":")
+    ):
+        ratio = stock.ratio(tokens[more + 1].name, unit)
+        if ratio is not None and ratio < 1:
+            return value + tokens[more].value * ratio, unit, more + 2
+    return value, unit, end
+
+
+def join_measures(tokens: list[Token], stock: Stock) -> list[Token]:
+    """Padded tokens, copied where they change. A per-unit price keeps its tag and gains a `unit`."""
+    result, at = [], 0
+    while at < len(tokens):
+        token, end = tokens[at], at + 1
+        tag = token.tag
+        priced = tag == "MONEY" or (
+            tag == "NUMBER"
+            and token.form != "fraction"
+            and (tokens[at - 1].tag in _BEFORE_BARE_RATE or token.value % 1)
+        )
+        if priced and (rate := _rate(tokens, end)):
+            unit, end = rate
+            token = Token(tag, token.text, token.start, token.end, token.name, token.value, token.form, unit)
+        elif priced and tokens[at - 2].tag == "each" and tokens[at - 1].tag in ("for", "at"):
+            token = Token(tag, token.text, token.start, token.end, token.name, token.value, token.form, EACH)
+        elif (tag == "NUMBER" or tag in ARTICLES) and (measure := _measure(tokens, at, stock)):
+            value, unit, end = measure
+            token = joined("MEASURE", tokens[at:end], value=value)
+            token.unit = unit
+        result.append(token)
+        at = end
+    return result

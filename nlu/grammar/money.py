@@ -1,0 +1,158 @@
+"""Numbers and currencies to MONEY tokens, and spoken prices to one NUMBER. Examples are in money.toml."""
+
+from decimal import Decimal
+
+from nlu.grammar.numbers import Found
+from nlu.grammar.rules import FUNCTION_WORDS, word_class
+from nlu.stock import Stock
+from nlu.tokens import ONE, Token, joined
+
+DEFAULT_CURRENCY = "USD"
+COINS = {"nickel": Decimal("0.05"), "dime": Decimal("0.1"), "fiver": Decimal(5), "tenner": Decimal(10)}
+_STARTERS = frozenset({"NUMBER", "CURRENCY", "TIME", "a", "an", "another"})
+_GOODS = ("GOOD", "UNSOLD")
+_AFTER_PRICE = word_class("after_price")
+_DESCRIPTIONS = word_class("description")
+
+_Money = tuple[Decimal, int, str] | None
+
+
+def _is_cents(token: Token) -> bool:
+    return token.tag == "NUMBER" and token.form in ("digits", "words") and token.value in range(1, 100)
+
+
+def _weighs_a_good(tokens: list[Token], at: int) -> bool:
+    """Whether the "pounds" or "c" at this position measures something, rather than being money."""
+    after = at + 1
+    while tokens[after].tag in _DESCRIPTIONS or tokens[after].tag in ("more", "each"):
+        after += 1
+    if tokens[after].tag in ("of", *_GOODS) or tokens[at - 2].tag in ("MONEY", "NUMBER", "CURRENCY", "CENTS"):
+        return True
+    if tokens[at + 1].tag == "and" and tokens[at + 2].form == "fraction" and tokens[at + 3].tag == "of":
+        return True
+    if tokens[at + 1].tag == "NUMBER" and tokens[at + 2].tag == "UNIT":
+        return True
+    good = at - 2 - (tokens[at - 2].tag in (":", "-", ",", "(", "=", "x"))
+    return tokens[good].tag in _GOODS and tokens[good - 1].tag not in ("NUMBER", "UNIT", "of")
+
+
+def _currency_after(tokens: list[Token], at: int, stock: Stock) -> tuple[str, bool] | None:
+    """The currency that follows a number, and whether it is named by its hundredths."""
+    token = tokens[at]
+    if token.tag == "CURRENCY":
+        # In "eggs 3 $5" the sign belongs to the number that it touches.
+        following = tokens[at + 1]
+        taken = (
+            following.tag == "NUMBER" and token.end == following.start and tokens[at - 1].end < token.start
+        )
+        return None if taken else (token.name, False)
+    if token.tag == "CENTS":
+        return token.name, True
+    if token.tag == "UNIT" and token.text in stock.unit_currencies and not _weighs_a_good(tokens, at):
+        return stock.unit_currencies[token.text], False
+    if token.text == "c" and tokens[at - 1].value >= 5 and not _weighs_a_good(tokens, at):
+        return DEFAULT_CURRENCY, True
+    return None
+
+
+def _with_cents(tokens: list[Token], value: Decimal, at: int, spelled_out: bool) -> tuple[Decimal, int]:
+    """The "and fifty cents", "fifty" or "and a half" after whole dollars."""
+    linked = tokens[at].tag in ("and", ",")
+    number, following = tokens[at + linked], tokens[at + linked + 1]
+    if value == int(value) and _is_cents(number):
+        if following.tag == "CENTS":
+            return value + number.value / 100, at + linked + 2
+        unmarked = spelled_out and tokens[at].tag != "," and following.tag in _AFTER_PRICE
+        if unmarked and (number.value >= 10 or following.tag in (".", "and")):
+            return value + number.value / 100, at + linked + 1
+    if (
+        spelled_out
+        and tokens[at].tag == "and"
+        and number.form == "fraction"
+        and following.tag in _AFTER_PRICE
+    ):
+        return value + number.value, at + 2
+    return value, at
+
+
+def _spoken(tokens: list[Token], at: int) -> Found:
+    """ "Three twenty" and "two oh five", as prices are said."""
+    whole = tokens[at]
+    if whole.tag == "TIME":
+        # Dictation software writes "three twenty" as a time of day.
+        priced = tokens[at - 1].tag == "for" and tokens[at - 2].tag in _GOODS and tokens[at + 1].tag in ".?,"
+        return (Decimal(whole.text.replace(":", ".")), at + 1) if priced else None
+    oh = tokens[at + 1].tag in ("oh", "o")
+    cents, following = tokens[at + 1 + oh], tokens[at + 2 + oh]
+    if not (_is_cents(cents) and _is_cents(whole) and whole.form == cents.form) or oh != (cents.value < 10):
+        return None
+    if whole.form == "digits" and whole.value >= 20:
+        return None
+    if following.tag in _AFTER_PRICE or following.tag in ("CURRENCY", "CENTS"):
+        return whole.value + cents.value / 100, at + 2 + oh
+    return None
+
+
+def _sign_first(tokens: list[Token], at: int) -> _Money:
+    sign, number = tokens[at], tokens[at + 1]
+    if number.tag != "NUMBER" or number.form in ("dozen", "couple", "pair", "pronoun"):
+        return None
+    if len(sign.text) > 3 and sign.text.isalpha():
+        return None
+    value, end = _with_cents(tokens, number.value, at + 2, spelled_out=False)
+    again = tokens[end]
+    if again.tag == "CURRENCY" and (again.text.isalpha() or tokens[end + 1].tag != "NUMBER"):
+        # "$5 CAD" is Canadian.
+        return value, end + 1, again.name if sign.name == DEFAULT_CURRENCY else sign.name
+    if again.tag == "CENTS" and end == at + 2:
+        return value if value < 1 else value / 100, end + 1, sign.name
+    return value, end, sign.name
+
+
+def _number_first(tokens: list[Token], at: int, stock: Stock) -> _Money:
+    first = tokens[at]
+    spoken = _spoken(tokens, at) if first.tag in ("NUMBER", "TIME") else None
+    if first.tag == "TIME" and not spoken:
+        return None
+    value, end = spoken or (first.value if first.tag == "NUMBER" else ONE, at + 1)
+    after = end
+    if first.form in ("fraction", "couple"):
+        after += tokens[after].tag == "of"
+        after += tokens[after].tag == "a"
+    after += tokens[after].tag in ("more", "extra", "single", "whole", "measly")
+    if coin := COINS.get(tokens[after].tag.removesuffix("s")):
+        return value * coin, after + 1, DEFAULT_CURRENCY
+    currency = _currency_after(tokens, after, stock)
+    if not currency or (first.tag != "NUMBER" and not tokens[after].text[-1].isalpha()):
+        return (value, end, "") if spoken else None
+    code, hundredths = currency
+    if hundredths:
+        # ".50 cents" means fifty of them, as does "a quarter" alone.
+        return value if spoken or first.text.startswith((".", "0.")) else value / 100, after + 1, code
+    value, end = _with_cents(tokens, value, after + 1, spelled_out=not spoken)
+    if tokens[end].tag == "CURRENCY" and tokens[end + 1].tag != "NUMBER":
+        return value, end + 1, tokens[end].name if code == DEFAULT_CURRENCY else code
+    return value, end, code
+
+
+def join_money(tokens: list[Token], stock: Stock) -> list[Token]:
+    """Padded tokens, with each amount of money joined into one."""
+    result, at = [], 0
+    while at < len(tokens):
+        token, found = tokens[at], None
+        if token.tag == "CURRENCY":
+            found = _sign_first(tokens, at)
+        elif token.tag in _STARTERS and (tokens[at + 1].tag not in _PLAINLY_NOT_MONEY):
+            found = _number_first(tokens, at, stock)
+        if found:
+            value, end, code = found
+            form = "words" if token.tag in ("a", "an", "another") else "digits"
+            token = joined(
+                "MONEY" if code else "NUMBER", tokens[at:end], code, value, form if code else "spoken"
+            )
+        result.append(token)
+        at = found[1] if found else at + 1
+    return result
+
+
+_PLAINLY_NOT_MONEY = (FUNCTION_WORDS | {"GOOD"}) - {"a", "of", "more", "oh", ".", "?", ","}

@@ -1,0 +1,109 @@
+"""Gives each price in a message its role."""
+
+from dataclasses import dataclass
+
+from nlu.grammar.items import Outline, looks_like_money
+from nlu.grammar.money import DEFAULT_CURRENCY
+from nlu.grammar.rules import GRAMMAR_WORDS, Cue, Cues
+from nlu.reading import Money, PriceRole
+from nlu.tokens import Token
+
+# Of the matches that cover one price, the highest rank decides, and among equals the one that starts nearest.
+_SIGNALS = {
+    "priced": (0, PriceRole.PROPOSED),
+    "proposed": (1, PriceRole.PROPOSED),
+    "quoted": (1, PriceRole.QUOTED),
+    "budget": (1, PriceRole.BUDGET),
+    "refused": (2, PriceRole.REFUSED),
+    "limit": (3, PriceRole.PROPOSED),
+    "less": (4, PriceRole.LESS),
+    "more": (4, PriceRole.MORE),
+}
+_RANGE_LINKS = frozenset({"-", "to", "or"})
+
+
+@dataclass(slots=True)
+class Price:
+    token: Token
+    at: int  # its position in the outline
+    role: PriceRole
+    explicit: bool  # put forward in so many words, rather than only mentioned
+    currency: str
+
+    @property
+    def money(self) -> Money:
+        return Money(self.token.value, self.currency)
+
+
+def _deciding_cues(outline: Outline, cues: Cues) -> dict[int, Cue]:
+    best: dict[int, tuple[tuple[int, int, bool], Cue]] = {}
+    tags = outline.tags
+    for signal, (rank, role) in _SIGNALS.items():
+        for cue in cues.get(signal, ()):
+            # Where both start together, "I can get it at the store for" says more than "I can get it for".
+            weight = rank, cue.start, role is not PriceRole.PROPOSED
+            for at in range(cue.start, cue.end):
+                if tags[at] in ("MONEY", "NUMBER") and (at not in best or best[at][0] < weight):
+                    best[at] = weight, cue
+    return {at: cue for at, (_, cue) in best.items()}
+
+
+def _is_idiom(outline: Outline, at: int) -> bool:
+    """ "Not a cent more" and "my two cents" name no sum."""
+    tags, token = outline.tags, outline.tokens[at]
+    if token.text == "two cents":
+        return tags[at - 1] in ("my", "your")
+    single = token.text.startswith(("a ", "one ", "another ")) and token.value <= 1
+    return single and "not" in tags[at - 4 : at] and (tags[at + 1] in _COMPARING or token.value < 1)
+
+
+_COMPARING = frozenset({"more", "less", "over", "under", "higher", "lower", "above", "below"})
+
+
+def find_prices(outline: Outline, cues: Cues, counts: set[int], selling: bool) -> list[Price]:
+    tags, tokens = outline.tags, outline.tokens
+    if "MONEY" not in tags and "NUMBER" not in tags:
+        return []
+    deciding = _deciding_cues(outline, cues)
+    named = next((token.name for token in tokens if token.tag == "MONEY"), DEFAULT_CURRENCY)
+    prices: list[Price] = []
+    for at, tag in enumerate(tags):
+        if (
+            (tag != "MONEY" and tag != "NUMBER")
+            or at in counts
+            or (tag == "MONEY" and _is_idiom(outline, at))
+        ):
+            continue
+        token, cue = tokens[at], deciding.get(at)
+        ends_range = bool(prices) and prices[-1].at == at - 2 and tags[at - 1] in _RANGE_LINKS
+        if ends_range and prices[-1].role is PriceRole.PROPOSED and token.value > prices[-1].token.value:
+            # Of "5 or 6 dollars", a buyer has offered 5 and a seller has asked 6.
+            prices[-1].token = token if selling else prices[-1].token
+            prices[-1].currency = token.name or prices[-1].currency
+        elif tag == "MONEY" or token.unit or looks_like_money(token) or (cue and _may_be_price(outline, at)):
+            rank, role = _SIGNALS[cue.rule.signal if cue else "priced"]
+            if token.text.startswith("another ") and role is PriceRole.PROPOSED:
+                role = PriceRole.MORE
+            prices.append(Price(token, at, role, rank > 0, token.name or named))
+    return prices
+
+
+_NOT_BEFORE_PRICE = frozenset(
+    {"in", "since", "until", "till", "number", "size", "age", "model", "am", "#", "of"}
+)
+
+
+def _may_be_price(outline: Outline, at: int) -> bool:
+    """A cue may reach across other words to a bare number that is a year, a model or a time."""
+    tags = outline.tags
+    before = tags[at - 1]
+    if before in _NOT_BEFORE_PRICE:
+        return before == "of" and tags[at - 2] in ("price", "offer", "budget", "total", "instead", "think")
+    if before in ("at", "by", "around", "after", "before") and outline.tokens[at].value <= 12:
+        return _ARRIVING.isdisjoint(tags[at - 6 : at])
+    return before in GRAMMAR_WORDS or not before.islower()
+
+
+_ARRIVING = frozenset(
+    {"pick", "there", "over", "tomorrow", "tonight", "today", "home", "work", "arrive", "leave"}
+)

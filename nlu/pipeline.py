@@ -1,0 +1,145 @@
+"""The spaCy pipeline: our tokenizer, an entity ruler fed from the lexicon, and components for terms and amounts.
+
+A Doc holds the mended words. Everything else, offsets into the text as it was sent included, is in its `Message`.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self, cast
+
+import spacy
+from spacy.language import Language
+from spacy.pipeline import EntityRuler
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from nlu.catalogue import Catalogue
+from nlu.entities import OwnEntities, number_entities, term_entities
+from nlu.grammar.money import join_money
+from nlu.grammar.numbers import join_numbers
+from nlu.lexicon import Lexicon
+from nlu.reading import Entity
+from nlu.spelling import Speller
+from nlu.stock import RoundStock, Stock, Term
+from nlu.terms import join_terms
+from nlu.tokens import MARGIN, Token, split
+
+TOKENIZER = "humaine.Tokenizer.v1"
+_CATALOGUES_KEPT = 128
+_MASKS = {"UNSOLD": "GOOD", "UNREADABLE": "NUMBER", "FRACTION": "NUMBER", "CODE": "NUMBER", "TIME": "NUMBER"}
+
+
+@dataclass(slots=True)
+class Message:
+    """What the components know of one text, in plain Python because spaCy's tokens are slow to walk."""
+
+    text: str
+    stock: Stock
+    words: list[str]
+    tokens: list[Token]
+    entities: list[Entity] = field(default_factory=list)
+    own_entities: list[Entity] = field(default_factory=list)
+
+
+def message_of(doc: Doc) -> Message:
+    return cast(Message, doc.user_data["message"])
+
+
+class Tokenizer:
+    """Splits and mends a text. It keeps the lexicon, and saves it with the model."""
+
+    def __init__(self, vocab: Vocab) -> None:
+        self.vocab = vocab
+        self.use(Lexicon())
+
+    def use(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self.stock = Stock(lexicon)
+        self._own_entities = OwnEntities(lexicon)
+        self._compiled = lru_cache(_CATALOGUES_KEPT)(self._compile)
+
+    def _compile(self, catalogue: Catalogue | None) -> tuple[Stock, Speller]:
+        stock = RoundStock(self.stock, catalogue) if catalogue else self.stock
+        return stock, Speller(stock)
+
+    def __call__(self, text: str, catalogue: Catalogue | None = None) -> Doc:
+        stock, speller = self._compiled(catalogue)
+        tokens = speller.mend(split(text))
+        words = [token.text for token in tokens]
+        message = Message(text, stock, words, tokens, own_entities=self._own_entities.find(text))
+        return Doc(self.vocab, words=words, user_data={"message": message})
+
+    def to_bytes(self, **_: Any) -> bytes:
+        return json.dumps(self.lexicon.to_json(), indent=1).encode()
+
+    def from_bytes(self, data: bytes, **_: Any) -> Self:
+        self.use(Lexicon.from_json(json.loads(data)))
+        return self
+
+    def to_disk(self, path: Path, **_: Any) -> None:
+        path.write_bytes(self.to_bytes())
+
+    def from_disk(self, path: Path, **_: Any) -> Self:
+        return self.from_bytes(path.read_bytes())
+
+
+@spacy.registry.tokenizers(TOKENIZER)
+def create_tokenizer() -> Callable[[Language], Tokenizer]:
+    def create(nlp: Language) -> Tokenizer:
+        # Nothing here reads a word's shape or prefix, and working them out for each new word is slow.
+        nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
+        return Tokenizer(nlp.vocab)
+
+    return create
+
+
+@Language.component("humaine_terms")
+def find_terms(doc: Doc) -> Doc:
+    """Settles what the ruler's matches are in this round and in this sentence."""
+    message = message_of(doc)
+    ruled = [(span.start, span.end, Term(span.label_, span.id_)) for span in doc.ents]
+    message.tokens = join_terms(message.tokens, ruled, message.stock)
+    return doc
+
+
+@Language.component("humaine_amounts")
+def find_amounts(doc: Doc) -> Doc:
+    """Reads numbers and money, which completes the entities."""
+    message = message_of(doc)
+    numbered = join_numbers(message.tokens)
+    message.tokens = join_money(numbered, message.stock)
+    entities = number_entities(numbered) + term_entities(message.tokens, message.stock) + message.own_entities
+    message.entities = sorted(entities, key=lambda entity: (entity.start, entity.end))
+    return doc
+
+
+def build_pipeline(lexicon: Lexicon) -> Language:
+    """Everything but the intent classifier. `nlp(text)` gives the Doc that `Reader.read` works from."""
+    nlp = spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": TOKENIZER}}})
+    tokenizer = cast(Tokenizer, nlp.tokenizer)
+    tokenizer.use(lexicon)
+    if patterns := ruler_patterns(tokenizer.stock):
+        cast(EntityRuler, nlp.add_pipe("entity_ruler", config={"validate": True})).add_patterns(patterns)
+    nlp.add_pipe("humaine_terms")
+    nlp.add_pipe("humaine_amounts")
+    return nlp
+
+
+def ruler_patterns(stock: Stock) -> list[dict[str, Any]]:
+    return [
+        {"label": term.label, "id": term.name, "pattern": " ".join(words)}
+        for words, term in stock.terms.items()
+    ]
+
+
+def placeholders(doc: Doc) -> list[str]:
+    """The words that the classifier sees: GOOD, UNIT, NUMBER, MONEY and NAME stand for theirs.
+
+    A user's own entity keeps its words, and adds "@" and its name at the end.
+    """
+    message = message_of(doc)
+    words = [_MASKS.get(token.tag, token.tag) for token in message.tokens[MARGIN:-MARGIN]]
+    return words + [f"@{entity.entity}" for entity in message.own_entities]

@@ -1,0 +1,120 @@
+"""Mends shorthand, contractions, misspellings and dictation slips, and leaves ordinary words alone."""
+
+import re
+from collections.abc import Collection
+
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import extract
+
+from nlu.english import BARE_CONTRACTIONS, expand_contraction, is_english
+from nlu.grammar.money import COINS
+from nlu.grammar.numbers import NUMBER_WORDS
+from nlu.grammar.rules import GRAMMAR_WORDS, HOMOPHONES
+from nlu.stock import Stock
+from nlu.tokens import MARGIN, Token, padded
+
+_KNOWN = GRAMMAR_WORDS | NUMBER_WORDS | frozenset(COINS)
+_STRETCHED = re.compile(r"(.)\1{2,}")
+_LONGEST_WORD = 24
+# Looking for the nearest word is the slow part, and a message with more slips than this is not English.
+_MOST_REPAIRS = 40
+
+
+def nearest(word: str, candidates: Collection[str], preferred: Collection[str] = ()) -> str | None:
+    """The candidate that `word` is a slip for: one edit away, or two in a long word."""
+    slips = extract(word, candidates, scorer=OSA.distance, score_cutoff=1 + (len(word) > 6), limit=None)
+    ranked = [
+        (distance, sorted(match) != sorted(word), match not in preferred, -len(match), match)
+        for match, distance, _ in slips
+        if match[0] == word[0] or sorted(match) == sorted(word)
+    ]
+    return min(ranked)[-1] if ranked else None
+
+
+class Speller:
+    def __init__(self, stock: Stock) -> None:
+        self._stock = stock
+        own_words = {word for entity in stock.lexicon.entities.values() for word in entity.words()}
+        self._shorthand = {
+            short.lower(): full.lower().split()
+            for short, full in stock.lexicon.spellings.items()
+            if short.lower() not in stock.good_words
+        }
+        self._settled = (_KNOWN | stock.words | own_words) - self._shorthand.keys() - BARE_CONTRACTIONS.keys()
+        self._targets = [word for word in (*self._settled, *BARE_CONTRACTIONS) if len(word) > 2]
+        self._countable = NUMBER_WORDS | stock.good_words | stock.unit_words | stock.money_words | {"of"}
+        self._kinds = (
+            dict.fromkeys(stock.unit_words - _KNOWN - {"."}, "UNIT")
+            | dict.fromkeys(stock.money_words, "CURRENCY")
+            | dict.fromkeys(stock.good_words - {"all", "of", "and"}, "GOOD")
+            | dict.fromkeys(stock.sound_alikes, "GOOD")
+            | {word: "UNIT" for word in ("cup", "cups", "pound", "pounds") if word in stock.unit_words}
+        )
+
+    def mend(self, tokens: list[Token]) -> list[Token]:
+        mended: list[Token] = []
+        repairs = 0
+        for token in tokens:
+            word = token.tag
+            if word in self._settled or not word[0].islower():
+                mended.append(token)
+                continue
+            words = self._expand(word)
+            if words is None and is_english(word):
+                words = [self._misheard_good(word, mended)]
+            elif words is None:
+                repairs += 1
+                words = self._repair(word) if repairs <= _MOST_REPAIRS else [word]
+            mended += _pieces(token, words)
+        self._mend_homophones(mended)
+        return mended
+
+    def _expand(self, word: str) -> list[str] | None:
+        if "'" in word or word in BARE_CONTRACTIONS:
+            return self._shorthand.get(word) or [part for part in expand_contraction(word) if part]
+        return self._shorthand.get(word)
+
+    def _repair(self, word: str) -> list[str]:
+        for attempt in (_STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word)):
+            if attempt in self._settled or attempt in self._shorthand:
+                return self._expand(attempt) or [attempt]
+        if not 3 < len(word) <= _LONGEST_WORD:
+            return [word]
+        if unglued := self._unglue(word):
+            return unglued
+        match = nearest(word, self._targets, self._countable)
+        return (self._expand(match) or [match]) if match else [word]
+
+    def _unglue(self, word: str) -> list[str] | None:
+        """ "twentyfive" and "cupsofmilk", typed without their spaces."""
+        for cut in range(len(word), 1, -1):
+            if word[:cut] in self._countable and (cut > 2 or word[:cut] == "of"):
+                rest = self._unglue(word[cut:]) if cut < len(word) else []
+                if rest is not None:
+                    return [word[:cut], *rest]
+        return None
+
+    def _misheard_good(self, word: str, before: list[Token]) -> str:
+        """A real word is taken for a good only where little else could stand: "2 cups of floor"."""
+        if len(before) > 1 and before[-1].tag == "of" and self._kinds.get(before[-2].tag) == "UNIT":
+            return (len(word) > 3 and nearest(word, self._stock.good_words)) or word
+        return word
+
+    def _mend_homophones(self, tokens: list[Token]) -> None:
+        kinds = self._kinds
+        tags = [kinds.get(token.tag, token.tag) for token in padded(tokens)]
+        for meant, cues in HOMOPHONES.find(tags).items():
+            for cue in cues:
+                token = tokens[cue.end - 1 - MARGIN]
+                token.tag = token.text = meant
+
+
+def _pieces(token: Token, words: list[str]) -> list[Token]:
+    """Words that were glued together get their own offsets; those of an expansion share the token's."""
+    if len(words) == 1 or "".join(words) != token.text:
+        return [Token(word, word, token.start, token.end) for word in words]
+    pieces, start = [], token.start
+    for word in words:
+        pieces.append(Token(word, word, start, start + len(word)))
+        start += len(word)
+    return pieces

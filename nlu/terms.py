@@ -1,0 +1,78 @@
+"""Joins the entity ruler's matches, and those of a round's catalogue, into single tokens."""
+
+from collections.abc import Iterable
+
+from nlu.grammar.numbers import NUMBER_WORDS
+from nlu.grammar.rules import FUNCTION_WORDS, word_class
+from nlu.stock import Stock, Term
+from nlu.tokens import MARGIN, Token, joined, padded
+
+Match = tuple[int, int, Term]
+
+_AMOUNT_ENDS = NUMBER_WORDS | {"DIGITS", "FRACTION", "a", "an", "another"}
+_DESCRIPTIONS = word_class("description")
+_BEFORE_UNIT = _AMOUNT_ENDS | _DESCRIPTIONS | {"per", "/", "each", "every", "more", "of", "x", "few", "many"}
+_BEFORE_SHORT_NAME = FUNCTION_WORDS | _BEFORE_UNIT | word_class("wanting") | {"UNIT", "NAME"}
+
+
+def _catalogue_matches(tokens: list[Token], stock: Stock) -> Iterable[Match]:
+    for at, token in enumerate(tokens):
+        for words, term in stock.extra_terms.get(token.text, ()):
+            if len(words) == 1 or words == tuple([part.text for part in tokens[at : at + len(words)]]):
+                yield at, at + len(words), term
+                break
+
+
+def _on_sale(term: Term, stock: Stock) -> Term:
+    if term.label != "GOOD":
+        return term
+    name = stock.sold_as.get(term.name)
+    return Term("UNSOLD", term.name) if name is None else term if name == term.name else Term("GOOD", name)
+
+
+def _label(term: Term, words: list[Token], before: Token, after: Token, stock: Stock) -> Term | None:
+    """What a match is in its context: "can" is a unit in "a can of milk" but not in "for 5 can you"."""
+    word = words[0].text
+    if term.label == "UNIT":
+        fits = before.tag in _BEFORE_UNIT or before.tag in ("GOOD", "UNSOLD") or after.tag == "of"
+        if word in FUNCTION_WORDS and len(words) == 1:
+            fits = fits and (after.tag == "of" or after.tag in stock.good_words or before.tag in ("a", "per"))
+        return term if fits else None
+    if term.label == "SHORT":
+        # "Sunflower oil" is not the catalogue's olive oil.
+        return Term("GOOD" if before.tag in _BEFORE_SHORT_NAME else "UNSOLD", term.name)
+    if term.label == "GOOD" and after.tag == "of" and (word,) in stock.unit_names and len(words) == 1:
+        return Term("UNIT", stock.unit_names[word,])
+    if term.label == "NAME" and word in FUNCTION_WORDS and len(words) == 1:
+        return term if after.tag in (",", ":") or before.tag in (",", "@") else None
+    return term
+
+
+def join_terms(tokens: list[Token], ruled: Iterable[Match], stock: Stock) -> list[Token]:
+    """Padded tokens. The longest match wins, and the catalogue's wins a tie."""
+    matches = {start: (end, _on_sale(term, stock)) for start, end, term in ruled}
+    if stock.extra_terms:
+        for start, end, term in _catalogue_matches(tokens, stock):
+            if end >= matches.get(start, (0,))[0]:
+                matches[start] = end, term
+    tokens = padded(tokens)
+    result, at = tokens[:MARGIN], MARGIN
+    while at < len(tokens):
+        token, end = tokens[at], at + 1
+        if match := matches.get(at - MARGIN):
+            words = tokens[at : match[0] + MARGIN]
+            if found := _label(match[1], words, result[-1], tokens[at + len(words)], stock):
+                token, end = joined(found.label, words, found.name), at + len(words)
+        elif token.tag in stock.sound_alikes and _follows_amount(result):
+            found = _on_sale(Term("GOOD", stock.sound_alikes[token.tag]), stock)
+            token = joined(found.label, [token], found.name)
+        result.append(token)
+        at = end
+    return result
+
+
+def _follows_amount(before: list[Token]) -> bool:
+    last = before[-1].tag
+    if last == "of":
+        return before[-2].tag == "UNIT" or before[-2].tag in _AMOUNT_ENDS
+    return last in ("UNIT", "DIGITS", "some", "x") or last in NUMBER_WORDS

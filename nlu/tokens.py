@@ -1,0 +1,139 @@
+"""Text to plain lower-case tokens that remember where they stood in the text as it was sent."""
+
+import html
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+
+ZERO = Decimal(0)
+ONE = Decimal(1)
+
+
+@dataclass(slots=True)
+class Token:
+    """A word or mark, or a run of them that a rule has joined into one thing.
+
+    `tag` is what rules see: the word itself, or a kind in capitals such as NUMBER or GOOD.
+    """
+
+    tag: str
+    text: str
+    start: int
+    end: int
+    name: str = ""  # the canonical good, unit, seller or currency
+    value: Decimal = ZERO
+    form: str = ""  # how a number was said: see `nlu.grammar.numbers`
+    unit: str = ""  # what a MEASURE is in, or a price is per
+
+    def retagged(self, tag: str) -> "Token":
+        return Token(tag, self.text, self.start, self.end, self.name, self.value, self.form, self.unit)
+
+
+# Rules look a few tokens either way; this many full stops at each end spare them bounds checks.
+MARGIN = 6
+_EDGE = [Token(".", "", 0, 0)] * MARGIN
+
+
+def padded(tokens: list[Token]) -> list[Token]:
+    return _EDGE + tokens + _EDGE
+
+
+def joined(tag: str, parts: list[Token], name: str = "", value: Decimal = ZERO, form: str = "") -> Token:
+    text = parts[0].text if len(parts) == 1 else " ".join([part.text for part in parts])
+    return Token(tag, text, parts[0].start, parts[-1].end, name, value, form)
+
+
+_FRACTION_SIGNS = "¼-¾⅐-⅞"
+_LETTERS = rf"(?:[^\W\d_{_FRACTION_SIGNS}]|[\u0300-\u036f\xad])"
+_TOKEN = re.compile(
+    rf"""
+    (?P<word> [a-z]++(?![^\0-\x7f]|'[a-z]) )
+    | (?P<odd_word> {_LETTERS}++(?:'{_LETTERS}++)* )
+    | (?P<CODE> \d++(?:st|nd|rd|th)\b | \d++(?:[-/.]\d++){{2,}} | \d++(?:\.\d++)?e[-+]?\d++ | \d{{3}}-\d{{4}}\b )
+    | (?P<TIME> \d\d?:\d\d\b )
+    | (?P<FRACTION> \d\d?/\d\d?(?![\d.,]\d|\d) | [{_FRACTION_SIGNS}] )
+    | (?P<DIGITS> [1-9]\d{{0,2}}(?:,\d{{3}})++(?!\d)(?:\.\d++)? | \d{{1,3}}(?:\.\d{{3}})++,\d\d?(?!\d)
+        | \d++,\d\d?(?![\d/]|[.,]\d) | \d++(?:\.\d++)? | (?<![\w.])\.\d++ )
+    | (?P<stop> [.!?\n][.!?\s]*?(?=[^.!?\s]|(?<![\w.])\.\d|\Z) )
+    | (?P<mark> (?P<sign>[^\s_"'`])(?P=sign)*+ )
+    """,
+    re.VERBOSE,
+)
+_MARKUP = re.compile(r"</?[a-z][\w:-]*+(?:\s[^<>]{0,200}+)?/?>|&#?\w{2,8};|https?://\S+")
+_LINE_BREAK_TAG = re.compile(r"</?(?:br|p|li|div|tr)\b")
+_LIST_NUMBER = re.compile(r"^[ \t]*+\d\d?[.)](?=[ \t]+\S)|(?<![^ ])\d\)(?= )", re.MULTILINE)
+_SMILEY = re.compile(r"(?<!\S)[:;=]-?[()dp/](?!\w)|<3\b(?! ?\w)")
+_MARK_TAGS = {";": ",", "|": ",", "•": ",", "·": ",", "&": "and", "+": "plus", "×": "x", "[": "(", "]": ")"}
+_LOOK_ALIKES = dict(
+    zip("‘’‚‛′´ʼ“”„«»‐‑‒–—―−⁄…。、\u2028\u2029", "'''''''\"\"\"\"\"-------/..,\n\n", strict=True)
+)
+
+
+def _plain_character(character: str) -> str:
+    """Exactly one character for one, so that offsets hold."""
+    if character in _LOOK_ALIKES:
+        return _LOOK_ALIKES[character]
+    category = unicodedata.category(character)
+    if category == "Nd":
+        return str(unicodedata.digit(character))
+    if category[0] in "CZ" or "\ufe00" <= character <= "\ufe0f" or "🏻" <= character <= "🏿":
+        return character if character in "\n\xad" else " "
+    if category == "No" or "가" <= character <= "힣":
+        return character
+    return unicodedata.normalize("NFKD", character)[0].lower()[0]
+
+
+_NOT_PLAIN = re.compile(r"[^ -~\n]")
+
+
+def _blank_markup(match: re.Match[str]) -> str:
+    markup = match[0]
+    if markup[0] == "&":
+        # An escaped apostrophe is padded with soft hyphens, which join the halves of its word.
+        character = _plain_character(html.unescape(markup)[:1] or " ")
+        return character.ljust(len(markup), "\xad" if character == "'" else " ")
+    return ("\n" if _LINE_BREAK_TAG.match(markup) else " ").ljust(len(markup))
+
+
+def _blank(match: re.Match[str]) -> str:
+    return ",".ljust(len(match[0]))
+
+
+def _plain(text: str) -> str:
+    plain = _NOT_PLAIN.sub(lambda match: _plain_character(match[0]), text).lower()
+    if "<" in plain or "&" in plain or "://" in plain:
+        plain = _MARKUP.sub(_blank_markup, plain)
+    if ")" in plain or "\n" in plain:
+        numbering = [marker.strip()[:-1] for marker in _LIST_NUMBER.findall(plain)]
+        if numbering[:2] == ["1", "2"]:
+            plain = _LIST_NUMBER.sub(_blank, plain)
+    if ":" in plain or ";" in plain or "<" in plain or "=" in plain:
+        plain = _SMILEY.sub(_blank, plain)
+    return plain
+
+
+def split(text: str) -> list[Token]:
+    """Words, digits and marks. Markup, quotation marks and hyphens inside words are left out."""
+    plain = _plain(text)
+    tokens = []
+    for match in _TOKEN.finditer(plain):
+        kind, word = match.lastgroup, match[0]
+        start, end = match.span()
+        if kind == "word":
+            tag = word
+        elif kind == "odd_word":
+            tag = word = re.sub("[\u0300-\u036f\xad]", "", word)
+        elif kind == "stop":
+            tag = "?" if "?" in word else "."
+            word = tag if tag == "?" or word[0] == "\n" else word[0]
+        elif kind == "mark":
+            word = word[0]
+            if word == "-" and plain[start - 1 : start].isalnum() and plain[end : end + 1].isalpha():
+                continue
+            tag = _MARK_TAGS.get(word, word)
+        else:
+            tag = str(kind)
+        if word:
+            tokens.append(Token(tag, word, start, end))
+    return tokens
