@@ -82,12 +82,17 @@ class Seller:
         return self._turn.due if self._turn else None
 
     @property
-    def deadline(self) -> float | None:
-        started = self._memory.started_at
-        return None if started is None else started + self._memory.duration
+    def awaits_confirmation(self) -> bool:
+        return bool(self._ledger.unconfirmed)
 
     def is_active(self, now: float) -> bool:
         return self._memory.is_active(now)
+
+    def is_current(self, reply_id: int, now: float) -> bool:
+        """Whether a reply that has not gone out yet still answers the buyer's newest message."""
+        sent = self.outbox.get(reply_id)
+        in_turn = self._turn is not None and sent is not None and sent.turn == self._memory.turn_number
+        return in_turn and self.is_active(now)
 
     def takings(self) -> Takings:
         sales = [terms_of(sale) for sale in self._ledger.sales]

@@ -1,0 +1,65 @@
+"""`humaine-agent serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent.cli.common import ModelOption, StrategyOption, fail
+
+
+def serve(
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Default: 14007.")] = None,
+    host: Annotated[str | None, typer.Option(help="The address to listen on. Default: loopback.")] = None,
+    name: Annotated[str | None, typer.Option(help="The name until /setUtility gives one.")] = None,
+    orchestrator: Annotated[str | None, typer.Option(metavar="URL", help="Default: localhost:14010.")] = None,
+    round_id: Annotated[str | None, typer.Option("--roundId", help="For requests that carry none.")] = None,
+    model: ModelOption = None,
+    settings: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: appSettings.json.")] = None,
+    strategy: StrategyOption = None,
+    polite: Annotated[bool, typer.Option("--polite", help="Never answer a message to the rival.")] = False,
+    journal: Annotated[
+        str | None, typer.Option(metavar="PATH|off", help="Default: a file in your state folder.")
+    ] = None,
+    allow_from: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ADDRESS", help="Answer only this address or range. Repeatable."),
+    ] = None,
+    practice: Annotated[bool, typer.Option(help="Serve the practice market at /.")] = True,
+    open_practice: Annotated[
+        bool, typer.Option("--open-practice", help="Let other machines use the practice market.")
+    ] = False,
+    examples: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where the practice page saves your corrections.")
+    ] = None,
+) -> None:
+    """Run the seller agent, with a practice market in the browser."""
+    from agent.seller.strategy import StrategyError, load_strategy
+    from agent.server.errors import StartupError
+    from agent.server.launch import run
+    from agent.server.settings import load_settings, parse_networks
+
+    if model is not None and not model.is_dir():
+        fail(f"there is no model folder {model}. `humaine-agent train --out {model}` makes one")
+    if journal and Path(journal).is_dir():
+        fail(f"--journal takes a file, and {journal} is a folder")
+    try:
+        chosen = load_settings(
+            settings,
+            port=port,
+            host=host,
+            name=name,
+            orchestrator=orchestrator,
+            round_id=round_id,
+            model=model,
+            strategy=load_strategy(strategy) if strategy else None,
+            polite=polite,
+            journal=journal if journal in (None, "off") else Path(journal or ""),
+            allow_from=parse_networks(allow_from or []),
+            practice=practice,
+            open_practice=open_practice,
+            examples=examples,
+        )
+        run(chosen)
+    except (StartupError, StrategyError) as error:
+        fail(error)

@@ -1,0 +1,56 @@
+"""Builds the Quart application."""
+
+from quart import Quart, Response, request
+from werkzeug.exceptions import HTTPException
+
+from agent.server import limits
+from agent.server.errors import RequestError
+from agent.server.guard import Guard
+from agent.server.host import Host
+from agent.server.logs import log, printable
+from agent.server.routes import inspection_routes, json_response, round_routes
+
+BODY_SECONDS = 10
+
+
+def build_app(host: Host) -> Quart:
+    app, settings = Quart("agent", static_folder=None), host.settings
+    app.config.update(MAX_CONTENT_LENGTH=limits.BODY_BYTES, BODY_TIMEOUT=BODY_SECONDS)
+    app.before_serving(host.open)
+    app.after_serving(host.close)
+    app.register_blueprint(round_routes(host))
+    app.register_blueprint(inspection_routes(host))
+    if settings.practice:
+        from agent.market.web import practice_blueprint
+
+        app.register_blueprint(
+            practice_blueprint(
+                host.reader, strategy=settings.strategy, polite=settings.polite, examples=settings.examples
+            )
+        )
+    guard = Guard(settings)
+
+    @app.before_request
+    async def check_caller() -> None:
+        guard.check(request, practice=request.path == "/" or request.path.startswith("/practice/"))
+
+    app.register_error_handler(RequestError, _refusal)
+    app.register_error_handler(HTTPException, _http_error)
+    return app
+
+
+async def _refusal(error: RequestError) -> Response:
+    log.warning("refused %s", printable(f"{request.method} {request.path[:80]}: {error}"))
+    return json_response(
+        {"error": str(error), **({"field": error.field} if error.field else {})}, error.status
+    )
+
+
+async def _http_error(error: HTTPException) -> Response:
+    if error.code == 413:
+        return await _refusal(
+            RequestError(413, f"the body size is limited to {limits.BODY_BYTES} bytes", "body")
+        )
+    response = json_response({"error": error.description or error.name}, error.code or 500)
+    response.headers.update({name: value for name, value in error.get_headers() if name == "Allow"})
+    return response

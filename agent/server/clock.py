@@ -1,0 +1,14 @@
+"""Seconds since the epoch, so that deadlines outlive the process, but never set back while it runs."""
+
+import time
+from datetime import UTC, datetime
+
+_OFFSET = time.time() - time.monotonic()
+
+
+def now() -> float:
+    return _OFFSET + time.monotonic()
+
+
+def iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

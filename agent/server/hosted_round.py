@@ -1,0 +1,248 @@
+"""Hosts one seller on the real clock: hands it what arrives, and relays and journals what it says."""
+
+import asyncio
+import json
+from typing import TYPE_CHECKING
+
+from agent.seller.outbox import Fate, Sent
+from agent.seller.protocol import Message, Reply, SellerBid
+from agent.seller.seller import Seller
+from agent.seller.turns import CURRENT_WINDOW, WINDOW_2020
+from agent.server import clock, limits
+from agent.server.envelope import envelope, wire_bid
+from agent.server.errors import RequestError
+from agent.server.journal.store import MessageRow, RoundRow
+from agent.server.journal.writer import Journal
+from agent.server.logs import log, printable, summarise
+from agent.server.round_record import Record, from_row, live_until, to_rows
+from agent.server.settings import Settings
+from agent.server.wire import ChatMessage, Json, Rejection, Utility, checked
+from nlu import wire as nlu_wire
+from nlu.catalogue import Catalogue
+from nlu.reading import BidType, Reading
+
+if TYPE_CHECKING:
+    from nlu.reader import Reader
+
+    from agent.server.relay import Relay
+
+SAVE_DELAY = 0.02  # lets a message and its answer share one write
+
+
+class HostedRound:
+    """Until its utility comes it has no seller, and says nothing."""
+
+    def __init__(self, record: Record, settings: Settings, journal: Journal) -> None:
+        self.record = record
+        self.utility: Json | None = None
+        self.seller: Seller | None = None
+        self.relays: dict[int, asyncio.Task[None]] = {}
+        self._settings = settings
+        self._journal = journal
+        self._relay: Relay | None = None
+        self._unsaved: list[MessageRow] = []
+        self._speak_timer: asyncio.TimerHandle | None = None
+        self._save_timer: asyncio.TimerHandle | None = None
+
+    @classmethod
+    def resume(cls, row: RoundRow, settings: Settings, journal: Journal) -> "HostedRound":
+        record, utility, seller_state = from_row(row)
+        hosted = cls(record, settings, journal)
+        if utility:
+            hosted.set_utility(utility).restore(seller_state)
+        return hosted
+
+    @property
+    def catalogue(self) -> Catalogue | None:
+        sellers = sorted(
+            {self.record.name, *(n for n, role in self.record.speakers.items() if role == "seller")}
+        )
+        return self.seller.stock.catalogue(*sellers) if self.seller else None
+
+    @property
+    def live_until(self) -> float:
+        return live_until(self.record, self.seller)
+
+    def is_active(self, now: float) -> bool:
+        return self.record.deadline is not None and now < self.record.deadline
+
+    def set_utility(self, body: Json) -> Seller:
+        record, strategy = self.record, self._settings.strategy
+        self.utility = body
+        self.seller = Seller(
+            record.name,
+            checked(Utility, body).stock(),
+            strategy=strategy() if strategy else None,
+            polite=self._settings.polite,
+            seed=record.id,
+            window=WINDOW_2020 if record.round_id is None else CURRENT_WINDOW,
+        )
+        if record.started is not None and record.deadline is not None:
+            self.seller.start(record.started, record.deadline - record.started)
+        return self.seller
+
+    def start(self, duration: float, stamp: str | None) -> None:
+        now = clock.now()
+        self.record.started, self.record.deadline, self.record.start_stamp = now, now + duration, stamp
+        self.note(f"round started for {duration:g} s")
+        if self.seller:
+            self.seller.start(now, duration)
+        else:
+            log.warning("warning: no /setUtility came for this round; with no costs the agent stays silent")
+
+    def end(self, why: str) -> None:
+        now, running = clock.now(), not self.record.ended
+        self.record.deadline, self.record.ended = min(self.record.deadline or now, now), True
+        if self.seller and running and self.record.started is not None:
+            self.seller.end(now)
+            result = self.seller.takings()
+            self.note(
+                f"round {why}: {len(result.sales)} sold, {len(result.unconfirmed)} unconfirmed, "
+                f"revenue {result.revenue:.2f}, profit {result.profit:.2f}"
+            )
+        self.fall_silent()
+
+    def fall_silent(self) -> None:
+        if self.seller:
+            if self.seller.due is not None:
+                self.note("dropped a reply that was waiting for its turn")
+            self.seller.drop_turn()
+        self._schedule()
+
+    def admit(self, chat: ChatMessage, body: Json) -> bool:
+        """Whether a message is news. It is checked at once, even if it must wait to be read."""
+        record, message = self.record, chat.message()
+        if message.speaker not in record.speakers and len(record.speakers) >= limits.SPEAKERS:
+            raise RequestError(429, f"a round is limited to {limits.SPEAKERS} speakers", "speaker")
+        record.speakers.setdefault(message.speaker, message.role)
+        is_news = (
+            record.arrivals.is_news_from_buyer if message.role == "buyer" else record.arrivals.is_first_copy
+        )
+        if not is_news(body):
+            self.note(f"ignored a repeated or overtaken message from {message.speaker}: {message.text}")
+            return False
+        if message.role == "buyer":
+            record.environment = chat.environmentUUID or record.environment
+        return True
+
+    def is_echo(self, message: Message) -> bool:
+        return message.speaker == self.record.name and message.role == "seller"
+
+    def hear_echo(self, message: Message) -> None:
+        if self.seller and (sent := self.seller.outbox.find(message.text)):
+            self._delivered(self.seller, sent)
+
+    def hear(self, message: Message, at: float, reader: "Reader", relay: "Relay") -> None:
+        self._relay = relay
+        reading = reader.read(message.text, message.role, self.catalogue)
+        self.note(f"heard  {message.speaker} to {message.addressee or 'all'}: {message.text}")
+        self.note(f"read   {summarise(reading.bid)}")
+        self._record_heard(message, reading, at)
+        if self.seller:
+            self.seller.hear(message, reading, at)
+        self._changed()
+
+    def hear_rejection(self, rejection: Rejection, body: Json) -> None:
+        ours = self.seller and rejection.speaker in (None, self.record.name)
+        if not (self.seller and ours and self.record.arrivals.is_first_copy({**body, "rationale": None})):
+            return
+        if sent := self.seller.outbox.find(rejection.text or "") or self._sent_with_bid(
+            self.seller, rejection
+        ):
+            rationale = rejection.rationale or "no reason given"
+            self.note(f"refused ({rationale}): {sent.text}")
+            self._record_own("refused", sent.text, None, rationale)
+            self.seller.refused(sent.reply_id, rejection.rationale, clock.now())
+            # The 2020 orchestrator never answers a relay that it has refused.
+            if relay := self.relays.get(sent.reply_id):
+                relay.cancel()
+            self._changed()
+
+    def save(self) -> None:
+        if self._save_timer:
+            self._save_timer.cancel()
+            self._save_timer = None
+        messages, self._unsaved = self._unsaved, []
+        if self._journal.path is not None:
+            row, deals = to_rows(self.record, self._settings.port, self.utility, self.seller)
+            self._journal.write(row, messages, deals)
+
+    def note(self, line: str) -> None:
+        label = "" if self.record.round_id is None else f"[{str(self.record.round_id)[:8]}] "
+        log.info("%s", printable(label + line))
+
+    def _record_heard(self, message: Message, reading: Reading, at: float) -> None:
+        unsure = reading.unsure or reading.bid.type is BidType.NOT_UNDERSTOOD
+        bid = json.dumps(nlu_wire.bid(reading.bid))
+        row = MessageRow(
+            self.record.id, at, "heard", message.speaker, message.role, message.text, bid, "", unsure
+        )
+        self._unsaved.append(row)
+
+    def _record_own(self, event: str, text: str, bid: Json | None, note: str) -> None:
+        record, saved_bid = self.record, json.dumps(bid) if bid else None
+        self._unsaved.append(
+            MessageRow(record.id, clock.now(), event, record.name, "seller", text, saved_bid, note)
+        )
+
+    def _sent_with_bid(self, seller: Seller, rejection: Rejection) -> Sent | None:
+        for sent in reversed(seller.outbox.recent):
+            if sent.kind and sent.terms and rejection.bid:
+                bid = wire_bid(
+                    SellerBid(sent.kind, sent.terms.bundle, sent.terms.price), seller.stock.currency
+                )
+                if bid == rejection.bid:
+                    return sent
+        return None
+
+    def _changed(self) -> None:
+        self._schedule()
+        if self._save_timer is None:
+            self._save_timer = asyncio.get_running_loop().call_later(SAVE_DELAY, self.save)
+
+    def _schedule(self) -> None:
+        if self._speak_timer:
+            self._speak_timer.cancel()
+            self._speak_timer = None
+        if self.seller and (due := self.seller.due) is not None:
+            self._speak_timer = asyncio.get_running_loop().call_later(max(0, due - clock.now()), self._speak)
+
+    def _speak(self) -> None:
+        if self.seller and self._relay and (reply := self.seller.speak(clock.now())):
+            task = asyncio.create_task(self._send(self.seller, self._relay, reply))
+            self.relays[reply.reply_id] = task
+            task.add_done_callback(lambda _: self.relays.pop(reply.reply_id, None))
+        self._schedule()
+
+    async def _send(self, seller: Seller, relay: "Relay", reply: Reply) -> None:
+        from agent.server.relay import Outcome
+
+        message = envelope(reply, self.record, seller.stock.currency)
+        self.note(f"said   {reply.text} ({reply.reason})")
+        self._record_own("said", reply.text, message.get("bid"), reply.reason)
+        # Written first, so that a restart knows of every offer and Accept that may have gone out.
+        self.save()
+        await self._journal.flush()
+        if seller.is_current(reply.reply_id, clock.now()):
+            outcome, problem = await relay.send(message)
+        else:
+            outcome, problem = Outcome.NOT_SENT, "the conversation has moved on"
+        if outcome is Outcome.DELIVERED and (sent := seller.outbox.get(reply.reply_id)):
+            self._delivered(seller, sent)
+        elif outcome is Outcome.NOT_SENT:
+            self.note(f"not sent: {problem}")
+            self._record_own("refused", reply.text, None, problem)
+            seller.lost(reply.reply_id, clock.now())
+            self._changed()
+        elif outcome is Outcome.ERROR:
+            self.note(f"unconfirmed: {problem}")
+            seller.doubt(reply.reply_id)
+            self._changed()
+
+    def _delivered(self, seller: Seller, sent: Sent) -> None:
+        if sent.fate in (Fate.UNKNOWN, Fate.ASSUMED):
+            seller.delivered(sent.reply_id, clock.now())
+            self._changed()
+            if sent.deal_id:
+                self.note(f"sold   profit so far {seller.takings().profit:.2f}")
+                self.save()
