@@ -1,0 +1,180 @@
+"""The intent classifier: a linear model over word and character n-grams, and optionally a sentence vector."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from nlu.encoder import SENTENCE_VECTOR
+from nlu.pipeline import placeholders
+
+Floats = NDArray[np.float32]
+
+NOT_UNDERSTOOD = "NotUnderstood"
+# Only a user's own example, word for word, gets a confidence of 1.
+MOST_CONFIDENT_GUESS = 0.999
+# A feature's first letter is its kind: a word, a pair of words, or a run of characters.
+KINDS = "wpc"
+
+
+def word_features(word: str) -> list[str]:
+    if not word.islower() or word[0] == "@":  # a placeholder or a mark, whose spelling says nothing
+        return [f"w{word}"]
+    padded = f"<{word}>"
+    runs = (padded[start : start + size] for size in (2, 3, 4, 5) for start in range(len(padded) - size + 1))
+    return [f"w{word}", *dict.fromkeys(f"c{run}" for run in runs)]
+
+
+def pair_features(words: Sequence[str]) -> list[str]:
+    return [f"p{first} {second}" for first, second in dict.fromkeys(pairwise(["<", *words, ">"]))]
+
+
+def example_key(words: Iterable[str]) -> str:
+    """What two sentences share when they differ only in goods, amounts, names and punctuation."""
+    return " ".join(word for word in words if word not in {".", ",", "!"})
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """A softmax over the intents and "none of these", which gains as more of the wording is unfamiliar."""
+
+    slope: float
+    none: float
+    none_per_novelty: float
+
+    def shares(self, scores: Floats, novelty: float) -> Floats:
+        """Each intent's confidence. What they leave of 1 belongs to none of them."""
+        logits = scores * self.slope - (self.none + self.none_per_novelty * novelty)
+        odds = np.exp(np.minimum(logits, 60))
+        shares: Floats = odds / (odds.sum() + 1)
+        return shares
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    """All that training learns. Each matrix has a column for each label."""
+
+    labels: Sequence[str]
+    features: Sequence[str]
+    values: Floats  # each feature's size in a message, before the message is scaled to length 1
+    unseen_values: Sequence[float]  # the same for a feature of each kind that no example has
+    ngrams: Floats
+    sentence: Floats  # a row for each dimension of the sentence vector; none without an encoder
+    bias: Floats
+    calibration: Calibration
+    taught: Mapping[str, str]  # the example_key of each of the user's own examples -> its intent
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        settings = {
+            "labels": self.labels,
+            "unseen_values": self.unseen_values,
+            "calibration": asdict(self.calibration),
+            "taught": self.taught,
+        }
+        (folder / "settings.json").write_bytes(json.dumps(settings, indent=1).encode())
+        np.savez_compressed(
+            folder / "weights.npz",
+            features=np.frombuffer(json.dumps(self.features, separators=(",", ":")).encode(), np.uint8),
+            values=self.values,
+            ngrams=self.ngrams.astype(np.float16),
+            sentence=self.sentence,
+            bias=self.bias,
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        settings = json.loads((folder / "settings.json").read_bytes())
+        with (folder / "weights.npz").open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            return cls(
+                features=json.loads(arrays["features"].tobytes()),
+                calibration=Calibration(**settings.pop("calibration")),
+                **{
+                    name: arrays[name].astype(np.float32) for name in ("values", "ngrams", "sentence", "bias")
+                },
+                **settings,
+            )
+
+
+class Scorer:
+    """Weights arranged so that a message is scored by adding up one row for each feature."""
+
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+        known = len(weights.features)
+        self._rows = {feature: row for row, feature in enumerate(weights.features)}
+        self._unseen_rows = {kind: known + offset for offset, kind in enumerate(KINDS)}
+        # After the labels' columns come the squared size of a known feature and that of an unseen one.
+        self._table = np.zeros((known + len(KINDS), len(weights.labels) + 2), np.float32)
+        self._table[:known, :-2] = weights.ngrams * weights.values[:, None]
+        self._table[:known, -2] = np.square(weights.values)
+        self._table[known:, -1] = np.square(weights.unseen_values)
+        self._word_total: Callable[[str], Floats] = lru_cache(maxsize=8192)(
+            lambda word: self._total(word_features(word))
+        )
+
+    def _total(self, features: Iterable[str]) -> Floats:
+        find, unseen = self._rows.get, self._unseen_rows
+        rows = [find(feature, unseen[feature[0]]) for feature in features]
+        total: Floats = self._table.take(rows, axis=0).sum(axis=0)
+        return total
+
+    def score(self, words: Sequence[str], vector: Floats | None = None) -> tuple[Floats, float]:
+        """A score for each label, and the share of the wording that no example has."""
+        total = sum(map(self._word_total, dict.fromkeys(words)), self._total(pair_features(words)))
+        known, unseen = total[-2:].tolist()
+        scores = total[:-2] * (known + unseen) ** -0.5 + self.weights.bias
+        if vector is not None:
+            scores += vector @ self.weights.sentence
+        return scores, unseen / (known + unseen)
+
+    def confidences(self, words: Sequence[str], vector: Floats | None = None) -> dict[str, float]:
+        """Each intent's confidence, NotUnderstood included. They add up to 1."""
+        weights = self.weights
+        if weights.taught and (intent := weights.taught.get(example_key(words))):
+            return dict.fromkeys([*weights.labels, NOT_UNDERSTOOD], 0.0) | {intent: 1.0}
+        shares = weights.calibration.shares(*self.score(words, vector)) * MOST_CONFIDENT_GUESS
+        confidences = dict(zip(weights.labels, shares.tolist(), strict=True))
+        confidences[NOT_UNDERSTOOD] = 0.0
+        confidences[NOT_UNDERSTOOD] = min(1 - sum(confidences.values()), MOST_CONFIDENT_GUESS)
+        return confidences
+
+
+class IntentClassifier:
+    """The pipeline's last component. It sets `doc.cats`."""
+
+    def __init__(self) -> None:
+        self._scorer: Scorer | None = None
+
+    @property
+    def scorer(self) -> Scorer:
+        if self._scorer is None:
+            raise ValueError("the intent classifier is untrained; make a model with `humaine-agent train`")
+        return self._scorer
+
+    def use(self, weights: Weights) -> None:
+        self._scorer = Scorer(weights)
+
+    def __call__(self, doc: Doc) -> Doc:
+        doc.cats = self.scorer.confidences(placeholders(doc), doc.user_data.get(SENTENCE_VECTOR))
+        return doc
+
+    def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
+        self.scorer.weights.save(Path(path))
+
+    def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> Self:
+        self.use(Weights.load(Path(path)))
+        return self
+
+
+@Language.factory("intent_classifier", assigns=["doc.cats"])
+def make_intent_classifier(nlp: Language, name: str) -> IntentClassifier:
+    return IntentClassifier()

@@ -1,0 +1,121 @@
+"""An optional sentence encoder in ONNX form, whose vector the intent classifier reads beside its n-grams."""
+
+import json
+import shutil
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from nlu.errors import ModelError
+from nlu.pipeline import message_of
+
+SENTENCE_VECTOR = "sentence_vector"  # the key in `doc.user_data`
+NETWORK_FILES = ("onnx/model.onnx", "model.onnx")
+TOKENIZER_FILE = "tokenizer.json"
+POOLING_FILE = "1_Pooling/config.json"
+MAX_TOKENS = 128
+
+
+def require_semantic_extra(*modules: str) -> None:
+    if missing := [module for module in modules if find_spec(module) is None]:
+        raise ModelError(
+            f'an encoder needs {" and ".join(missing)}; in the checkout, run: pip install ".[semantic]"'
+        )
+
+
+class Encoder:
+    """A network and its tokenizer, from a folder laid out as sentence-transformers does it."""
+
+    def __init__(self, folder: Path) -> None:
+        require_semantic_extra("onnxruntime", "tokenizers")
+        network = next((name for name in NETWORK_FILES if (folder / name).is_file()), None)
+        if network is None or not (folder / TOKENIZER_FILE).is_file():
+            needs = f"{TOKENIZER_FILE} and {' or '.join(NETWORK_FILES)}"
+            raise ModelError(f"{folder}: not a sentence encoder, which needs {needs}")
+        self._folder = folder
+        # A large network keeps its weights in a second file.
+        wanted = (network, f"{network}_data", TOKENIZER_FILE, POOLING_FILE)
+        self._files = [name for name in wanted if (folder / name).is_file()]
+        try:
+            self._session = _open_network(folder / network)
+            self._tokenizer = _open_tokenizer(folder / TOKENIZER_FILE)
+            self._inputs = [entry.name for entry in self._session.get_inputs()]
+            pooling = json.loads((folder / POOLING_FILE).read_bytes()) if POOLING_FILE in self._files else {}
+            self._first_token_only = bool(pooling.get("pooling_mode_cls_token"))
+            self.encode("a trial sentence")
+        except Exception as error:  # both libraries raise bare Exception subclasses
+            raise ModelError(f"{folder}: this sentence encoder cannot be run ({error})") from error
+
+    def encode(self, text: str) -> NDArray[np.float32]:
+        """The text's vector, of length 1."""
+        # The tokenizer refuses half of a surrogate pair, which JSON can carry.
+        ids = list(self._tokenizer.encode(text.encode(errors="replace").decode()).ids) or [0]
+        if len(ids) > MAX_TOKENS:
+            ids = [*ids[: MAX_TOKENS - 1], ids[-1]]
+        row = np.array([ids], np.int64)
+        feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        output = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        if output.ndim == 2:
+            output = output[0] if self._first_token_only else output.mean(axis=0)
+        return np.asarray(output / max(float(np.linalg.norm(output)), 1e-9), np.float32)
+
+    def copy_to(self, folder: Path) -> None:
+        for name in self._files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self._folder / name, folder / name)
+
+
+def _open_network(path: Path) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # one short message is too little work to share
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+def _open_tokenizer(path: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    spec = json.loads(path.read_bytes()) | {"padding": None, "truncation": None}
+    tokenizer = Tokenizer.from_str(json.dumps(spec))
+    # Since tokenizers 1.0 only a compiled tokenizer encodes.
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
+
+
+class SentenceEncoder:
+    """The component that leaves each message's vector in `doc.user_data`."""
+
+    def __init__(self) -> None:
+        self._encoder: Encoder | None = None
+
+    @property
+    def encoder(self) -> Encoder:
+        if self._encoder is None:
+            raise ValueError("no sentence encoder is loaded; use `humaine-agent train --encoder`")
+        return self._encoder
+
+    def use(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+
+    def __call__(self, doc: Doc) -> Doc:
+        doc.user_data[SENTENCE_VECTOR] = self.encoder.encode(message_of(doc).text)
+        return doc
+
+    def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
+        self.encoder.copy_to(Path(path))
+
+    def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> Self:
+        self.use(Encoder(Path(path)))
+        return self
+
+
+@Language.factory("sentence_encoder")
+def make_sentence_encoder(nlp: Language, name: str) -> SentenceEncoder:
+    return SentenceEncoder()

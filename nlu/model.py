@@ -1,0 +1,48 @@
+"""The model folder: a spaCy pipeline whose meta.json names our format version."""
+
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import spacy
+from spacy.language import Language
+
+import nlu.classifier  # noqa: F401  (registers the factories, also in a checkout that is not installed)
+from nlu.errors import ModelError
+
+DEFAULT_MODEL = Path(__file__).parent / "default_model"
+FORMAT_KEY = "humaine_format"
+FORMAT_VERSION = 1
+
+_RETRAIN = "make it again with `humaine-agent train`"
+
+
+def read_meta(folder: Path) -> dict[str, Any]:
+    """The meta.json of one of our models, of any format version. Raises ModelError."""
+    if not folder.is_dir():
+        raise ModelError(f"{folder}: no such model folder; make one with `humaine-agent train --out DIR`")
+    try:
+        meta = json.loads((folder / "meta.json").read_bytes())
+    except FileNotFoundError:
+        meta = None
+    except (OSError, ValueError) as error:
+        raise ModelError(f"{folder}: meta.json is damaged ({error}); {_RETRAIN}") from error
+    if not isinstance(meta, dict) or FORMAT_KEY not in meta:
+        raise ModelError(f"{folder}: not a model folder; a model is what `humaine-agent train --out` writes")
+    return meta
+
+
+def load_model(path: Path | str | None = None) -> Language:
+    """The pipeline in a model folder, by default the shipped one. Raises ModelError."""
+    folder = DEFAULT_MODEL if path is None else Path(path)
+    version = read_meta(folder)[FORMAT_KEY]
+    if version != FORMAT_VERSION:
+        raise ModelError(
+            f"{folder}: the model has format {version}, and this release reads {FORMAT_VERSION}; {_RETRAIN}"
+        )
+    try:
+        return spacy.load(folder)
+    except (OSError, ValueError, LookupError, TypeError, EOFError, BadZipFile, zlib.error) as error:
+        raise ModelError(f"{folder}: the model is damaged ({error}); {_RETRAIN}") from error

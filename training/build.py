@@ -1,0 +1,145 @@
+"""`train`: from sources to a model folder, with a report on how well they teach."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import cast
+
+from spacy.language import Language
+
+from nlu.classifier import NOT_UNDERSTOOD, IntentClassifier, Weights
+from nlu.encoder import Encoder, SentenceEncoder
+from nlu.lexicon import Lexicon
+from nlu.model import FORMAT_KEY, FORMAT_VERSION
+from nlu.pipeline import build_pipeline, placeholders
+from training.curation import Contradiction, IntentScore, score_intents, settle
+from training.errors import TrainingError
+from training.examples import Example, read_sentences
+from training.fitting import FOLDS, Sample, fit
+from training.hub import find_encoder
+from training.sources import NEGOTIATION_INTENTS, Sources, gather
+from training.storage import check_destination, write_model
+from training.watson.references import References
+
+MAX_EXAMPLES = 25_000
+MAX_INTENTS = 300
+OFF_TOPIC = Path(__file__).parent / "off_topic.txt"
+ENOUGH_COUNTEREXAMPLES = 50
+
+# Called with a stage's name, the steps of it that are done, and their total.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True, slots=True)
+class TrainingReport:
+    sources: Sources
+    negotiation_rules: bool
+    intents: Sequence[IntentScore]
+    contradictions: Sequence[Contradiction]
+
+    @property
+    def examples(self) -> int:
+        return sum(score.examples for score in self.intents)
+
+    @property
+    def accuracy(self) -> float:
+        """The classifier's alone, without the reader's rules, by cross-validation."""
+        return sum(score.right for score in self.intents) / self.examples
+
+
+def train_model(
+    paths: Sequence[Path],
+    out: Path,
+    *,
+    extend: bool | None = None,
+    encoder: str | None = None,
+    seed: int = 0,
+    progress: Progress = lambda stage, done, total: None,
+) -> TrainingReport:
+    """Raises SourceError, TrainingError or ModelError, and then leaves `out` as it was."""
+    check_destination(out)
+    sources = gather(paths, extend)
+    _check_size(sources.examples)
+    sentence_encoder = None if encoder is None else find_encoder(encoder)
+
+    masker = _Masker(sources.lexicon, sentence_encoder, progress)
+    samples, contradictions = settle(masker.mask(sources.examples, "Reading examples"))
+    _check_size([sample.example for sample in samples])
+    off_topic = []
+    if sum(sample.intent == NOT_UNDERSTOOD for sample in samples) < ENOUGH_COUNTEREXAMPLES:
+        sentences = [replace(each, intent=NOT_UNDERSTOOD) for each in read_sentences(OFF_TOPIC).examples]
+        off_topic = masker.mask(sentences, "Reading off-topic text")
+    progress("Training", 0, FOLDS + 1)
+    result = fit(samples, off_topic, seed, lambda done: progress("Training", done, FOLDS + 1))
+
+    negotiates = set(result.weights.labels) >= NEGOTIATION_INTENTS
+    report = TrainingReport(sources, negotiates, score_intents(samples, result.held_out), contradictions)
+    nlp = _assemble(sources.lexicon, result.weights, sentence_encoder)
+    nlp.meta |= {
+        FORMAT_KEY: FORMAT_VERSION,
+        "name": "humaine_reader",
+        "negotiation_rules": negotiates,
+        "intents": [label for label in result.weights.labels if label != NOT_UNDERSTOOD],
+        "entities": _entity_names(sources.lexicon),
+        "seed": seed,
+        "sources_digest": _digest(sources.lexicon, samples),
+        "performance": {"held_out_accuracy": round(report.accuracy, 4)},
+    }
+    write_model(nlp, out)
+    return report
+
+
+def _check_size(examples: Sequence[Example]) -> None:
+    intents = {example.intent for example in examples}
+    if len(intents) < 2:
+        raise TrainingError(
+            f"a model needs differing examples of at least two intents, and the sources have {len(intents)}; "
+            "add some, or use --extend to build on the shipped ones"
+        )
+    if len(intents) > MAX_INTENTS or len(examples) > MAX_EXAMPLES:
+        raise TrainingError(
+            f"the sources have {len(examples):,} examples of {len(intents):,} intents; "
+            f"the limits are {MAX_EXAMPLES:,} and {MAX_INTENTS}"
+        )
+
+
+class _Masker:
+    """Turns examples into what the classifier will see when the model runs."""
+
+    def __init__(self, lexicon: Lexicon, encoder: Encoder | None, progress: Progress) -> None:
+        self._nlp = build_pipeline(lexicon)
+        self._references = References(lexicon)
+        self._encoder = encoder
+        self._progress = progress
+
+    def mask(self, examples: Sequence[Example], stage: str) -> list[Sample]:
+        samples = []
+        for done, example in enumerate(examples, 1):
+            for text in self._references.expand(example.text):
+                vector = self._encoder.encode(text) if self._encoder else None
+                samples.append(Sample(example, tuple(placeholders(self._nlp(text))), vector))
+            if done % 100 == 0 or done == len(examples):
+                self._progress(stage, done, len(examples))
+        return samples
+
+
+def _assemble(lexicon: Lexicon, weights: Weights, encoder: Encoder | None) -> Language:
+    # A fresh pipeline, because one that has read the examples would save all their words.
+    nlp = build_pipeline(lexicon)
+    if encoder:
+        cast(SentenceEncoder, nlp.add_pipe("sentence_encoder")).use(encoder)
+    cast(IntentClassifier, nlp.add_pipe("intent_classifier")).use(weights)
+    return nlp
+
+
+def _entity_names(lexicon: Lexicon) -> list[str]:
+    built_in = {"good": lexicon.goods, "avatarName": lexicon.names, "sys-currency": lexicon.currencies}
+    return ["sys-number", *(name for name, table in built_in.items() if table), *lexicon.entities]
+
+
+def _digest(lexicon: Lexicon, samples: Iterable[Sample]) -> str:
+    """Taken after masking, so that it also changes when the reader starts to see an example differently."""
+    seen = [lexicon.to_json(), [(sample.intent, sample.words) for sample in samples]]
+    return hashlib.sha256(json.dumps(seen, sort_keys=True).encode()).hexdigest()

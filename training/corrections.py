@@ -1,0 +1,39 @@
+"""A case file as examples: the practice page saves a user's corrections in that form."""
+
+from pathlib import Path
+
+from nlu.reading import BidType
+from training.examples import Material, make_example
+from training.jsonfiles import Located, read_documents, validated
+
+_INTENTS = {
+    BidType.BUY_OFFER.value: "Offer",
+    BidType.SELL_OFFER.value: "Offer",
+    BidType.BUY_REQUEST.value: "Offer",
+    BidType.SELL_REQUEST.value: "Offer",
+    "Other": "Information",
+}
+
+
+class _Case(Located):
+    text: str
+    types: list[str]
+    quantity: dict[str, float] | None = None
+    price: float | None = None
+
+
+def read_corrections(path: Path) -> Material:
+    """Each case teaches the intent of the first type that it allows. Raises SourceError."""
+    cases = [validated(_Case, entry, path) for entry in read_documents(path)]
+    examples = [
+        make_example(case.text, _INTENTS.get(case.types[0], case.types[0]), path, case.line)
+        for case in cases
+        if case.text.strip()
+    ]
+    material = Material(examples)
+    if with_terms := sum(bool(case.quantity) or case.price is not None for case in cases):
+        material.left_out.append(
+            f"{path}: goods and prices ({with_terms} of {len(cases)} cases): a case teaches only its intent, "
+            "so add a missing word to the patterns, and check the result with `evaluate`"
+        )
+    return material

@@ -1,0 +1,58 @@
+"""Example sentences, and what one file of any kind contributes to a model."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nlu.lexicon import Lexicon
+from nlu.reading import MAX_TEXT_LENGTH
+from training.errors import SourceError
+from training.textfiles import read_text, tidy
+
+# Watson's own rule for the name of an intent or entity.
+NAME = re.compile(r"\w[\w.-]{0,127}")
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    text: str
+    intent: str
+    path: Path
+    line: int | None = None
+    own: bool = False  # the user's, as against shipped or an unchanged copy of a shipped one
+
+    @property
+    def place(self) -> str:
+        return str(self.path) if self.line is None else f"{self.path}, line {self.line}"
+
+
+@dataclass(slots=True)
+class Material:
+    examples: list[Example] = field(default_factory=list)
+    lexicon: Lexicon = field(default_factory=Lexicon)
+    left_out: list[str] = field(default_factory=list)  # whatever the file has and the model will not
+    from_watson: bool = False
+
+
+def make_example(text: str, intent: str, path: Path, line: int | None) -> Example:
+    """A checked example. Raises SourceError."""
+    text, intent = tidy(text), tidy(intent).removeprefix("#")
+    if not NAME.fullmatch(intent):
+        raise SourceError(
+            path, f"{intent[:60]!r} is not an intent's name: use letters, digits, _ . or -", line
+        )
+    if not text:
+        raise SourceError(path, f"an example of {intent} is empty", line)
+    if len(text) > MAX_TEXT_LENGTH:
+        raise SourceError(path, f"an example is longer than the limit of {MAX_TEXT_LENGTH} characters", line)
+    return Example(text.encode(errors="replace").decode(), intent, path, line)
+
+
+def read_sentences(path: Path) -> Material:
+    """INTENT.txt or INTENT.TOPIC.txt: one sentence a line, with `#` before a comment."""
+    intent = path.name.partition(".")[0]
+    if not NAME.fullmatch(intent):
+        raise SourceError(path, "name the file after its intent, with no spaces, as in AskRecipe.txt")
+    lines = enumerate(map(tidy, read_text(path).split("\n")), 1)
+    examples = [make_example(text, intent, path, line) for line, text in lines if text and text[0] != "#"]
+    return Material(examples, left_out=[] if examples else [f"{path}: it has no examples"])

@@ -1,0 +1,162 @@
+"""From masked examples to the classifier's weights, with accuracy and confidences from cross-validation."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nlu.classifier import (
+    KINDS,
+    NOT_UNDERSTOOD,
+    Calibration,
+    Floats,
+    Scorer,
+    Weights,
+    example_key,
+    pair_features,
+    word_features,
+)
+from training.calibration import PRIOR, fit_calibration
+from training.examples import Example
+from training.svm import Row, fit_svm
+
+FOLDS = 5
+KIND_WEIGHTS = {"w": 2.4, "p": 2.0, "c": 1.0}
+SENTENCE_WEIGHT = 1.3
+BIAS_WEIGHT = 0.5
+COST = 1.0
+OWN_EXAMPLE_WEIGHT = 4.0  # beside the shipped examples, which far outnumber a user's
+OFF_TOPIC_SHARE = 0.15  # how much of what a model will hear is taken to be off topic
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """An example as the classifier sees it."""
+
+    example: Example
+    words: Sequence[str]
+    vector: Floats | None = None
+
+    @property
+    def intent(self) -> str:
+        return self.example.intent
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    weights: Weights
+    held_out: Sequence[str]  # each sample's best intent, from a model that had not seen it
+
+
+def fit(
+    samples: Sequence[Sample], off_topic: Sequence[Sample], seed: int, advance: Callable[[int], None]
+) -> Fit:
+    """Train FOLDS + 1 models, telling `advance` how many are done. `off_topic` only calibrates."""
+    learner = _Learner(samples, seed)
+    folds = _assign_folds(samples, seed)
+    scored: dict[int, tuple[Floats, float]] = {}
+    for fold in range(FOLDS):
+        held = np.flatnonzero(folds == fold).tolist()
+        if 0 < len(held) < len(samples):
+            scorer = Scorer(learner.learn(np.flatnonzero(folds != fold).tolist()))
+            scored |= {index: scorer.score(samples[index].words, samples[index].vector) for index in held}
+        advance(fold + 1)
+    weights = learner.learn(range(len(samples)))
+    advance(FOLDS + 1)
+    calibration = _calibrate(weights, samples, scored, off_topic)
+    taught = {example_key(sample.words): sample.intent for sample in samples if sample.example.own}
+    held_out = [weights.labels[scored[index][0].argmax()] for index in range(len(samples))]
+    return Fit(replace(weights, calibration=calibration, taught=taught), held_out)
+
+
+def _assign_folds(samples: Sequence[Sample], seed: int) -> Floats:
+    """Each intent is dealt evenly. The sentences made from one example with @references stay together."""
+    groups: defaultdict[Example, list[int]] = defaultdict(list)
+    for index, sample in enumerate(samples):
+        groups[sample.example].append(index)
+    examples = list(groups)
+    shuffled = [examples[index] for index in np.random.default_rng(seed).permutation(len(examples))]
+    folds = np.zeros(len(samples), np.float32)
+    for turn, example in enumerate(sorted(shuffled, key=lambda example: example.intent)):
+        folds[groups[example]] = turn % FOLDS
+    return folds
+
+
+def _calibrate(
+    weights: Weights,
+    samples: Sequence[Sample],
+    scored: dict[int, tuple[Floats, float]],
+    off_topic: Sequence[Sample],
+) -> Calibration:
+    sizes = Counter(example.intent for example in {sample.example for sample in samples})
+    # An intent's only example says nothing: the model that scored it had never seen that intent.
+    usable = [index for index in scored if sizes[samples[index].intent] > 1]
+    scorer = Scorer(weights)
+    results = [scored[index] for index in usable] + [scorer.score(s.words, s.vector) for s in off_topic]
+    intents = [samples[index].intent for index in usable] + [NOT_UNDERSTOOD] * len(off_topic)
+    if not usable:
+        return PRIOR
+    weight = np.ones(len(results), np.float32)
+    weight[len(usable) :] = OFF_TOPIC_SHARE * len(usable) / max(len(off_topic), 1)
+    right = np.array(intents)[:, None] == np.array([*weights.labels, NOT_UNDERSTOOD])
+    scores, novelty = zip(*results, strict=True)
+    return fit_calibration(np.array(scores), np.array(novelty), right, weight)
+
+
+class _Learner:
+    """Finds every sample's features once, and then learns from any subset of the samples."""
+
+    def __init__(self, samples: Sequence[Sample], seed: int) -> None:
+        self._samples = samples
+        self._seed = seed
+        self._labels = sorted({sample.intent for sample in samples})
+        by_word = {word: word_features(word) for word in {word for s in samples for word in s.words}}
+        found = [
+            [feature for word in set(sample.words) for feature in by_word[word]] + pair_features(sample.words)
+            for sample in samples
+        ]
+        self._features = sorted({feature for features in found for feature in features})
+        columns = {feature: column for column, feature in enumerate(self._features)}
+        self._counts = [np.unique([columns[f] for f in features], return_counts=True) for features in found]
+        self._kind_weights = np.array([KIND_WEIGHTS[feature[0]] for feature in self._features])
+
+    def learn(self, chosen: Sequence[int]) -> Weights:
+        columns = np.concatenate([self._counts[index][0] for index in chosen])
+        frequency = np.bincount(columns, minlength=len(self._features))
+        values = (self._kind_weights * (1 + np.log((1 + len(chosen)) / (1 + frequency)))).astype(np.float32)
+        samples = [self._samples[index] for index in chosen]
+        signs, costs = self._targets(samples)
+        rows = [self._row(index, values) for index in chosen]
+        sparse, dense = fit_svm(rows, signs, costs, len(self._features), self._seed)
+        seen = np.flatnonzero(frequency)
+        return Weights(
+            labels=self._labels,
+            features=[self._features[column] for column in seen.tolist()],
+            values=values[seen],
+            unseen_values=[KIND_WEIGHTS[kind] * (1 + math.log(1 + len(chosen))) for kind in KINDS],
+            ngrams=sparse[seen],
+            sentence=dense[1:] * SENTENCE_WEIGHT,
+            bias=dense[0] * BIAS_WEIGHT,
+            calibration=PRIOR,
+            taught={},
+        )
+
+    def _row(self, index: int, values: Floats) -> Row:
+        columns, counts = self._counts[index]
+        sizes = values[columns]
+        vector = self._samples[index].vector
+        dense = np.append(BIAS_WEIGHT, [] if vector is None else vector * SENTENCE_WEIGHT)
+        scaled = counts * sizes / math.sqrt(counts @ np.square(sizes))
+        return Row(columns, scaled.astype(np.float32), dense.astype(np.float32))
+
+    def _targets(self, samples: Sequence[Sample]) -> tuple[Floats, Floats]:
+        belongs = np.array([sample.intent for sample in samples])[:, None] == np.array(self._labels)
+        own = np.array([sample.example.own for sample in samples])
+        weight = np.where(own & ~own.all(), OWN_EXAMPLE_WEIGHT, 1.0)
+        # An intent with few examples would otherwise be drowned by the rest.
+        sizes = weight @ belongs
+        weight *= belongs @ np.sqrt(sizes.mean() / np.maximum(sizes, 1))
+        costs = np.broadcast_to(COST * weight[:, None], belongs.shape)
+        return np.where(belongs, 1, -1).astype(np.float32), costs.astype(np.float32)

@@ -1,0 +1,47 @@
+"""Finds a sentence encoder in a folder, or downloads it from the Hugging Face Hub."""
+
+import re
+from pathlib import Path
+
+from nlu.encoder import NETWORK_FILES, POOLING_FILE, TOKENIZER_FILE, Encoder, require_semantic_extra
+from nlu.errors import ModelError
+
+SUGGESTED_ENCODER = "Xenova/all-MiniLM-L6-v2"
+
+
+def find_encoder(name_or_folder: str) -> Encoder:
+    """A folder of that name wins over the Hub. Raises ModelError."""
+    folder = Path(name_or_folder).expanduser()
+    if folder.is_dir():
+        return Encoder(folder)
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name_or_folder) or folder.exists():
+        raise ModelError(f"{name_or_folder}: neither a folder nor a Hub name such as {SUGGESTED_ENCODER}")
+    require_semantic_extra("huggingface_hub", "onnxruntime", "tokenizers")
+    return Encoder(_download(name_or_folder))
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
+
+    def optional(file: str) -> str | None:
+        try:
+            return hf_hub_download(name, file)
+        except EntryNotFoundError:
+            return None
+
+    try:
+        folder = Path(hf_hub_download(name, TOKENIZER_FILE)).parent
+        network = next((file for file in NETWORK_FILES if optional(file)), None)
+        if network:
+            optional(f"{network}_data")
+            optional(POOLING_FILE)
+    except Exception as error:  # which HTTP library raises it depends on the client's version
+        reason = str(error).strip().partition("\n")[0]
+        raise ModelError(
+            f"{name}: no such folder, and it cannot be downloaded ({reason}). "
+            "Check the name and the connection, or give a folder that holds the encoder"
+        ) from error
+    if network is None:
+        raise ModelError(f"{name}: it has no ONNX weights; choose one that has, such as {SUGGESTED_ENCODER}")
+    return folder

@@ -1,0 +1,85 @@
+"""JSON and JSON Lines whose objects remember their line, so that a mistake can be pointed at."""
+
+import json
+import json.decoder
+import json.scanner
+import re
+from bisect import bisect_right
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError, model_validator
+
+from training.errors import SourceError
+from training.textfiles import read_text
+
+_BETWEEN_DOCUMENTS = re.compile(r"[\s,]*")
+
+
+class JsonObject(dict[str, Any]):
+    line: int | None = None
+
+
+class Located(BaseModel):
+    """A part of a JSON file. A null counts as absent, and keys that we have no use for are ignored."""
+
+    line: int | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _locate(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        given = {key: value for key, value in data.items() if value is not None}
+        return given | {"line": getattr(data, "line", None)}
+
+
+Shape = TypeVar("Shape", bound=Located)
+
+
+def read_documents(path: Path) -> list[Any]:
+    """Each JSON value in the file, however they are laid out. Raises SourceError."""
+    text = read_text(path)
+    line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+
+    def parse_object(place: tuple[str, int], *options: Any) -> tuple[JsonObject, int]:
+        pairs, end = json.decoder.JSONObject(place, *options)  # type: ignore[attr-defined]
+        found = JsonObject(pairs)
+        found.line = bisect_right(line_starts, place[1] - 1)
+        return found, end
+
+    # Only the standard library's Python scanner lets a hook see positions.
+    decoder: Any = json.JSONDecoder()
+    decoder.parse_object = parse_object
+    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
+    documents = []
+    position = 0
+    try:
+        while (gap := _BETWEEN_DOCUMENTS.match(text, position)) and gap.end() < len(text):
+            document, position = decoder.raw_decode(text, gap.end())
+            documents.append(document)
+    except json.JSONDecodeError as error:
+        raise SourceError(path, f"not valid JSON ({error.msg}, column {error.colno})", error.lineno) from None
+    except (RecursionError, ValueError):
+        raise SourceError(path, "the JSON is nested too deeply, or holds an enormous number") from None
+    if not documents:
+        raise SourceError(path, "the file is empty")
+    return documents
+
+
+def validated(shape: type[Shape], data: Any, path: Path) -> Shape:
+    """`data` as `shape`. Raises SourceError, with the line of the innermost object at fault."""
+    try:
+        return shape.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+    line = getattr(data, "line", None)
+    for key in first["loc"]:
+        try:
+            data = data[key]
+        except (LookupError, TypeError):
+            break
+        line = getattr(data, "line", line)
+    field = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in first["loc"]).lstrip(".")
+    problem = "should be a JSON object" if first["type"] == "model_type" else first["msg"]
+    raise SourceError(path, f"{field or 'an entry'}: {problem.removeprefix('Value error, ')}", line)

@@ -1,0 +1,90 @@
+"""What `train` shows in a terminal."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress as Bars
+from rich.progress import TaskID
+from rich.table import Table
+
+from training.build import Progress, TrainingReport
+from training.curation import THIN, Contradiction
+from training.examples import Example
+from training.fitting import FOLDS
+from training.sources import CORPUS
+from training.terminal import plain, say
+
+
+@contextmanager
+def show_progress(console: Console) -> Iterator[Progress]:
+    """Bars in a terminal, and a line for each stage in a log."""
+    stages: dict[str, TaskID] = {}
+    with Bars(console=console, transient=True, disable=not console.is_terminal) as bars:
+
+        def advance(stage: str, done: int, total: int) -> None:
+            if stage not in stages:
+                stages[stage] = bars.add_task(stage, total=total)
+                if not console.is_terminal:
+                    say(console, f"{stage}...")
+            bars.update(stages[stage], completed=done)
+
+        yield advance
+
+
+def print_report(report: TrainingReport, out: Path, console: Console) -> None:
+    sources, lexicon = report.sources, report.sources.lexicon
+    table = Table("Intent", "Examples", "Held-out accuracy", "Most often taken for", box=box.SIMPLE_HEAD)
+    table.columns[1].justify = table.columns[2].justify = "right"
+    table.columns[0].overflow = table.columns[3].overflow = "fold"
+    for score in report.intents:
+        share = f"{score.right / score.examples:.0%}"
+        table.add_row(plain(score.intent), f"{score.examples:,}", share, plain(score.mistaken_for or ""))
+    console.print(table)
+    say(
+        console,
+        f"Held-out accuracy: {report.accuracy:.1%} of {report.examples:,} distinct examples "
+        f"(the classifier without rules, {FOLDS}-fold cross-validation)",
+    )
+    if not sources.extends_defaults:
+        say(console, "Sources: yours alone (--extend adds the shipped ones)")
+    else:
+        say(console, "Sources: the shipped ones, and any of yours (--replace uses yours alone)")
+    if not report.negotiation_rules:
+        say(console, "Negotiation rules: off, because Offer, AcceptOffer or RejectOffer is missing")
+    for title, names in (("Goods", lexicon.goods), ("Names", lexicon.names), ("Entities", lexicon.entities)):
+        if names:
+            say(console, f"{title}: {', '.join(names)}")
+
+    thin = [f"{score.intent} has {score.examples}" for score in report.intents if score.thin]
+    _section(console, f"Thin intents (give each at least {THIN} differently worded examples)", thin)
+    _section(console, "Intents that differ only in capitals, and are kept apart", _case_twins(report))
+    _section(console, "Examples that contradict each other", [_describe(c) for c in report.contradictions])
+    _section(console, "Not carried over", sources.left_out)
+    say(console, f'\nWrote {out}. Use it with: humaine-agent serve --model "{out}"')
+
+
+def _section(console: Console, title: str, lines: Sequence[str]) -> None:
+    if lines:
+        say(console, f"\n{title}:", "bold yellow")
+    for line in lines:
+        say(console, f"  {line}")
+
+
+def _case_twins(report: TrainingReport) -> list[str]:
+    spellings: dict[str, list[str]] = {}
+    for score in report.intents:
+        spellings.setdefault(score.intent.casefold(), []).append(score.intent)
+    return [" and ".join(names) for names in spellings.values() if len(names) > 1]
+
+
+def _describe(contradiction: Contradiction) -> str:
+    def quote(example: Example) -> str:
+        shipped = example.path.parent == CORPUS
+        place = f"shipped {example.path.name}, line {example.line}" if shipped else example.place
+        return f'"{example.text}" is {example.intent} ({place})'
+
+    link = "which wins over" if contradiction.winner else "but"
+    return f"{quote(contradiction.later)},\n    {link} {quote(contradiction.earlier)}"

@@ -1,0 +1,36 @@
+"""An editable copy of the shipped patterns and examples."""
+
+import shutil
+from pathlib import Path
+
+from nlu.lexicon import DEFAULT_PATTERNS
+from training.errors import SourceError
+from training.sources import CORPUS, SETTINGS_FILE, SOURCES_FORMAT
+
+_SETTINGS = f"""\
+# Train with: humaine-agent train --from THIS_FOLDER --out my-model
+#   patterns/  goods, units, names, currencies and entities of your own; each file explains itself
+#   examples/  INTENT.txt or INTENT.TOPIC.txt, one sentence a line; a new file name makes a new intent
+format = {SOURCES_FORMAT}
+
+# This folder is a whole copy, so what you delete from it is gone from your model.
+# To keep only your additions here and take the rest from the shipped sources, set this to true.
+extend = false
+"""
+
+
+def write_sources(folder: Path) -> None:
+    """Fill a new or empty folder. Raises SourceError."""
+    try:
+        if folder.exists() and (not folder.is_dir() or any(e.name[0] != "." for e in folder.iterdir())):
+            raise SourceError(folder, "already exists and is not an empty folder; choose another name")
+        for name, origin, pattern in (
+            ("patterns", DEFAULT_PATTERNS, "*.toml"),
+            ("examples", CORPUS, "*.txt"),
+        ):
+            (folder / name).mkdir(parents=True)
+            for file in origin.glob(pattern):
+                shutil.copyfile(file, folder / name / file.name)  # not its mode: an install may be read-only
+        (folder / SETTINGS_FILE).write_bytes(_SETTINGS.encode())
+    except OSError as error:
+        raise SourceError(folder, f"cannot be written ({error.strerror})") from error

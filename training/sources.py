@@ -1,0 +1,186 @@
+"""Gathers the shipped sources and a user's files into one lexicon and one list of examples."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from nlu.classifier import NOT_UNDERSTOOD
+from nlu.errors import PatternError
+from nlu.lexicon import Lexicon, load_lexicon, load_pattern_file
+from training.corrections import read_corrections
+from training.errors import SourceError
+from training.examples import Example, Material, read_sentences
+from training.textfiles import read_text
+from training.watson.references import References
+from training.watson.skill import read_skill
+from training.watson.tables import read_table
+
+CORPUS = Path(__file__).parent / "corpus"
+SETTINGS_FILE = "sources.toml"
+SOURCES_FORMAT = 1
+NEGOTIATION_INTENTS = frozenset({"Offer", "AcceptOffer", "RejectOffer"})
+
+# Numbers and money are read in any skill, so these stand in for a table that a replacement lacks.
+_GENERAL_TABLES = ("units", "currencies", "spellings")
+_PROSE_FILE = re.compile(r"(readme|licen[cs]e|notice|requirements)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Sources:
+    lexicon: Lexicon
+    examples: Sequence[Example]
+    extends_defaults: bool
+    left_out: Sequence[str]
+
+
+def gather(paths: Sequence[Path] = (), extend: bool | None = None) -> Sources:
+    """Read files and folders in order. With `extend` unset, their kind decides it. Raises SourceError."""
+    files = [file for path in paths for file in _files(path)]
+    settings = [file for file in files if file.name == SETTINGS_FILE]
+    materials = [_read(file, named=file in paths) for file in files if file not in settings]
+    stated = [_read_settings(file) for file in settings]
+    if extend is None:
+        extend = all(stated) if stated else not _is_another_skill(materials)
+
+    shipped = [example for file in _files(CORPUS) for example in _read(file, named=False).examples]
+    unchanged = {(example.text, example.intent) for example in shipped}
+    examples = [
+        replace(example, own=(example.text, example.intent) not in unchanged)
+        for material in materials
+        for example in material.examples
+    ]
+    left_out = [note for material in materials for note in material.left_out]
+    lexicon = _base_lexicon(extend, materials)
+    for material in materials:
+        lexicon = _without_claimed(lexicon, material.lexicon, left_out).merge(material.lexicon)
+    left_out += _unresolved_references(materials, lexicon)
+    return Sources(lexicon, shipped + examples if extend else examples, extend, left_out)
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if _is_model(path):
+        raise SourceError(path, "this is a trained model; give --from the files that it was made from")
+    files = list(_walk(path, set()))
+    if not any(file.suffix.lower() in _READERS for file in files):
+        raise SourceError(path, f"the folder has no {_KINDS} file")
+    return files
+
+
+def _is_model(folder: Path) -> bool:
+    return (folder / "meta.json").is_file() and (folder / "config.cfg").is_file()
+
+
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    visited.add(folder.resolve())
+    try:
+        entries = sorted(folder.iterdir(), key=lambda entry: entry.name)  # the same order on every system
+    except OSError as error:
+        raise SourceError(folder, f"cannot be read ({error.strerror})") from error
+    for entry in entries:
+        if entry.name.startswith((".", "~$", "__")):
+            continue
+        if not entry.is_dir():
+            yield entry
+        elif not _is_model(entry) and entry.resolve() not in visited:
+            yield from _walk(entry, visited)
+
+
+def _read_patterns(path: Path) -> Material:
+    try:
+        return Material(lexicon=load_pattern_file(path, read_text))
+    except PatternError as error:
+        place = re.fullmatch(r"(?:, line (\d+))?: (.*)", str(error).removeprefix(str(path)), re.DOTALL)
+        line, problem = place.groups() if place else (None, str(error))
+        raise SourceError(path, problem, int(line) if line else None) from None
+
+
+def _read_txt(path: Path) -> Material:
+    # Excel saves "Unicode Text" as a tab-separated .txt.
+    return read_table(path) if re.search("intents|entities", path.stem.lower()) else read_sentences(path)
+
+
+_READERS = {
+    ".txt": _read_txt,
+    ".toml": _read_patterns,
+    ".json": read_skill,
+    ".csv": read_table,
+    ".tsv": read_table,
+    ".jsonl": read_corrections,
+    ".ndjson": read_corrections,
+}
+_KINDS = ".txt (examples), .toml (patterns), .json (Watson skill), .csv (Watson export) or .jsonl (cases)"
+
+
+def _read(path: Path, named: bool) -> Material:
+    """A file that was named must be usable. One that merely lies in a folder is listed and passed over."""
+    reader = _READERS.get(path.suffix.lower())
+    if reader and (named or not _PROSE_FILE.match(path.name)):
+        return reader(path)
+    if named:
+        raise SourceError(path, f"should be {_KINDS}" if path.exists() else "no such file or folder")
+    return Material(left_out=[f"{path}: not a kind of file that training reads"])
+
+
+def _read_settings(path: Path) -> bool:
+    """Whether the folder extends the shipped sources."""
+    try:
+        settings = tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise SourceError(path, f"not valid TOML: {error}") from None
+    if (version := settings.pop("format", SOURCES_FORMAT)) != SOURCES_FORMAT:
+        raise SourceError(path, f"the folder has format {version}, and this release reads {SOURCES_FORMAT}")
+    extend = settings.pop("extend", True)
+    if settings or not isinstance(extend, bool):
+        raise SourceError(path, "the only setting is `extend = true` or `extend = false`")
+    return extend
+
+
+def _is_another_skill(materials: Sequence[Material]) -> bool:
+    """Watson files with several intents, where nothing is about negotiating."""
+    watson = {example.intent for each in materials if each.from_watson for example in each.examples}
+    every = {example.intent for each in materials for example in each.examples}
+    return len(watson - {NOT_UNDERSTOOD}) > 1 and not every & NEGOTIATION_INTENTS
+
+
+def _base_lexicon(extend: bool, materials: Iterable[Material]) -> Lexicon:
+    shipped = load_lexicon()
+    if extend:
+        return shipped
+    given = {table for material in materials for table in material.lexicon.model_fields_set}
+    tables = shipped.to_json()
+    return Lexicon.from_json({name: tables[name] for name in _GENERAL_TABLES if name not in given})
+
+
+def _without_claimed(earlier: Lexicon, later: Lexicon, left_out: list[str]) -> Lexicon:
+    """A spelling stands for one entry, so a later file takes it from an earlier one."""
+    tables = earlier.to_json()
+    for table in ("goods", "units", "names", "currencies"):
+        claims = {
+            spelling.casefold(): name
+            for name, entry in getattr(later, table).items()
+            for spelling in (name, *entry.synonyms)
+        }
+        for name, entry in list(tables.get(table, {}).items()):
+            if (heir := claims.get(name.casefold(), name)) != name:
+                left_out.append(f'the entry "{name}" of {table}: that word now stands for "{heir}"')
+                del tables[table][name]
+            elif "synonyms" in entry:
+                entry["synonyms"] = [s for s in entry["synonyms"] if claims.get(s.casefold(), name) == name]
+    return Lexicon.from_json(tables)
+
+
+def _unresolved_references(materials: Iterable[Material], lexicon: Lexicon) -> list[str]:
+    references = References(lexicon)
+    first_uses: dict[str, Example] = {}
+    for material in materials:
+        for example in material.examples if material.from_watson else ():
+            for reference in references.unresolved(example.text):
+                first_uses.setdefault(reference, example)
+    return [
+        f"{example.place}: {reference} has no values to stand for, so it is read as written"
+        for reference, example in first_uses.items()
+    ]

@@ -1,0 +1,1 @@
+"""Watson Assistant's files: skills, CSV exports and recorded output."""

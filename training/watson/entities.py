@@ -1,0 +1,146 @@
+"""Watson's entity values as entries of our lexicon."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from nlu.lexicon import Lexicon, load_lexicon
+from training.errors import SourceError
+from training.examples import NAME
+from training.textfiles import tidy
+
+BUILT_IN = ("sys-number", "sys-currency")
+
+# Java's syntax, and Python's for the same thing.
+_CLASSES = {
+    "Alpha": "a-zA-Z",
+    "Alnum": "a-zA-Z0-9",
+    "Digit": "0-9",
+    "Lower": "a-z",
+    "Upper": "A-Z",
+    "XDigit": "0-9a-fA-F",
+    "Space": r"\s",
+    "Blank": r" \t",
+}
+_JAVA_SYNTAX = re.compile(
+    r"\\Q(?P<quoted>.*?)(?:\\E|$)|\\p\{(?P<name>\w+)\}|\\k<(?P<group>\w+)>|\\.|\(\?<(?=\w)|."
+)
+_PLAIN_SWAPS = {"(?<": "(?P<", r"\z": r"\Z"}
+
+
+def python_pattern(java: str) -> str:
+    """Raises re.error for a pattern that is wrong, or that Python has no way to say."""
+    parts = []
+    in_class = False
+    for match in _JAVA_SYNTAX.finditer(java):
+        part = _PLAIN_SWAPS.get(match[0], match[0])
+        if match["quoted"] is not None:
+            part = re.escape(match["quoted"])
+        elif match["group"]:
+            part = f"(?P={match['group']})"
+        elif match["name"] in _CLASSES:
+            part = _CLASSES[match["name"]] if in_class else f"[{_CLASSES[match['name']]}]"
+        elif in_class and (match[0] == "[" or java.startswith("&&", match.start())):
+            raise re.error("one character class inside another")
+        in_class = match[0] == "[" or (in_class and match[0] != "]")
+        parts.append(part)
+    return re.compile("".join(parts)).pattern
+
+
+@cache
+def _shipped() -> Lexicon:
+    return load_lexicon()
+
+
+def _split_unit(phrase: str) -> tuple[str | None, str]:
+    """A skill lists "cups of milk" as a synonym, where we read the unit by itself and convert it."""
+    measure, of, good = phrase.partition(" of ")
+    singulars = {measure.casefold().removesuffix(ending) for ending in ("", "s", "es")}
+    for unit, entry in _shipped().units.items():
+        if of and singulars & {unit, *entry.synonyms}:
+            return unit, good
+    return None, phrase
+
+
+class EntityCollector:
+    """Gathers one file's values. `good` and `avatarName` become our goods and names."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._tables: dict[str, dict[str, Any]] = {"goods": {}, "names": {}, "entities": {}}
+        self._spellings: set[tuple[str, str]] = set()
+        self.left_out: list[str] = []
+
+    def lexicon(self) -> Lexicon:
+        return Lexicon.from_json({name: table for name, table in self._tables.items() if table})
+
+    def knows(self, entity: str, spelling: str) -> bool:
+        return (entity, spelling.casefold()) in self._spellings
+
+    def declare(self, entity: str, line: int | None, fuzzy: bool | None = None) -> bool:
+        """Whether the entity can have values of its own, as Watson's system entities cannot."""
+        if not NAME.fullmatch(entity):
+            raise SourceError(
+                self._path, f"{entity[:60]!r} is not an entity's name: it takes no spaces", line
+            )
+        if entity.startswith("sys-"):
+            if entity not in BUILT_IN:
+                self._leave_out(
+                    f"@{entity}: of the system entities, only {' and '.join(BUILT_IN)} exist here"
+                )
+            return False
+        if entity not in ("good", "avatarName"):
+            entry = self._tables["entities"].setdefault(entity, {"values": {}})
+            entry.update({} if fuzzy is None else {"fuzzy": fuzzy})
+        elif fuzzy is False:
+            self._leave_out(f"fuzzy_match off for @{entity}: misspelt goods and names are always read")
+        return True
+
+    def add(
+        self, entity: str, value: str, synonyms: Iterable[str], patterns: Iterable[str], line: int | None
+    ) -> None:
+        if not self.declare(entity, line):
+            return
+        if not (value := tidy(value)):
+            raise SourceError(self._path, f"a value of @{entity} is empty", line)
+        spellings = [spelling for spelling in map(tidy, synonyms) if spelling]
+        self._spellings |= {(entity, spelling.casefold()) for spelling in (value, *spellings)}
+        patterns = list(patterns)
+        if entity == "good":
+            entry = self._add_good(value, spellings)
+            spellings = [_split_unit(spelling)[1] for spelling in spellings]
+        elif entity == "avatarName":
+            entry = self._tables["names"].setdefault(value, {})
+        else:
+            usable = self._translate(entity, patterns)
+            if patterns and not usable and not spellings:
+                return
+            entry = self._tables["entities"][entity]["values"].setdefault(value, {})
+            entry.setdefault("patterns", []).extend(usable)
+            patterns = []
+        for pattern in patterns:
+            self._leave_out(f"the pattern /{pattern}/ of @{entity}: goods and names take synonyms only")
+        entry["synonyms"] = list(dict.fromkeys([*entry.get("synonyms", []), *spellings]))
+
+    def _add_good(self, name: str, spellings: Iterable[str]) -> dict[str, Any]:
+        entry: dict[str, Any] = self._tables["goods"].setdefault(name, {})
+        if shipped := _shipped().goods.get(name):
+            entry["unit"] = shipped.unit
+        elif unit := next((unit for unit, _ in map(_split_unit, spellings) if unit), None):
+            entry.setdefault("unit", unit)
+        return entry
+
+    def _translate(self, entity: str, patterns: Iterable[str]) -> list[str]:
+        usable = []
+        for pattern in filter(None, patterns):
+            try:
+                usable.append(python_pattern(pattern))
+            except re.error as error:
+                self._leave_out(f"the pattern /{pattern}/ of @{entity}: Python cannot read it ({error.msg})")
+        return usable
+
+    def _leave_out(self, what: str) -> None:
+        if (note := f"{self._path}: {what}") not in self.left_out:
+            self.left_out.append(note)

@@ -1,0 +1,187 @@
+"""Recorded Watson output: the sample agent's classify replies, v1 and v2 responses, and log exports."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict
+from rapidfuzz.distance import Indel
+
+from nlu.reading import MAX_TEXT_LENGTH, Entity, Intent
+from training.errors import SourceError
+from training.jsonfiles import Located, read_documents, validated
+
+_SUFFIXES = (".json", ".jsonl", ".ndjson")
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    """One of Watson's answers, with spans that index the text as it was typed."""
+
+    text: str
+    role: str
+    intents: Sequence[Intent]  # best first
+    entities: Sequence[Entity]
+    path: Path
+    line: int | None = None
+    written: bool = False  # made up from Watson's documentation, and not recorded
+
+
+class _Intent(Located):
+    intent: str
+    confidence: float = 1
+
+
+class _Amount(Located):
+    numeric_value: Decimal | None = None
+    unit: str | None = None
+
+
+class _Entity(Located):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    entity: str
+    value: str
+    location: tuple[int, int]
+    metadata: _Amount = _Amount()
+    interpretation: _Amount = _Amount()
+
+
+class _Input(Located):
+    text: str | None = None
+    original_text: str | None = None  # then `text` is the autocorrected one
+    role: str | None = None
+
+
+class _Answer(Located):
+    """Every format nests these few keys in its own way."""
+
+    text: str | None = None
+    role: str | None = None
+    written: bool = False
+    input: _Input = _Input()
+    spelling: _Input = _Input()
+    intents: list[_Intent] | None = None
+    entities: list[_Entity] | None = None
+    output: "_Answer | None" = None
+    request: "_Answer | None" = None
+    response: "_Answer | None" = None
+
+
+def read_recordings(path: Path) -> list[Recording]:
+    """A file, or each JSON file in a folder. Turns with no text are passed over. Raises SourceError."""
+    files = [path]
+    if path.is_dir():
+        files = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in _SUFFIXES)
+    recordings = [
+        _recording(validated(_Answer, entry, file), file)
+        for file in files
+        for entry in _entries(read_documents(file))
+    ]
+    if not any(recording.text.strip() for recording in recordings):
+        raise SourceError(path, "it holds no Watson output for any text")
+    return [recording for recording in recordings if recording.text.strip()]
+
+
+def _entries(data: Any) -> Iterator[Any]:
+    if isinstance(data, list):
+        for entry in data:
+            yield from _entries(entry)
+    elif isinstance(data, dict) and isinstance(data.get("logs"), list):
+        yield from data["logs"]
+    else:
+        yield data
+
+
+def _recording(entry: _Answer, path: Path) -> Recording:
+    reply = entry.response or entry
+    results = [
+        part for part in (reply.output, reply) if part and (part.intents, part.entities) != (None, None)
+    ]
+    asked = (entry.request or entry).input
+    result = results[0] if results else reply
+    spelling = next(
+        (part for part in (result.spelling, reply.spelling, reply.input) if part.original_text), None
+    )
+    texts = (spelling and spelling.original_text, entry.text, asked.text, reply.input.text)
+    text = next((text for text in texts if text is not None), None)
+    if text is None and entry.request:
+        text = ""  # a conversation's opening turn
+    if not results and text != "":
+        raise SourceError(path, 'not Watson output, which has "intents" and "entities"', entry.line)
+    if text is None:
+        raise SourceError(path, 'the text is missing (a v2 response omits it); add a "text" key', entry.line)
+    if len(text) > MAX_TEXT_LENGTH:
+        raise SourceError(
+            path, f"the text is longer than the limit of {MAX_TEXT_LENGTH} characters", entry.line
+        )
+
+    seen = spelling.text if spelling and spelling.text else text
+    entities = _in_code_points([_entity(each, path) for each in result.entities or ()], seen)
+    if any(not 0 <= entity.start < entity.end <= len(seen) for entity in entities):
+        raise SourceError(path, "an entity's location lies outside the text", entry.line)
+    intents = [Intent(each.intent, each.confidence) for each in result.intents or ()]
+    return Recording(
+        text=text,
+        role="seller" if (entry.role or asked.role or "").lower() == "seller" else "buyer",
+        intents=sorted(intents, key=lambda intent: -intent.confidence),
+        entities=sorted(_as_typed(entities, seen, text), key=lambda entity: (entity.start, entity.end)),
+        path=path,
+        line=entry.line,
+        written=entry.written,
+    )
+
+
+def _entity(found: _Entity, path: Path) -> Entity:
+    entity = Entity(found.entity, *found.location, found.value)
+    if found.entity not in ("sys-number", "sys-currency"):
+        return entity
+    try:
+        number = Decimal(found.value)
+    except InvalidOperation:
+        number = found.metadata.numeric_value or found.interpretation.numeric_value or Decimal("NaN")
+    if not number.is_finite() or abs(number.adjusted()) > 100:
+        raise SourceError(path, f"the {found.entity} {found.value[:40]!r} is not a number", found.line)
+    return replace(entity, numeric_value=number, unit=found.metadata.unit or found.interpretation.unit)
+
+
+def _in_code_points(entities: list[Entity], text: str) -> list[Entity]:
+    """IBM does not say whether an emoji counts as one character or two, so take the reading that fits."""
+    positions = [index for index, char in enumerate(text) for _ in range(1 + (ord(char) > 0xFFFF))]
+    positions.append(len(text))
+    if len(positions) == len(text) + 1 or any(not 0 <= e.start < e.end < len(positions) for e in entities):
+        return entities
+    shifted = [replace(each, start=positions[each.start], end=positions[each.end]) for each in entities]
+    return max(entities, shifted, key=lambda reading: sum(_is_whole_words(each, text) for each in reading))
+
+
+def _is_whole_words(entity: Entity, text: str) -> bool:
+    words = text[entity.start : entity.end]
+    beside = text[max(entity.start - 1, 0) : entity.start] + text[entity.end : entity.end + 1]
+    return entity.end <= len(text) and words == words.strip() and not any(map(str.isalnum, beside))
+
+
+def _as_typed(entities: list[Entity], corrected: str, typed: str) -> list[Entity]:
+    """After autocorrection, Watson's spans index the corrected text."""
+    if corrected == typed:
+        return entities
+    kept = {
+        block.a + offset: block.b + offset
+        for block in Indel.opcodes(corrected, typed).as_matching_blocks()
+        for offset in range(block.size)
+    }
+
+    def moved(entity: Entity) -> Entity:
+        # A span whose first or last letter was corrected reaches to the unchanged character beside it.
+        before = max((new for old, new in kept.items() if old < entity.start), default=-1)
+        after = min((new for old, new in kept.items() if old >= entity.end), default=len(typed))
+        start, end = kept.get(entity.start, before + 1), kept.get(entity.end - 1, after - 1) + 1
+        while end < after and typed[end].isalpha():
+            end += 1
+        while start > before + 1 and typed[start - 1].isalpha():
+            start -= 1
+        return replace(entity, start=start, end=end)
+
+    return [moved(entity) for entity in entities]
