@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -53,7 +54,12 @@ def load_scenario(
     """`source` is what messages call the text, and `policies` adds your own to the shipped ones."""
     if len(text) > MAX_CHARACTERS:
         raise ScenarioError(f"{source}: longer than the limit of {MAX_CHARACTERS:,} characters")
-    text = text.removeprefix("\ufeff")
+    # Composed, so that a name matches itself however its accents were typed.
+    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    if not text.strip():
+        raise ScenarioError(
+            f"{source}: the file is empty; `humaine-agent simulate --show` prints one to start from"
+        )
     try:
         data = tomllib.loads(text, parse_float=Decimal)
         try:
@@ -89,6 +95,8 @@ def _not_toml(text: str, source: str, error: tomllib.TOMLDecodeError) -> Scenari
     hint = ""
     if re.search("[“”‘’]", line):
         hint = '; use straight quotes (")'
+    elif line.startswith("```"):
+        hint = "; take out the ``` lines"
     elif re.search(r"[^\S \t\r]", line):
         hint = "; the line has a no-break or other special space: use plain ones"
     return ScenarioError(f"{source}, line {found[2]}, column {found[3]}: not valid TOML: {found[1]}{hint}")
@@ -106,6 +114,8 @@ def _explain(
     else:
         message = first["msg"].removeprefix("Value error, ").replace("Input should be", "must be")
         problem = _EXPECTED.get(first["type"], message)
+        if first["type"] in ("int_type", "bool_type") and isinstance(first["input"], str):
+            problem += ", without quotes"
     return _Fault([*within, *place], problem)
 
 
@@ -173,7 +183,7 @@ def _check_policy(scenario: Scenario, name: str, group: Group) -> None:
 def _line_of(text: str, place: Sequence[str]) -> int | None:
     """tomllib keeps no positions, so find the shortest start of the file that has as much of `place`."""
     lines = text.split("\n")
-    parts = ".".join(place).split(".")
+    parts = ".".join(place).split(".")[:12]
 
     def reached(count: int) -> int:
         # A cut inside a value of several lines does not parse; go on to that value's end.

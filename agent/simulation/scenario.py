@@ -1,6 +1,8 @@
 """What a scenario says: the tables of its file, as checked models."""
 
+import re
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from random import Random
 from typing import Annotated, Any
 
@@ -16,10 +18,15 @@ MAX_TICKS = 100_000
 MAX_KEYS = 100
 MAX_TURNS = 2_000_000
 
+# What would steer a terminal, break a line or reverse the text beside it.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
 
 def _check_name(name: str) -> str:
-    if not 0 < len(name) <= 80 or not name.isprintable() or name != name.strip():
-        raise ValueError("a name must be 1 to 80 printable characters, with no space at either end")
+    if not 0 < len(name) <= 80 or name != name.strip():
+        raise ValueError("a name must be 1 to 80 characters, with no space at either end")
+    if control := _CONTROL.search(name):
+        raise ValueError(f"a name cannot have the control character {control[0]!r}")
     return name
 
 
@@ -113,18 +120,18 @@ class Scenario(Table):
             raise ValueError(f"this program reads version {VERSION}, not {version}")
         return version
 
-    @property
+    @cached_property
     def held_keys(self) -> list[str]:
         return list(dict.fromkeys(key for group in self.agents.values() for key in group.holdings))
 
-    @property
+    @cached_property
     def goods(self) -> list[str]:
         return [key for key in self.held_keys if not is_intangible(key)]
 
-    @property
+    @cached_property
     def facts(self) -> list[str]:
         return [key for key in self.held_keys if key.startswith(INFORMATION)]
 
-    @property
+    @cached_property
     def trading_groups(self) -> list[str]:
         return [name for name, group in self.agents.items() if group.trades]

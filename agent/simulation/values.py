@@ -36,7 +36,8 @@ def check_number(value: object) -> Amount:
         raise ValueError(f"must be from 0 to {MAX_NUMBER:,}")
     if _places(value) > MAX_PLACES:
         raise ValueError(f"must have at most {MAX_PLACES} decimal places")
-    return value
+    # 1e3 would otherwise be reported as 1E+3.
+    return value if _places(value) else int(value)
 
 
 @dataclass(frozen=True)

@@ -19,11 +19,14 @@ picks = st.integers(0, 30)
 rarely = st.sampled_from([False] * 4 + [True])
 
 
-class Breakable(x.Inventory):
+class Breakable(dict):
+    """Checks nothing itself, so only the core keeps it from going negative."""
+
     breaks = False
+    quantity = dict.get
 
     def set_quantity(self, key, amount):
-        super().set_quantity(key, amount)
+        self[key] = amount
         if self.breaks:
             self.breaks = False
             raise OSError
