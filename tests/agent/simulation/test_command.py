@@ -92,3 +92,10 @@ def test_a_large_idle_world_is_reported_by_group_with_no_figure_cut(tmp_path):
     (path := tmp_path / "big.toml").write_text(f"[agents.a]\ncount = 50\nholdings = {{{goods}}}", "utf-8")
     result = simulate(path, "--plot", tmp_path / "chart.png")
     assert (result.exit_code, result.stdout.count("50,000,000")) == (0, 30)
+
+
+def test_a_name_outside_the_outputs_code_page_does_not_stop_the_report(tmp_path):
+    (path := tmp_path / "far.toml").write_text('name = "市場"\nagents.a.count = 2', encoding="utf-8")
+    result = CliRunner(charset="cp1252").invoke(build_app(["simulate"]), ["simulate", str(path)])
+    assert result.exit_code == 0
+    assert result.stdout.startswith(r"\u5e02\u5834: 2 of 2 agents trade")
