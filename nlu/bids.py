@@ -7,7 +7,7 @@ from nlu.grammar.acts import Act, Evidence
 from nlu.grammar.items import Item, Outline, outline_of
 from nlu.grammar.measures import join_measures
 from nlu.grammar.orders import base_amount, settle_amounts
-from nlu.grammar.prices import Price, find_prices
+from nlu.grammar.prices import Price, find_prices, reconsider
 from nlu.grammar.rules import RULES, covered
 from nlu.grammar.totals import Terms, rate_item, rate_size, settle_terms
 from nlu.intents import intents_for
@@ -33,6 +33,8 @@ def draw_reading(message: Message, role: str, scores: Mapping[str, float], rules
     cues = RULES.find(outline.tags, "seller" if selling else "buyer")
     counts = settle_amounts(outline, cues, stock)
     prices = find_prices(outline, cues, counts, selling)
+    if prices:
+        reconsider(prices, outline, cues, scores)
     terms = settle_terms(outline, cues, prices, stock, selling)
     decision = Evidence(outline, cues, prices, terms, scores).decide()
     kind = _TYPES[decision.act][selling]

@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 
 from nlu.grammar.numbers import NUMBER_WORDS
-from nlu.grammar.rules import FUNCTION_WORDS, word_class
+from nlu.grammar.rules import DESCRIPTIONS, FUNCTION_WORDS, word_class
 from nlu.stock import Stock, Term
 from nlu.tokens import MARGIN, Token, joined, padded
 
 Match = tuple[int, int, Term]
 
 _AMOUNT_ENDS = NUMBER_WORDS | {"DIGITS", "FRACTION", "a", "an", "another"}
-_DESCRIPTIONS = word_class("description")
-_BEFORE_UNIT = _AMOUNT_ENDS | _DESCRIPTIONS | {"per", "/", "each", "every", "more", "of", "x", "few", "many"}
+_BEFORE_UNIT = _AMOUNT_ENDS | DESCRIPTIONS | {"per", "/", "each", "every", "more", "of", "x", "few", "many"}
 _BEFORE_SHORT_NAME = FUNCTION_WORDS | _BEFORE_UNIT | word_class("wanting") | {"UNIT", "NAME"}
 
 
@@ -34,7 +33,7 @@ def _label(term: Term, words: list[Token], before: Token, after: Token, stock: S
     """What a match is in its context: "can" is a unit in "a can of milk" but not in "for 5 can you"."""
     word = words[0].text
     if term.label == "UNIT":
-        fits = before.tag in _BEFORE_UNIT or before.tag in ("GOOD", "UNSOLD") or after.tag == "of"
+        fits = before.tag in _BEFORE_UNIT or before.tag in ("GOOD", "UNSOLD", "UNIT") or after.tag == "of"
         if word in FUNCTION_WORDS and len(words) == 1:
             fits = fits and (after.tag == "of" or after.tag in stock.good_words or before.tag in ("a", "per"))
         return term if fits else None
@@ -63,12 +62,25 @@ def join_terms(tokens: list[Token], ruled: Iterable[Match], stock: Stock) -> lis
             words = tokens[at : match[0] + MARGIN]
             if found := _label(match[1], words, result[-1], tokens[at + len(words)], stock):
                 token, end = joined(found.label, words, found.name), at + len(words)
+                end += found.label == "UNIT" and _is_abbreviation_dot(token, tokens[end], tokens[end + 1])
         elif token.tag in stock.sound_alikes and _follows_amount(result):
             found = _on_sale(Term("GOOD", stock.sound_alikes[token.tag]), stock)
             token = joined(found.label, [token], found.name)
         result.append(token)
         at = end
     return result
+
+
+def _is_abbreviation_dot(unit: Token, dot: Token, following: Token) -> bool:
+    """The dot of "5 oz. chocolate", which ends no sentence."""
+    abbreviated = not unit.text.startswith(unit.name[:-1]) or unit.text == "c"
+    return (
+        dot.text == "."
+        and dot.start == unit.end
+        and abbreviated
+        and following.tag.islower()
+        and following.tag != "i"
+    )
 
 
 def _follows_amount(before: list[Token]) -> bool:

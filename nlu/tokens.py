@@ -50,7 +50,7 @@ _TOKEN = re.compile(
     rf"""
     (?P<word> [a-z]++(?![^\0-\x7f]|'[a-z]) )
     | (?P<odd_word> {_LETTERS}++(?:'{_LETTERS}++)* )
-    | (?P<CODE> \d++(?:st|nd|rd|th)\b | \d++(?:[-/.]\d++){{2,}} | \d++(?:\.\d++)?e[-+]?\d++ | \d{{3}}-\d{{4}}\b )
+    | (?P<CODE> \d++(?:st|nd|rd|th)\b | \d++(?P<by>[-/.])\d++(?:(?P=by)\d++)++ | \d++(?:\.\d++)?e[-+]?\d++ | \d{{3}}-\d{{4}}\b )
     | (?P<TIME> \d\d?:\d\d\b )
     | (?P<FRACTION> \d\d?/\d\d?(?![\d.,]\d|\d) | [{_FRACTION_SIGNS}] )
     | (?P<DIGITS> [1-9]\d{{0,2}}(?:,\d{{3}})++(?!\d)(?:\.\d++)? | \d{{1,3}}(?:\.\d{{3}})++,\d\d?(?!\d)

@@ -6,7 +6,7 @@ from enum import Enum
 
 from nlu.grammar.items import Outline
 from nlu.grammar.prices import Price
-from nlu.grammar.rules import Cue, Cues, covered
+from nlu.grammar.rules import Cue, Cues, covered, word_class
 from nlu.grammar.totals import Terms
 from nlu.reading import PriceRole
 
@@ -20,6 +20,8 @@ _NEGATORS = frozenset({"not", "no", "never", "nobody", "nothing", "neither", "no
 _CONTRASTS = frozenset({"but", "however", "although", "though", "yet"})
 _QUESTION_TAGS = frozenset({"NAME", "right", "yes", "ok", "no", "then", "huh", "eh", "correct", ","})
 _ASKING = frozenset({"what", "how", "why", "who", "which", "where", "when", "whether"})
+_SUBJECTS = frozenset({"i", "we", "you", "that", "it", "this"})
+_AUXILIARIES = word_class("auxiliary")
 _AGREEMENTS = ("commit", "consent", "approval")
 
 
@@ -87,6 +89,8 @@ class Evidence:
         at = yes.start - 1
         while tags[at] not in _BREAKS and tags[at] != "but":
             if at not in self.agreeable and (tags[at] in _NEGATORS or tags[at] in _ASKING):
+                return False
+            if tags[at] in _SUBJECTS and tags[at - 1] in _AUXILIARIES and tags[at - 2] not in _SUBJECTS:
                 return False
             at -= 1
         at = yes.end
@@ -235,7 +239,7 @@ class Evidence:
         label, score = max(self.scores.items(), key=lambda pair: pair[1], default=("NotUnderstood", 0.0))
         if label == "RejectOffer" and score >= SURE and not self._live("hesitation"):
             return Act.REJECT, False
-        if label == "Offer" and score >= SURE:
+        if label == "Offer" and score >= SURE and not self.prices and not self.yeses:
             return Act.REQUEST, False
         understood = self.yeses or self.prices or self.outline.items or "information" in self.cues
         if label == "NotUnderstood" and not understood:

@@ -4,16 +4,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from nlu.grammar.measures import ARTICLES, DOZEN
-from nlu.grammar.rules import FUNCTION_WORDS, GRAMMAR_WORDS, word_class
+from nlu.grammar.rules import AFTER_PRICE, DESCRIPTIONS, NOT_GOODS, FUNCTION_WORDS, GRAMMAR_WORDS, word_class
 from nlu.stock import EACH, Stock
 from nlu.tokens import ONE, Token
 
 _GOODS = ("GOOD", "UNSOLD")
 _AMOUNTS = ("NUMBER", "MEASURE")
-_DESCRIPTIONS = word_class("description")
 _BAKED = word_class("baked")
-_NOT_GOODS = word_class("not_goods")
-_AFTER_PRICE = word_class("after_price")
 _ASKING = word_class("wanting") - {"have", "got", "take", "like"}
 _LINKS = frozenset({"more", "x", "*", "of", "each", "both", "worth", ")"})
 _OWNERS = frozenset({"the", "your", "those", "these", "that", "them", "ur", "this"})
@@ -66,7 +63,7 @@ def _amount_before(tokens: list[Token], good: int) -> int | None:
         if _is_content(token) and unknown < 2 and (token.tag[-1] != "s" or token.tag.endswith(("ss", "us"))):
             unknown += 1
         elif not (
-            token.tag in _DESCRIPTIONS or (token.tag in (",", "and") and _between_descriptions(tokens, at))
+            token.tag in DESCRIPTIONS or (token.tag in (",", "and") and _between_descriptions(tokens, at))
         ):
             break
         at -= 1
@@ -86,7 +83,7 @@ def _amount_before(tokens: list[Token], good: int) -> int | None:
 
 
 def _between_descriptions(tokens: list[Token], at: int) -> bool:
-    return tokens[at - 1].tag in _DESCRIPTIONS and tokens[at + 1].tag in _DESCRIPTIONS
+    return tokens[at - 1].tag in DESCRIPTIONS and tokens[at + 1].tag in DESCRIPTIONS
 
 
 def _amount_after(tokens: list[Token], after: int, depth: int = 0) -> int | None:
@@ -102,7 +99,7 @@ def _amount_after(tokens: list[Token], after: int, depth: int = 0) -> int | None
         return None
     following = next((n for n in range(at + 1, at + 6) if tokens[n].tag in _GOODS), None)
     if following is None or _amount_before(tokens, following) != at:
-        return None if _is_content(tokens[at + 1]) or tokens[at + 1].tag in _NOT_GOODS else at
+        return None if _is_content(tokens[at + 1]) or tokens[at + 1].tag in NOT_GOODS else at
     # In "eggs 3 milk 2" every good has its amount after it; in "eggs, 2 cups of milk" the eggs have none.
     if following == at + 1 and depth < 12 and _amount_after(tokens, following + 1, depth + 1) is not None:
         return at
@@ -132,7 +129,7 @@ def _unlisted_good(tokens: list[Token], at: int, outline: list[Token]) -> int | 
         return None
     end = at + 1 + _is_content(tokens[at + 1])
     rest = tokens[end : end + 4]
-    described = next((token.tag for token in rest if token.tag not in _DESCRIPTIONS), ".")
+    described = next((token.tag for token in rest if token.tag not in DESCRIPTIONS), ".")
     return end if described in FUNCTION_WORDS and described != "of" else None
 
 
@@ -153,12 +150,12 @@ def _bare_tag(tokens: list[Token], at: int) -> str:
     """A number that no good has taken is a COUNT unless it could be a price."""
     number, following = tokens[at], tokens[at + 1]
     if number.text == "one":
-        return "one" if number.form == "pronoun" or following.tag not in _AFTER_PRICE else "COUNT"
+        return "one" if number.form == "pronoun" or following.tag not in AFTER_PRICE else "COUNT"
     if number.form in ("dozen", "couple", "pair", "fraction"):
         return "half" if number.text == "half" else "COUNT"
     if following.tag in ("in", "a") and tokens[at + 2].tag in ("the", "row", "stock", "total", "day"):
         return "NUMBER" if tokens[at + 2].tag == "total" else "COUNT"
-    return "NUMBER" if following.tag in _AFTER_PRICE or number.unit else "COUNT"
+    return "NUMBER" if following.tag in AFTER_PRICE or number.unit else "COUNT"
 
 
 def outline_of(tokens: list[Token], stock: Stock) -> Outline:

@@ -2,13 +2,13 @@
 
 from decimal import Decimal
 
-from nlu.grammar.rules import word_class
+from nlu.grammar.rules import DESCRIPTIONS
 from nlu.stock import EACH, Stock
 from nlu.tokens import ONE, Token, joined
 
 DOZEN = "dozen"
 ARTICLES = ("a", "an", "another")
-_BEFORE_UNIT = word_class("description") | {"more", "x"}
+_BEFORE_UNIT = DESCRIPTIONS | {"more", "x"}
 _BEFORE_BARE_RATE = frozenset({"at", "@", "for", "pay", "you", "do", "about", "offer", "take", "say"})
 _GOODS = ("GOOD", "UNSOLD")
 
@@ -35,6 +35,11 @@ def _rate(tokens: list[Token], at: int) -> tuple[str, int] | None:
     )
 
 
+def _holds(token: Token) -> bool:
+    """Whether this word after a measure names what it comes in, as in "a 4-ounce bar"."""
+    return token.tag == "UNIT" or token.tag in ("piece", "pieces", "chunk")
+
+
 def _measure(tokens: list[Token], at: int, stock: Stock) -> tuple[Decimal, str, int] | None:
     first = tokens[at]
     value, end = first.value if first.tag == "NUMBER" else ONE, at + 1
@@ -43,9 +48,14 @@ def _measure(tokens: list[Token], at: int, stock: Stock) -> tuple[Decimal, str, 
         end += tokens[end].tag in ("a", "an")
     while tokens[end].tag in _BEFORE_UNIT:
         end += 1
+    if tokens[end].tag == "NUMBER" and tokens[end + 1].tag == "UNIT" and _holds(tokens[end + 2]):
+        # "Two 4-ounce bars"
+        return value * tokens[end].value, tokens[end + 1].name, end + 3
     if tokens[end].tag != "UNIT":
         return None
     unit, end = tokens[end].name, end + 1
+    if _holds(tokens[end]):
+        return value, unit, end + 1
     half, after = tokens[end + 1], tokens[end + 2]
     if tokens[end].tag == "and" and half.form == "fraction" and after.tag not in ("UNIT", "a", "an"):
         if not (after.tag == "of" and tokens[end + 3].tag in ("a", "an")):

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from nlu.grammar.numbers import Found
-from nlu.grammar.rules import FUNCTION_WORDS, word_class
+from nlu.grammar.rules import AFTER_PRICE, DESCRIPTIONS, NOT_GOODS, FUNCTION_WORDS, word_class
 from nlu.stock import Stock
 from nlu.tokens import ONE, Token, joined
 
@@ -11,8 +11,6 @@ DEFAULT_CURRENCY = "USD"
 COINS = {"nickel": Decimal("0.05"), "dime": Decimal("0.1"), "fiver": Decimal(5), "tenner": Decimal(10)}
 _STARTERS = frozenset({"NUMBER", "CURRENCY", "TIME", "a", "an", "another"})
 _GOODS = ("GOOD", "UNSOLD")
-_AFTER_PRICE = word_class("after_price")
-_DESCRIPTIONS = word_class("description")
 
 _Money = tuple[Decimal, int, str] | None
 
@@ -24,7 +22,7 @@ def _is_cents(token: Token) -> bool:
 def _weighs_a_good(tokens: list[Token], at: int) -> bool:
     """Whether the "pounds" or "c" at this position measures something, rather than being money."""
     after = at + 1
-    while tokens[after].tag in _DESCRIPTIONS or tokens[after].tag in ("more", "each"):
+    while tokens[after].tag in DESCRIPTIONS or tokens[after].tag in ("more", "each"):
         after += 1
     if tokens[after].tag in ("of", *_GOODS) or tokens[at - 2].tag in ("MONEY", "NUMBER", "CURRENCY", "CENTS"):
         return True
@@ -62,15 +60,10 @@ def _with_cents(tokens: list[Token], value: Decimal, at: int, spelled_out: bool)
     if value == int(value) and _is_cents(number):
         if following.tag == "CENTS":
             return value + number.value / 100, at + linked + 2
-        unmarked = spelled_out and tokens[at].tag != "," and following.tag in _AFTER_PRICE
+        unmarked = spelled_out and tokens[at].tag != "," and following.tag in AFTER_PRICE
         if unmarked and (number.value >= 10 or following.tag in (".", "and")):
             return value + number.value / 100, at + linked + 1
-    if (
-        spelled_out
-        and tokens[at].tag == "and"
-        and number.form == "fraction"
-        and following.tag in _AFTER_PRICE
-    ):
+    if spelled_out and tokens[at].tag == "and" and number.form == "fraction" and following.tag in AFTER_PRICE:
         return value + number.value, at + 2
     return value, at
 
@@ -88,9 +81,28 @@ def _spoken(tokens: list[Token], at: int) -> Found:
         return None
     if whole.form == "digits" and whole.value >= 20:
         return None
-    if following.tag in _AFTER_PRICE or following.tag in ("CURRENCY", "CENTS"):
+    if following.tag in AFTER_PRICE or following.tag in ("CURRENCY", "CENTS"):
         return whole.value + cents.value / 100, at + 2 + oh
     return None
+
+
+def _is_quarters(tokens: list[Token], at: int) -> bool:
+    """Whether "a quarter" is the coin."""
+    before, after = tokens[at - 1].tag, tokens[at + 1].tag
+    priced = before in ("for", "at", "you", "pay", "offer") or after in (
+        "each",
+        "apiece",
+        "per",
+        "off",
+        "for",
+    )
+    unit_follows = after in ("a", "an") and tokens[at - 2].tag not in _GOODS
+    return (
+        tokens[at].text.endswith(("quarter", "quarters"))
+        and priced
+        and after in AFTER_PRICE
+        and not unit_follows
+    )
 
 
 def _sign_first(tokens: list[Token], at: int) -> _Money:
@@ -142,6 +154,8 @@ def join_money(tokens: list[Token], stock: Stock) -> list[Token]:
         token, found = tokens[at], None
         if token.tag == "CURRENCY":
             found = _sign_first(tokens, at)
+        elif token.form == "fraction" and _is_quarters(tokens, at):
+            found = token.value, at + 1, DEFAULT_CURRENCY
         elif token.tag in _STARTERS and (tokens[at + 1].tag not in _PLAINLY_NOT_MONEY):
             found = _number_first(tokens, at, stock)
         if found:
@@ -155,4 +169,4 @@ def join_money(tokens: list[Token], stock: Stock) -> list[Token]:
     return result
 
 
-_PLAINLY_NOT_MONEY = (FUNCTION_WORDS | {"GOOD"}) - {"a", "of", "more", "oh", ".", "?", ","}
+_PLAINLY_NOT_MONEY = (FUNCTION_WORDS | {"GOOD"}) - {"NUMBER", "a", "of", "more", "oh", ".", "?", ","}

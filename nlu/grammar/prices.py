@@ -1,6 +1,8 @@
 """Gives each price in a message its role."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from nlu.grammar.items import Outline, looks_like_money
 from nlu.grammar.money import DEFAULT_CURRENCY
@@ -16,6 +18,7 @@ _SIGNALS = {
     "budget": (1, PriceRole.BUDGET),
     "refused": (2, PriceRole.REFUSED),
     "limit": (3, PriceRole.PROPOSED),
+    "agreed": (3, PriceRole.PROPOSED),
     "less": (4, PriceRole.LESS),
     "more": (4, PriceRole.MORE),
 }
@@ -88,6 +91,47 @@ def find_prices(outline: Outline, cues: Cues, counts: set[int], selling: bool) -
     return prices
 
 
+def reconsider(prices: list[Price], outline: Outline, cues: Cues, scores: Mapping[str, float]) -> None:
+    """Changes the role of an offered price that the rest of the message takes back, scorns or only chats about."""
+    offers = [price for price in prices if price.role is PriceRole.PROPOSED]
+    for price, following in pairwise(offers):
+        corrected = any(price.at < cue.start < following.at for cue in cues.get("correction", ()))
+        if corrected and "ITEM" not in outline.tags[price.at : following.at] and price.at + 12 > following.at:
+            price.role = PriceRole.QUOTED
+    if len(offers) != 1 or offers[0].explicit or "commit" in cues:
+        return
+    price, tags = offers[0], outline.tags
+    for cue in (*cues.get("refusal", ()), *cues.get("complaint", ()), *cues.get("no", ())):
+        # "$3, I can't go higher" and "$3 or I'll walk" still offer it.
+        if cue.start > price.at and _STILL_OFFERED.isdisjoint(tags[price.at : cue.end + 4]):
+            price.role = PriceRole.REFUSED
+            return
+    if not any(item.count for item in outline.items) and not price.token.unit:
+        if scores.get("RejectOffer", 0) >= _SURE_OF_NO_OFFER and price.at == prices[0].at:
+            price.role = PriceRole.REFUSED
+        elif scores.get("Information", 0) + scores.get("NotUnderstood", 0) >= _SURE_OF_NO_OFFER:
+            price.role = PriceRole.QUOTED
+
+
+_SURE_OF_NO_OFFER = 0.85
+_STILL_OFFERED = _COMPARING | {
+    "or",
+    "otherwise",
+    "if",
+    "unless",
+    "further",
+    "any",
+    "anymore",
+    "else",
+    "better",
+    "final",
+    "firm",
+    "best",
+    "lowest",
+    "please",
+    "because",
+    "since",
+}
 _NOT_BEFORE_PRICE = frozenset(
     {"in", "since", "until", "till", "number", "size", "age", "model", "am", "#", "of"}
 )

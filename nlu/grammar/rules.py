@@ -89,4 +89,7 @@ class RuleSet:
 HOMOPHONES = RuleSet("homophones")
 RULES = RuleSet("goods", "prices", "agreement", "doubt", "refusal", "talk")
 FUNCTION_WORDS = word_class("function_word")
+NOT_GOODS = word_class("not_goods")
+AFTER_PRICE = word_class("after_price")
+DESCRIPTIONS = word_class("description")
 GRAMMAR_WORDS = frozenset(word for word in _NOTATION.alphabet if word.islower())

@@ -98,7 +98,7 @@ def _parts(items: list[Item], prices: list[Price]) -> list[_Part]:
 
 
 def _chosen(prices: list[Price]) -> Price:
-    return max(prices, key=lambda price: (price.explicit, price.at))
+    return max(prices, key=lambda price: (price.explicit, price.token.tag == "MONEY", price.at))
 
 
 def rate_size(price: Price, item: Item, stock: Stock) -> Decimal | None:

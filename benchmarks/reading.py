@@ -1,0 +1,91 @@
+"""Speed and memory of the reader: `python -m benchmarks.reading [--messages N]`."""
+
+import argparse
+import random
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import cast
+
+import psutil
+import spacy
+from spacy.pipeline import EntityRuler
+
+from nlu.catalogue import Catalogue, Good
+from nlu.lexicon import load_lexicon
+from nlu.pipeline import ruler_patterns
+from nlu.reader import Reader
+from nlu.reading import MAX_TEXT_LENGTH
+from nlu.stock import Stock
+from training.cases import read_cases
+
+CASES = Path(__file__).resolve().parents[1] / "tests" / "data" / "bakery-dev.jsonl"
+# Each is repeated up to the length limit.
+AWKWARD = (
+    "$", "$€", "$1", "9", "1 ", "1,", "1/", "½", "🥚", "\ud800", "\0", "<a ", "i ", "no ", "ok ", "ok,", "not ",
+    "deal ", "you ", "egg ", "1 egg ", "1 egg $1 ", "egg 1 ", "$1/c ", "one hundred ", "xqzv ", "i will ", "$1 is ",
+    "celia is ", "no 1 ", "want egg ", "egg,", "a ", "1c", "large ", "not go ",
+)  # fmt: skip
+
+
+def seconds(read: Callable[[str], object], text: str) -> float:
+    start = time.perf_counter()
+    read(text)
+    return time.perf_counter() - start
+
+
+def compare_with_ruler(reader: Reader, texts: Sequence[str]) -> None:
+    blank = spacy.blank("en")
+    ruler = cast(EntityRuler, blank.add_pipe("entity_ruler", config={"phrase_matcher_attr": "LOWER"}))
+    ruler.add_patterns(ruler_patterns(Stock(load_lexicon())))
+    # In turns, so that a busy machine slows both alike.
+    pairs = [(seconds(blank, text), seconds(reader.read, text)) for _ in range(10) for text in texts]
+    base, ours = (statistics.median(times) for times in zip(*pairs, strict=True))
+    print(f"Blank spaCy with an entity ruler  {base * 1e6:6.0f} us median")
+    print(f"Text to bid                       {ours * 1e6:6.0f} us median, {ours / base:.2f}x (target 2.5x)")
+
+
+def slowest_text(reader: Reader) -> None:
+    texts = {piece: (piece * MAX_TEXT_LENGTH)[:MAX_TEXT_LENGTH] for piece in AWKWARD}
+    times = {piece: min(seconds(reader.read, text) for _ in range(3)) for piece, text in texts.items()}
+    worst = max(times, key=times.__getitem__)
+    print(f"Slowest full-length text          {times[worst] * 1e3:6.1f} ms, {worst!a} repeated (limit 50)")
+
+
+def new_catalogue(reader: Reader) -> None:
+    def read_with(name: str) -> None:
+        goods = tuple(Good(f"{name} {kind}", "bag") for kind in ("rice", "tea", "beans", "oats", "figs"))
+        reader.read("2 bags of tea", catalogue=Catalogue(goods, (name,)))
+
+    median = statistics.median(seconds(read_with, f"brand{letter}") for letter in "abcdefghi")
+    print(f"First text with a new catalogue   {median * 1e3:6.1f} ms")
+
+
+def memory(reader: Reader, texts: Sequence[str], messages: int) -> None:
+    chance = random.Random(0)
+    resident = []
+    for count in range(1, messages + 1):
+        word = "".join(chance.choices("abcdefghijklmnopqrstuvwxyz", k=9))
+        reader.read(f"{chance.choice(texts)} {word} {count}")
+        if count in (messages // 10, messages):
+            resident.append(psutil.Process().memory_info().rss / 2**20)
+            print(f"Resident after {count:>7,} messages   {resident[-1]:6.0f} MB")
+    print(f"Growth                            {resident[-1] / resident[0] - 1:6.1%} (limit 10%)")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--messages", type=int, default=100_000, help="distinct messages for the memory test")
+    messages = parser.parse_args().messages
+    reader = Reader.load()
+    texts = [case.text for case in read_cases(CASES)]
+    compare_with_ruler(reader, texts)
+    slowest_text(reader)
+    new_catalogue(reader)
+    if messages >= 10:
+        memory(reader, texts, messages)
+
+
+if __name__ == "__main__":
+    main()
