@@ -96,7 +96,7 @@ def arena(
         typer.echo(json.dumps(report.to_json(), indent=2))
     else:
         for table in display.tables(report):
-            Console().print(table)
+            Console().print(table, crop=False)
     if figure and plot:
         display.draw(report, figure)
         try:

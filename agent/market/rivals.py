@@ -6,6 +6,7 @@ from itertools import count
 from random import Random
 
 from agent.market.game import to_cents
+from agent.market.listening import Terms, offer_in
 from agent.market.turns import FIRST_RIGHT_SECONDS, OVER_BUDGET
 from agent.seller.phrasing import describe, money
 from agent.seller.protocol import Bundle, Message, OfferType, Reply, SellerBid, Stock
@@ -186,17 +187,16 @@ class Undercutter(FixedMarkupSeller):
     CUT = Decimal("0.95")
     WAIT_FOR_RIVAL_SECONDS = 1.5
     REASON = "It asks 5% less than its rival, down to a floor; with no rival's price, a fixed markup."
-    _rival_offer: tuple[Bundle, Decimal] | None = None
+    _rival_offer: Terms | None = None
 
     def hear(self, message: Message, reading: Reading, now: float) -> None:
         super().hear(message, reading, now)
-        bid = reading.bid
         if message.role != "seller" or message.speaker == self.name:
             return
-        if bid.type is BidType.SELL_OFFER and bid.price and (bundle := bid.quantity or self._bundle):
-            self._bundle, self._rival_offer = bundle, (bundle, bid.price.value)
-        elif bid.type is BidType.ACCEPT_OFFER:
+        if reading.bid.type is BidType.ACCEPT_OFFER:
             self._bundle = self._rival_offer = self._standing = None
+        elif offer := offer_in(reading, message.speaker, self._bundle):
+            self._bundle, self._rival_offer = offer.bundle, offer
 
     def _delay(self, message: Message, reading: Reading) -> float:
         if message.addressee not in (None, self.name):
@@ -218,6 +218,6 @@ class Undercutter(FixedMarkupSeller):
         price = super()._price(bundle)
         if self._standing and self._standing.quantity == bundle:
             price = self._standing.price
-        if self._rival_offer and self._rival_offer[0] == bundle:
-            price = min(price, self._rival_offer[1] * self.CUT)
+        if self._rival_offer and self._rival_offer.bundle == bundle:
+            price = min(price, self._rival_offer.price * self.CUT)
         return to_cents(max(price, self._stock.cost_of(bundle) * self.FLOOR))

@@ -27,24 +27,29 @@ FAULT_NAMES = {
 
 
 def tables(report: Report) -> Iterator[RenderableType]:
+    yield Text(
+        f"{report.seller}: means of {report.rounds:,} rounds a pairing, in USD, with 95% intervals", "bold"
+    )
     yield _pairings(report)
     for baseline, comparisons in groupby(report.comparisons, lambda each: each.baseline):
-        yield _comparisons(f"{report.seller} against {baseline} in the same seat", list(comparisons))
+        yield Text(f"{report.seller} against {baseline} in the same seat", "bold")
+        yield _comparisons(list(comparisons))
+    yield Text(f"Audit of {report.rows[-1].rounds:,} rounds each", "bold")
     yield _audit(report)
     for example in report.examples:
         yield Text(
             f"First {FAULT_NAMES[Fault(example.fault)].lower()}: --rival {example.rival} "
             f"--buyer {example.buyer} --seed {example.seed} --transcript {example.seat}",
             "dim",
+            no_wrap=True,
+            overflow="ignore",
         )
 
 
-def _table(title: str, labels: list[str], figures: list[str]) -> Table:
+def _table(labels: list[str], figures: list[str]) -> Table:
     columns = [Column(name, overflow="fold") for name in labels]
     columns += [Column(name, justify="right", overflow="fold") for name in figures]
-    return Table(
-        *columns, title=Text(title, "bold"), title_justify="left", box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0)
-    )
+    return Table(*columns, box=box.SIMPLE_HEAD, padding=(0, 1, 0, 0))
 
 
 def _add(table: Table, row: Row | Comparison, *cells: str | Text) -> None:
@@ -53,9 +58,8 @@ def _add(table: Table, row: Row | Comparison, *cells: str | Text) -> None:
 
 
 def _pairings(report: Report) -> Table:
-    title = f"{report.seller}: means of {report.rounds} rounds a pairing, in USD, with 95% intervals"
-    figures = ["Profit", "Rival's profit", "Deal share", "Buyer value", "Turn refusals"]
-    table = _table(title, ["Rival", "Buyer"], figures)
+    figures = ["Profit", "Rival's\nprofit", "Deal\nshare", "Buyer\nvalue", "Turn\nrefusals"]
+    table = _table(["Rival", "Buyer"], figures)
     for row in report.rows:
         if row.seller == report.seller:
             share = "-" if row.deal_share is None else f"{row.deal_share:.0%}"
@@ -72,8 +76,8 @@ def _pairings(report: Report) -> Table:
     return table
 
 
-def _comparisons(title: str, comparisons: list[Comparison]) -> Table:
-    table = _table(title, ["Rival", "Buyer"], ["Profit", "Baseline", "Difference", "Ratio"])
+def _comparisons(comparisons: list[Comparison]) -> Table:
+    table = _table(["Rival", "Buyer"], ["Profit", "Baseline", "Difference", "Ratio"])
     for each in comparisons:
         gap = each.difference
         colour = "green" if (gap.low or 0) > 0 else "red" if (gap.high or 0) < 0 else ""
@@ -84,7 +88,7 @@ def _comparisons(title: str, comparisons: list[Comparison]) -> Table:
 
 def _audit(report: Report) -> Table:
     totals = {row.seller: row for row in report.rows}  # a seller's last row spans all of its rounds
-    table = _table(f"Audit of {totals[report.seller].rounds:,} rounds each", [""], [])
+    table = _table([""], [])
     for seller in totals:
         table.add_column(Text(seller), justify="right")
     for fault, name in FAULT_NAMES.items():

@@ -5,14 +5,15 @@ from decimal import Decimal
 from random import Random
 
 from agent.market.buyers import habits
-from agent.market.buyers.listening import Terms, offer_in
 from agent.market.buyers.planning import Planner, Wish
 from agent.market.buyers.voice import Voice
 from agent.market.game import BUDGET, SELLERS, Tastes, other_seller, to_cents
+from agent.market.listening import Terms, offer_in
 from agent.seller.protocol import Bundle, SellerBid
 from nlu.reading import Reading
 
 Talk = Iterator[str]
+SPLIT_CHANCE = 0.1
 MAX_FAILURES = 4  # lists in a row that end without a purchase, before the buyer goes home
 
 
@@ -136,6 +137,7 @@ class Buyer:
             yield self._offer(purpose, best.seller, best.bundle, limit)
             yield from self._accept()
         self._consents.clear()
+        best = self._best()
         yield self._voice.say("walk_away", best.seller if best else None)
         yield from self._accept()  # a seller may call them back with a better price
 
@@ -156,21 +158,22 @@ class Buyer:
 
     def _haggle(self) -> Talk:
         """Name a few rising prices to whoever has the best offer."""
-        mine = max((float(terms.price) for terms in self._consents.values()), default=None)
         for _ in range(self._rng.choice(self.PRICES_NAMED)):
             best = self._best()
             if best is None or best.seller is None:
                 return
             asked, purpose, luck = float(best.price), "counter", self._rng.random()
+            named = [float(terms.price) for terms in self._consents.values() if terms.bundle == best.bundle]
+            mine = max(named, default=None)
             if mine is None:
                 mine = asked * self._opening_share()
             elif luck < habits.MEETS_SELLER and self._acceptable(best):
                 return
-            elif luck > 1 - habits.REPEATS:
-                pass
-            elif luck > 0.8:
+            elif luck < habits.MEETS_SELLER + SPLIT_CHANCE and (mine + asked) / 2 <= self._reservation(
+                best.bundle
+            ):
                 mine, purpose = (mine + asked) / 2, "split"
-            else:
+            elif luck < 1 - habits.REPEATS:
                 mine += (asked - mine) * habits.draw(habits.RAISE, self._rng, *self.RAISE_QUANTILES)
             if mine > 0.97 * asked:
                 return

@@ -5,10 +5,10 @@ from functools import cached_property
 
 from agent.market.buyers import habits
 from agent.market.buyers.buyer import Buyer, Talk
-from agent.market.buyers.listening import Terms
 from agent.market.buyers.planning import Wish
 from agent.market.buyers.voice import name_goods
 from agent.market.game import SELLERS, other_seller
+from agent.market.listening import Terms
 
 
 class Shopper(Buyer):
@@ -119,7 +119,7 @@ class RecipePlanner(Buyer):
             if seller and seller not in self._answered:
                 self._literal.add(seller)
             if understood and wish.flavouring:
-                yield self._voice.say("add", seller, wish.flavouring)
+                yield self._voice.say("add", seller if seller in self._answered else None, wish.flavouring)
             if not self._has_quote_for_list():
                 yield self._voice.say("ask_plainly", seller, wish.bundle)
 

@@ -5,15 +5,14 @@ import json
 import os
 import shlex
 import subprocess
-from decimal import Decimal
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from agent.market.game import UNITS
 from agent.market.practice.round import PracticeError
-from agent.seller.protocol import Bundle, Message
-from nlu.reading import BidType
+from agent.seller.protocol import Message
+from nlu.reading import Bid, BidType
 from nlu.wire import json_number
 
 MAX_FILE_BYTES = 5_000_000
@@ -33,10 +32,9 @@ def commands_for(path: Path) -> dict[str, str]:
     }
 
 
-def save_correction(
-    path: Path, message: Message, bid_type: BidType, quantity: Bundle, price: Decimal | None
-) -> int:
+def save_correction(path: Path, message: Message, right: Bid) -> int:
     """Add a case, in place of any earlier one for the same words. Returns how many the file now holds."""
+    bid_type, quantity, price = right.type, right.quantity, right.price
     if unknown := set(quantity) - set(UNITS):
         raise PracticeError(f"The market does not sell {min(unknown)}.")
     if bid_type.startswith("Sell" if message.role == "buyer" else "Buy"):
@@ -45,13 +43,15 @@ def save_correction(
         raise PracticeError("An offer needs a price. Without one, it is a request.")
     if bid_type in _UNPRICED and price is not None:
         raise PracticeError("A request has no price. With one, it is an offer.")
-    case = {
+    case: dict[str, object] = {
         "text": message.text,
         "role": message.role,
         "types": [bid_type.value],
         "quantity": {good: json_number(amount) for good, amount in quantity.items()},
-        "price": None if price is None else json_number(price),
+        "price": None if price is None else json_number(price.value),
     }
+    if price and price.unit != "USD":
+        case["currency"] = price.unit
     try:
         lines = [line for line in _read_lines(path) if not _is_case_for(line, message)]
         lines.append(json.dumps(case, ensure_ascii=False))

@@ -8,7 +8,7 @@ from typing import Any
 from agent.market.game import BUDGET, SELLERS, UNITS
 from agent.market.practice.round import PracticeRound, acceptance
 from agent.market.referee import Line
-from agent.seller.phrasing import counted_as, describe, in_general
+from agent.seller.phrasing import counted_as, describe, in_general, plural
 from agent.seller.protocol import Bundle, OfferType, SellerBid
 from agent.seller.recipes import RECIPES, Recipe
 from nlu import wire
@@ -39,6 +39,7 @@ def state(practice: PracticeRound, lines_seen: int = 0) -> Json:
                 "good": good,
                 "name": in_general(good, unit),
                 "countedAs": counted_as(good, unit),
+                "label": in_general(good, unit) + ("" if unit == "each" else f" ({plural(unit)})"),
                 "amount": float(pantry.get(good, 0)),
             }
             for good, unit in UNITS.items()

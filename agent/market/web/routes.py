@@ -19,7 +19,7 @@ from agent.market.practice.round import PracticeError, PracticeRound, Settings
 from agent.market.practice.views import Json
 from agent.seller.strategy import Strategy
 from nlu.errors import ModelError
-from nlu.reading import BidType
+from nlu.reading import Bid, BidType, Money
 
 if TYPE_CHECKING:
     from nlu.reader import Reader
@@ -70,6 +70,10 @@ class Correction(Body):
     type: BidType
     quantity: dict[str, Annotated[Decimal, Field(gt=0, le=1_000_000, decimal_places=6)]] = {}
     price: Annotated[Decimal, Field(ge=0, le=1_000_000_000, decimal_places=6)] | None = None
+    currency: Annotated[str, Field(pattern="^[A-Z]{3}$")] = "USD"
+
+    def to_bid(self) -> Bid:
+        return Bid(self.type, self.quantity, None if self.price is None else Money(self.price, self.currency))
 
 
 B = TypeVar("B", bound=Body)
@@ -123,7 +127,7 @@ def practice_blueprint(
         if number >= len(lines):
             raise StatusError(404, "There is no such message in this round.")
         path = (examples or default_examples_path()).absolute()
-        count = save_correction(path, lines[number].message, body.type, body.quantity, body.price)
+        count = save_correction(path, lines[number].message, body.to_bid())
         return {"path": str(path), "count": count, "commands": commands_for(path)}
 
     _add_page(blueprint)

@@ -8,9 +8,9 @@ from agent.market.arena.match import Fault, Match
 from agent.market.arena.schedule import Pairing, Plan
 from agent.market.buyers import habits
 from agent.market.buyers.kinds import BUYERS
-from agent.market.buyers.listening import offer_in
 from agent.market.buyers.voice import PHRASES, Voice
 from agent.market.game import CATALOGUE, SELLERS, draw_setup
+from agent.market.listening import offer_in
 from agent.market.policies import Policy
 from agent.market.rivals import FixedMarkupSeller
 from agent.seller.protocol import SellerBid

@@ -7,7 +7,7 @@ import { byId, clock, money } from "./dom.js";
 import { showConfirmation, showExamples, showKitchen, showOffers } from "./panels.js";
 import { drawChart, showResults } from "./results.js";
 
-let round = null; // { url, state, linesSeen }
+let round = null; // { url, state, linesSeen, deadline }
 
 const notify = (message) => (byId("notice").textContent = message);
 
@@ -65,6 +65,7 @@ function show(state) {
   const over = Boolean(state.results);
   const { url } = round;
   round.state = state;
+  round.deadline = performance.now() + state.secondsLeft * 1000;
   round.linesSeen += state.lines.length;
   if (first) showScreen("market");
 
@@ -75,7 +76,7 @@ function show(state) {
   byId("typing").hidden = !state.waiting;
   byId("download").href = byId("download-final").href = `${url}/transcript`;
   byId("settings").textContent = `Seed ${state.settings.seed}`;
-  showGauges(state);
+  showGauges();
   showOffers(state, (text) => say(text).then(focusComposer));
   showKitchen(state);
   showExamples(state);
@@ -92,7 +93,10 @@ function focusComposer() {
   if (matchMedia("(pointer: fine)").matches) byId("text").focus();
 }
 
-function showGauges({ secondsLeft, settings, budget, fullBudget, value }) {
+function showGauges() {
+  if (!round?.state) return;
+  const { settings, budget, fullBudget, value } = round.state;
+  const secondsLeft = Math.max(0, (round.deadline - performance.now()) / 1000);
   byId("time").textContent = clock(Math.ceil(secondsLeft));
   byId("time").classList.toggle("urgent", secondsLeft < 30);
   byId("time-bar").value = secondsLeft / settings.duration;
@@ -144,5 +148,6 @@ byId("theme").onclick = () => {
 
 addEventListener("hashchange", route);
 addEventListener("resize", () => round?.state?.results && drawChart(round.state.results.prices));
+setInterval(showGauges, 200);
 route();
 setTheme(localStorage.getItem("theme"));

@@ -4,9 +4,22 @@ import { avatar, byId, clock, displayName, html, money } from "./dom.js";
 
 const ENTITY_NAMES = { good: "good", "sys-number": "number", "sys-currency": "money", avatarName: "seller" };
 
+const scroller = byId("scroller");
+let following = true; // the newest message stays in view, unless the user has gone back to read
+let lastTop = 0;
+
+function follow() {
+  if (following) scroller.scrollTop = scroller.scrollHeight;
+}
+
+scroller.onscroll = () => {
+  const atEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 40;
+  following = atEnd || (following && scroller.scrollTop >= lastTop);
+  lastTop = scroller.scrollTop;
+};
+new ResizeObserver(follow).observe(scroller);
+
 export function addLines(lines, correct) {
-  const scroller = byId("scroller");
-  const following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 120;
   for (const line of lines) {
     byId("log").append(message(line, correct));
     if (line.sale) {
@@ -14,9 +27,8 @@ export function addLines(lines, correct) {
       byId("log").append(html("p", { class: "event sale" }, `You bought ${terms}.`));
     }
   }
-  if (lines.length && (following || lines.some((line) => line.role === "buyer"))) {
-    scroller.scrollTop = scroller.scrollHeight;
-  }
+  following ||= lines.some((line) => line.role === "buyer");
+  if (lines.length) follow();
 }
 
 function message(line, correct) {
@@ -63,7 +75,7 @@ function inspector(line, correct) {
     ["Not sold", reading.unknownGoods?.join(", ")],
     ["Addressed to", line.role === "buyer" && (line.addressee ?? "Nobody: only a name at the very start counts")],
     ["Bid sent", offer && bid(line.bid.type, offer.goods, line.bid.type !== "Reject" && line.bid.price)],
-    ["Reason", line.reason],
+    ["Reason", line.reason && line.reason[0].toUpperCase() + line.reason.slice(1).replace(/\.?$/, ".")],
     ["Refused", line.refusal],
   ];
   return html(

@@ -21,14 +21,15 @@ byId("correct-cancel").onclick = byId("correct-done").onclick = () => dialog.clo
 export function openCorrection(url, line, pantry) {
   const { reading } = line;
   const types = Object.entries(TYPES[line.role]);
-  const amountField = ({ good, countedAs }) =>
-    html("label", {}, countedAs, html("input", { name: good, type: "number", min: 0, step: "any", value: reading.quantity?.[good] }));
+  const amountField = ({ good, label }) =>
+    html("label", {}, label, html("input", { name: good, type: "number", min: 0, step: "any", value: reading.quantity?.[good] }));
 
   byId("correct-text").textContent = line.text;
   byId("correct-error").textContent = "";
   byId("correct-goods").replaceChildren(...pantry.map(amountField));
   form.elements.type.replaceChildren(...types.map(([value, name]) => html("option", { value, selected: value === reading.type }, name)));
   form.elements.price.value = reading.price?.value ?? "";
+  form.elements.currency.value = reading.price?.unit ?? "USD";
   form.onsubmit = (event) => {
     event.preventDefault();
     call(url, correction(pantry)).then(showSaved, (error) => (byId("correct-error").textContent = error.message));
@@ -39,11 +40,12 @@ export function openCorrection(url, line, pantry) {
 }
 
 function correction(pantry) {
-  const { type, price } = form.elements;
+  const { type, price, currency } = form.elements;
   const amounts = pantry.map(({ good }) => [good, Number(form.elements[good].value)]);
   return {
     type: type.value,
     price: price.value === "" ? null : Number(price.value),
+    currency: currency.value.toUpperCase(),
     quantity: Object.fromEntries(amounts.filter(([, amount]) => amount)),
   };
 }

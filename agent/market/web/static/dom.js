@@ -32,6 +32,12 @@ export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.flo
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+/** A click handler for which a double click counts once. */
+export const single = (handler) => (event) => {
+  event.preventDefault();
+  if (!(event.detail > 1)) handler();
+};
+
 const drawn = new WeakMap();
 
 /** Redraw only when `data` has changed, so that focus and selection survive. */

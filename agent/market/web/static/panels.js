@@ -1,6 +1,6 @@
 // What stands beside the chat: offers, pantry, recipes, example phrases and the confirmation.
 
-import { avatar, byId, html, icon, money, redraw } from "./dom.js";
+import { avatar, byId, html, icon, money, redraw, single } from "./dom.js";
 
 const RIVALS = { sample: "sample agent", fixed: "fixed markup", undercutter: "undercutter", ours: "this agent" };
 
@@ -24,7 +24,7 @@ export function showOffers({ offers, budget, settings }, say) {
           tag && html("span", { class: tag === "Cheaper" ? "tag good" : "tag bad" }, tag),
           html(
             "button",
-            { type: "button", "aria-label": `Accept ${seller}'s offer`, click: () => say(offer.acceptance) },
+            { type: "button", "aria-label": `Accept ${seller}'s offer`, click: single(() => say(offer.acceptance)) },
             "Accept",
           ),
         ),
@@ -96,10 +96,7 @@ export function showConfirmation({ confirmation, budget }, answer) {
   const dialog = byId("confirm");
   if (!confirmation) return dialog.close();
   const { number, seller, items, price } = confirmation;
-  const reply = (agreed) => (event) => {
-    event.preventDefault();
-    answer(number, agreed);
-  };
+  const reply = (agreed) => single(() => answer(number, agreed));
   byId("confirm-title").textContent = `Buy from ${seller}?`;
   redraw(byId("confirm-terms"), [confirmation, budget], () => [
     html("ul", { class: "receipt" }, items.map(({ good, text }) => html("li", {}, icon(good), text))),

@@ -35,11 +35,11 @@ function baked({ baked: items, leftovers }) {
 }
 
 function costs(sellers, pantry) {
-  const row = ({ good, countedAs }) =>
+  const row = ({ good, name }) =>
     html(
       "tr",
       {},
-      html("th", { scope: "row" }, icon(good), countedAs),
+      html("th", { scope: "row" }, icon(good), name),
       sellers.map((seller) => html("td", {}, money(seller.costs[good]))),
     );
   const head = html("tr", {}, ["Unit cost", ...sellers.map(({ name }) => name)].map((name) => html("th", { scope: "col" }, name)));
