@@ -21,9 +21,9 @@ _RETRAIN = "make it again with `humaine-agent train`"
 
 def read_meta(folder: Path) -> dict[str, Any]:
     """The meta.json of one of our models, of any format version. Raises ModelError."""
-    if not folder.is_dir():
-        raise ModelError(f"{folder}: no such model folder; make one with `humaine-agent train --out DIR`")
     try:
+        if not folder.is_dir():
+            raise ModelError(f"{folder}: no such model folder; make one with `humaine-agent train --out DIR`")
         meta = json.loads((folder / "meta.json").read_bytes())
     except FileNotFoundError:
         meta = None

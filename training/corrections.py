@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from nlu.reading import BidType
+from training.cases import read_cases
 from training.examples import Material, make_example
-from training.jsonfiles import Located, read_documents, validated
 
 _INTENTS = {
     BidType.BUY_OFFER.value: "Offer",
@@ -15,16 +15,9 @@ _INTENTS = {
 }
 
 
-class _Case(Located):
-    text: str
-    types: list[str]
-    quantity: dict[str, float] | None = None
-    price: float | None = None
-
-
 def read_corrections(path: Path) -> Material:
     """Each case teaches the intent of the first type that it allows. Raises SourceError."""
-    cases = [validated(_Case, entry, path) for entry in read_documents(path)]
+    cases = read_cases(path)
     examples = [
         make_example(case.text, _INTENTS.get(case.types[0], case.types[0]), path, case.line)
         for case in cases

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nlu.classifier import (
     KINDS,
@@ -28,6 +29,11 @@ SENTENCE_WEIGHT = 1.3
 BIAS_WEIGHT = 0.5
 COST = 1.0
 OWN_EXAMPLE_WEIGHT = 4.0  # beside the shipped examples, which far outnumber a user's
+# The shipped examples were labelled before a user's new intent existed, and some of them now belong to it.
+# So they are weak evidence against it, and it has a head start that fades as it gains examples.
+WEIGHT_AGAINST_NEW_INTENT = 0.1
+HEAD_START = 0.4
+HEAD_START_EXAMPLES = 8
 OFF_TOPIC_SHARE = 0.15  # how much of what a model will hear is taken to be off topic
 
 
@@ -71,14 +77,14 @@ def fit(
     return Fit(replace(weights, calibration=calibration, taught=taught), held_out)
 
 
-def _assign_folds(samples: Sequence[Sample], seed: int) -> Floats:
+def _assign_folds(samples: Sequence[Sample], seed: int) -> NDArray[np.intp]:
     """Each intent is dealt evenly. The sentences made from one example with @references stay together."""
     groups: defaultdict[Example, list[int]] = defaultdict(list)
     for index, sample in enumerate(samples):
         groups[sample.example].append(index)
     examples = list(groups)
     shuffled = [examples[index] for index in np.random.default_rng(seed).permutation(len(examples))]
-    folds = np.zeros(len(samples), np.float32)
+    folds = np.zeros(len(samples), np.intp)
     for turn, example in enumerate(sorted(shuffled, key=lambda example: example.intent)):
         folds[groups[example]] = turn % FOLDS
     return folds
@@ -112,6 +118,8 @@ class _Learner:
         self._samples = samples
         self._seed = seed
         self._labels = sorted({sample.intent for sample in samples})
+        shipped = {sample.intent for sample in samples if not sample.example.own}
+        self._is_new = np.array([bool(shipped) and label not in shipped for label in self._labels])
         by_word = {word: word_features(word) for word in {word for s in samples for word in s.words}}
         found = [
             [feature for word in set(sample.words) for feature in by_word[word]] + pair_features(sample.words)
@@ -131,6 +139,8 @@ class _Learner:
         rows = [self._row(index, values) for index in chosen]
         sparse, dense = fit_svm(rows, signs, costs, len(self._features), self._seed)
         seen = np.flatnonzero(frequency)
+        sizes = np.maximum((signs > 0).sum(axis=0), HEAD_START_EXAMPLES)
+        head_start = self._is_new * HEAD_START * np.sqrt(HEAD_START_EXAMPLES / sizes)
         return Weights(
             labels=self._labels,
             features=[self._features[column] for column in seen.tolist()],
@@ -138,7 +148,7 @@ class _Learner:
             unseen_values=[KIND_WEIGHTS[kind] * (1 + math.log(1 + len(chosen))) for kind in KINDS],
             ngrams=sparse[seen],
             sentence=dense[1:] * SENTENCE_WEIGHT,
-            bias=dense[0] * BIAS_WEIGHT,
+            bias=(dense[0] * BIAS_WEIGHT + head_start).astype(np.float32),
             calibration=PRIOR,
             taught={},
         )
@@ -158,5 +168,5 @@ class _Learner:
         # An intent with few examples would otherwise be drowned by the rest.
         sizes = weight @ belongs
         weight *= belongs @ np.sqrt(sizes.mean() / np.maximum(sizes, 1))
-        costs = np.broadcast_to(COST * weight[:, None], belongs.shape)
+        costs = COST * weight[:, None] * np.where(np.outer(~own, self._is_new), WEIGHT_AGAINST_NEW_INTENT, 1)
         return np.where(belongs, 1, -1).astype(np.float32), costs.astype(np.float32)

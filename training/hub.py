@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nlu.encoder import NETWORK_FILES, POOLING_FILE, TOKENIZER_FILE, Encoder, require_semantic_extra
 from nlu.errors import ModelError
+from training.textfiles import is_folder
 
 SUGGESTED_ENCODER = "Xenova/all-MiniLM-L6-v2"
 
@@ -12,9 +13,9 @@ SUGGESTED_ENCODER = "Xenova/all-MiniLM-L6-v2"
 def find_encoder(name_or_folder: str) -> Encoder:
     """A folder of that name wins over the Hub. Raises ModelError."""
     folder = Path(name_or_folder).expanduser()
-    if folder.is_dir():
+    if is_folder(folder):
         return Encoder(folder)
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name_or_folder) or folder.exists():
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name_or_folder):
         raise ModelError(f"{name_or_folder}: neither a folder nor a Hub name such as {SUGGESTED_ENCODER}")
     require_semantic_extra("huggingface_hub", "onnxruntime", "tokenizers")
     return Encoder(_download(name_or_folder))

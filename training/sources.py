@@ -12,7 +12,7 @@ from nlu.lexicon import Lexicon, load_lexicon, load_pattern_file
 from training.corrections import read_corrections
 from training.errors import SourceError
 from training.examples import Example, Material, read_sentences
-from training.textfiles import read_text
+from training.textfiles import is_folder, read_text
 from training.watson.references import References
 from training.watson.skill import read_skill
 from training.watson.tables import read_table
@@ -45,9 +45,9 @@ def gather(paths: Sequence[Path] = (), extend: bool | None = None) -> Sources:
         extend = all(stated) if stated else not _is_another_skill(materials)
 
     shipped = [example for file in _files(CORPUS) for example in _read(file, named=False).examples]
-    unchanged = {(example.text, example.intent) for example in shipped}
+    unchanged = {(example.text, example.path.name) for example in shipped}
     examples = [
-        replace(example, own=(example.text, example.intent) not in unchanged)
+        replace(example, own=(example.text, example.path.name) not in unchanged)
         for material in materials
         for example in material.examples
     ]
@@ -60,7 +60,7 @@ def gather(paths: Sequence[Path] = (), extend: bool | None = None) -> Sources:
 
 
 def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
+    if not is_folder(path):
         return [path]
     if _is_model(path):
         raise SourceError(path, "this is a trained model; give --from the files that it was made from")
@@ -103,10 +103,15 @@ def _read_txt(path: Path) -> Material:
     return read_table(path) if re.search("intents|entities", path.stem.lower()) else read_sentences(path)
 
 
+def _read_json(path: Path) -> Material:
+    is_case_file = re.match(r'[\s\[]*\{[^\[]*"types"\s*:', read_text(path))
+    return read_corrections(path) if is_case_file else read_skill(path)
+
+
 _READERS = {
     ".txt": _read_txt,
     ".toml": _read_patterns,
-    ".json": read_skill,
+    ".json": _read_json,
     ".csv": read_table,
     ".tsv": read_table,
     ".jsonl": read_corrections,
@@ -121,7 +126,7 @@ def _read(path: Path, named: bool) -> Material:
     if reader and (named or not _PROSE_FILE.match(path.name)):
         return reader(path)
     if named:
-        raise SourceError(path, f"should be {_KINDS}" if path.exists() else "no such file or folder")
+        raise SourceError(path, f"no such folder, and not a {_KINDS} file")
     return Material(left_out=[f"{path}: not a kind of file that training reads"])
 
 

@@ -48,6 +48,14 @@ def read_text(path: Path) -> str:
     return text
 
 
+def is_folder(path: Path) -> bool:
+    """False also for a name that the system refuses, which is then explained when it is opened."""
+    try:
+        return path.is_dir()
+    except OSError:
+        return False
+
+
 def tidy(text: str) -> str:
     """One cell or line in composed form, with single plain spaces and no invisible marks."""
     visible = text.replace("\u200b", "").replace("\ufeff", "")
@@ -57,7 +65,7 @@ def tidy(text: str) -> str:
 def _explain(path: Path, error: OSError) -> str:
     if isinstance(error, FileNotFoundError):
         return "no such file"
-    return "this is a folder, not a file" if path.is_dir() else f"cannot be read ({error.strerror})"
+    return "this is a folder, not a file" if is_folder(path) else f"cannot be read ({error.strerror})"
 
 
 def _decode(path: Path, data: bytes) -> str:

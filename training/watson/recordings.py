@@ -12,6 +12,7 @@ from rapidfuzz.distance import Indel
 from nlu.reading import MAX_TEXT_LENGTH, Entity, Intent
 from training.errors import SourceError
 from training.jsonfiles import Located, read_documents, validated
+from training.textfiles import is_folder
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 
@@ -55,17 +56,20 @@ class _Input(Located):
     role: str | None = None
 
 
-class _Answer(Located):
+class _Result(Located):
+    spelling: _Input = _Input()
+    intents: list[_Intent] | None = None
+    entities: list[_Entity] | None = None
+
+
+class _Answer(_Result):
     """Every format nests these few keys in its own way."""
 
     text: str | None = None
     role: str | None = None
     written: bool = False
     input: _Input = _Input()
-    spelling: _Input = _Input()
-    intents: list[_Intent] | None = None
-    entities: list[_Entity] | None = None
-    output: "_Answer | None" = None
+    output: _Result | None = None
     request: "_Answer | None" = None
     response: "_Answer | None" = None
 
@@ -73,7 +77,7 @@ class _Answer(Located):
 def read_recordings(path: Path) -> list[Recording]:
     """A file, or each JSON file in a folder. Turns with no text are passed over. Raises SourceError."""
     files = [path]
-    if path.is_dir():
+    if is_folder(path):
         files = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in _SUFFIXES)
     recordings = [
         _recording(validated(_Answer, entry, file), file)

@@ -66,9 +66,7 @@ def read_skill(path: Path) -> Material:
     collector = EntityCollector(path)
     skills = [validated(_Skill, found, path) for found in _workspaces(read_documents(path))]
     if not skills:
-        raise SourceError(
-            path, 'not a Watson skill, which has "intents" or "entities"; name a case file NAME.jsonl'
-        )
+        raise SourceError(path, 'not a Watson skill, which has "intents" or "entities"')
     for skill in skills:
         for entity in skill.entities:
             name = tidy(entity.entity)

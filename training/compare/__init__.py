@@ -1,0 +1,1 @@
+"""How a model's readings differ from recorded Watson output."""
