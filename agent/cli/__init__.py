@@ -1,5 +1,6 @@
 """The `humaine-agent` command. Each subcommand is the function of its name in the module of its name."""
 
+import io
 import sys
 from collections.abc import Iterable
 from importlib import import_module
@@ -22,6 +23,9 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output on Windows has a narrow encoding, and users type anything.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Importing only the command that was asked for keeps `serve` listening within a second of launch.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     build_app(asked or COMMANDS)(prog_name="humaine-agent")

@@ -9,7 +9,7 @@ from agent.seller.cues import Cues, tidy
 from agent.seller.memory import Goods
 from agent.seller.protocol import Bundle, Stock
 from agent.seller.recipes import RECIPES, Recipe
-from nlu.reading import GoodMention, Reading
+from nlu.reading import Entity, Reading
 
 _BY_WORD = {word: recipe for recipe in RECIPES.values() for word in recipe.words}
 _RECIPE_WORD = re.compile(rf"\b({'|'.join(sorted(_BY_WORD, key=len, reverse=True))})\b", re.IGNORECASE)
@@ -25,7 +25,7 @@ class Bake:
     recipe: Recipe
     count: int
     counted: bool = True  # False when the message gave no count and one is assumed
-    flavour: GoodMention | None = None  # "2 chocolate cakes"
+    flavour: Entity | None = None  # "2 chocolate cakes"
     start: int = 0
 
 
@@ -53,8 +53,10 @@ def bakes_named(reading: Reading, stock: Stock) -> list[Bake]:
 
 def _bake(reading: Reading, recipe: Recipe, start: int) -> Bake:
     text = reading.text
-    beside = (good for good in reading.goods if good.end <= start and not text[good.end : start].strip(" -"))
-    flavour = next((good for good in beside if good.good in recipe.flavourings), None)
+    beside = (
+        each for each in reading.entities if each.end <= start and not text[each.end : start].strip(" -")
+    )
+    flavour = next((each for each in beside if each.value in recipe.flavourings), None)
     front = text[: flavour.start] + "|" * (start - flavour.start) if flavour else text[:start]
     for entity in reversed(reading.entities):
         before = entity.entity == "sys-number" and entity.end <= start and entity.numeric_value
@@ -77,7 +79,7 @@ def goods_for(bakes: list[Bake], extras: list[str], stock: Stock) -> Goods:
     bundle: Goods = {}
     for bake in bakes:
         needed = bake.recipe.bundle(bake.count)
-        flavours = [bake.flavour.good] if bake.flavour else extras
+        flavours = [bake.flavour.value] if bake.flavour else extras
         flavour = next((g for g in flavours if g in bake.recipe.flavourings and g in stock.costs), None)
         if flavour:
             needed[flavour] = Decimal(bake.recipe.flavourings[flavour].most * bake.count)

@@ -173,8 +173,10 @@ def _total(
     ours, theirs = _quoted(context, table), context.last_bid
     proposed = [mention for mention in reading.prices if mention.role is PriceRole.PROPOSED]
     if proposed and proposed[-1].per_unit and dict(reading.bid.quantity) != table:
-        one_good = len(table) == 1 and proposed[-1].good in (None, *table)
-        return (proposed[-1].money.value * sum(table.values()) if one_good else None), order is None
+        rate = proposed[-1]
+        if len(table) != 1 or rate.good not in (None, *table) or not rate.per_amount:
+            return None, False
+        return rate.money.value * sum(table.values()) / rate.per_amount, order is None
     if price and not (order and order.used_number):
         marked = any(entity.entity == "sys-currency" for entity in reading.entities)
         # "Make it 3" may be three eggs as well as three dollars.
@@ -223,7 +225,7 @@ def _without_terms(reading: Reading, cues: Cues, context: Context) -> Move:
         return Move(Want.UNIT_PRICES, goods=list(table or context.stock.units))
     if "stock_question" in cues:
         return Move(Want.CATALOGUE)
-    if reading.hedged and context.standing and "stall" not in cues:
+    if (reading.hedged or "firm_yes" in cues) and context.standing and "stall" not in cues:
         return Move(Want.ACCEPT, dict(context.standing.bundle), doubtful=True)
     has_budget = any(mention.role is PriceRole.BUDGET for mention in reading.prices)
     if table and ("repeat" in cues or "again" in cues or has_budget or kind is BidType.BUY_REQUEST):

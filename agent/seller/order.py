@@ -52,8 +52,9 @@ def _from_recipes(reading: Reading, cues: Cues, thread: Thread, stock: Stock) ->
     terse = len(reading.text.split()) <= 7 and any(bake.counted for bake in bakes)
     if _is_small_talk(reading) and (not (asking or terse) or ("owned" in cues and not asking)):
         return None
-    flavours = [bake.flavour for bake in bakes]
-    mentions = [good for good in reading.goods if good not in flavours and good.good in stock.costs]
+    flavours = [bake.flavour for bake in bakes if bake.flavour]
+    in_name = {flavour.start for flavour in flavours}
+    mentions = [good for good in reading.goods if good.start not in in_name and good.good in stock.costs]
     wanted = [good for good in mentions if not good.negated]
     stated = {good.good: good.amount for good in wanted if good.amount}
     if stated and (baking.is_purpose_only(reading, cues, bakes) or not any(b.counted for b in bakes)):
@@ -63,7 +64,7 @@ def _from_recipes(reading: Reading, cues: Cues, thread: Thread, stock: Stock) ->
     if any(good in bake.recipe.ingredients for bake in bakes for good in bare):
         # "Flour for 3 cakes" asks for the flour; "3 cakes, I have eggs" for everything else.
         bundle = {good: amount for good, amount in bundle.items() if (good in bare) != ("owned" in cues)}
-    elif stated.keys() >= bundle.keys() - {good.good for good in flavours if good}:
+    elif stated.keys() >= bundle.keys() - {flavour.value for flavour in flavours}:
         return None  # The buyer has listed the recipe's goods already.
     unwanted = {good.good for good in mentions if good.negated}
     whole = not stated and not unwanted and bundle.keys() >= baking.goods_for(bakes, [], stock).keys()
@@ -91,7 +92,7 @@ def _from_goods(reading: Reading, cues: Cues, thread: Thread, stock: Stock) -> O
     if _is_small_talk(reading) and not (editing or answering or _asks_for_goods(cues, adding)):
         return None
     restarting = "only" in cues and "change" not in cues and not adding
-    changing = "change" in cues and bool({*named, *bare} & base.keys())
+    changing = any(cue in cues for cue in ("change", *_SCALES)) and bool({*named, *bare} & base.keys())
     keeps_rest = editing or adding or answering or changing or "again" in cues
     bundle = dict(base) if keeps_rest and not restarting else {}
     for good, amount in removed.items():
@@ -100,6 +101,9 @@ def _from_goods(reading: Reading, cues: Cues, thread: Thread, stock: Stock) -> O
     missing = [good for good in thread.asked_amounts if answering and good not in {*named, *bare, *removed}]
     for good in bare:
         amount = _implied_amount(good, reading, cues, thread, base, adding)
+        if amount is None and len(removed) == len(bare) == 1 and "change" in cues:
+            (replaced,) = removed  # "swap the flour for sugar" keeps the amount when the unit is the same
+            amount = base.get(replaced) if stock.units[replaced] == stock.units[good] else None
         if amount is None:
             missing.append(good)
         else:

@@ -68,7 +68,7 @@ def counted_as(good: str, unit: str, *, many: bool = True) -> str:
     """What follows a number: "eggs", "cup of flour"."""
     if is_counted_singly(unit) or unit == good:
         return plural(plain_name(good)) if many else plain_name(good)
-    measure = plain_name(unit)
+    measure = re.sub(r"(?<=x)es$|(?<=[cs]h|ss)es$|(?<=\w\w[^su])s$", "", plain_name(unit))
     if many and measure.lower() not in _ABBREVIATIONS:
         measure = plural(measure)
     return f"{measure} of {in_general(good, unit)}"

@@ -1,6 +1,7 @@
 """The routes of a HUMAINE agent. They only translate between HTTP and the host."""
 
 import json
+from typing import cast
 
 from quart import Blueprint, Response, request
 
@@ -34,7 +35,7 @@ def _reply(asked: InRound, content: Json) -> Response:
 
 
 async def _body() -> Json:
-    return parse_body(await request.body)
+    return parse_body(cast(bytes, await request.get_data()))
 
 
 def round_routes(host: Host) -> Blueprint:

@@ -1,0 +1,140 @@
+import pytest
+
+from tests.agent.seller.shop import kind
+
+
+@pytest.mark.parametrize(
+    "text", ["I accept", "ok", "deal, {price} it is", "I'll take the 4 eggs for {price}"]
+)
+def test_an_acceptance_is_confirmed_on_the_standing_terms(shop, text):
+    offer = shop.ask("4 eggs please").bid
+    reply = shop.ask(text.format(price=f"${offer.price}"))
+    assert (kind(reply), reply.bid.quantity, reply.bid.price) == ("Accept", offer.quantity, offer.price)
+    assert shop.seller.takings().revenue == offer.price
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I accept, 4 eggs for $2",
+        "I accept, 4 eggs for $20",
+        "I accept if you deliver",
+        "should I accept?",
+        "I guess I might take it",
+        "deal, as long as they're fresh",
+    ],
+)
+def test_a_misquoted_or_doubtful_acceptance_gets_the_offer_restated(shop, text):
+    offer = shop.ask("4 eggs please").bid
+    assert shop.ask(text).bid == offer
+    assert shop.seller.takings().sales == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I accept, 6 eggs",
+        "deal, and add a cup of milk",
+        "I can't accept that",
+        "maybe $20",
+        "$20 if you throw in a cup of milk",
+        "$20 for 4 eggs and a loaf of bread",
+        "$20 for 4 eggs and some milk",
+        "Celia wants $20",
+        "€20",
+    ],
+)
+def test_nothing_else_is_a_sale(shop, text):
+    shop.ask("4 eggs please")
+    assert kind(shop.ask(text)) != "Accept"
+
+
+def test_a_good_offer_is_accepted_at_the_buyers_price(shop):
+    reply = shop.ask("I'll give you $9 for 4 eggs")
+    assert (kind(reply), reply.bid.price) == ("Accept", 9)
+
+
+def test_a_mere_ok_answers_our_last_line_not_an_older_offer(shop):
+    shop.ask("4 eggs please")
+    shop.ask("what do you sell?")
+    assert kind(shop.ask("ok")) == "SellOffer"
+
+
+def test_a_sale_is_made_once(shop):
+    shop.ask("4 eggs please")
+    assert [kind(shop.ask("I accept")) for _ in range(3)] == ["Accept", None, None]
+
+
+def test_an_accept_still_open_is_not_sent_again(shop):
+    assert kind(shop.ask("$9 for 4 eggs", deliver=False)) == "Accept"
+    assert kind(shop.ask("I accept")) is None
+    assert kind(shop.ask("$9 for 4 eggs")) == "SellOffer"
+    assert len(shop.seller.takings().unconfirmed) == 1
+
+
+def test_an_offer_to_the_rival_is_not_ours_to_accept(shop):
+    shop.buyer("Celia, I'll give you $9 for 4 eggs")
+    assert kind(shop.reply()) == "SellOffer"
+    shop.buyer("I'll give you $9 for 5 eggs, Celia")
+    assert kind(shop.reply()) == "SellOffer"
+
+
+def test_an_unnamed_acceptance_answers_the_latest_offer(shop):
+    shop.ask("4 eggs please")
+    shop.rival("How about if I sell you 4 egg for 4.5 USD.", after=2.1)
+    shop.buyer("I accept")
+    assert kind(shop.reply()) != "Accept"
+    shop.ask("can you do better?")
+    shop.buyer("I accept")
+    assert kind(shop.reply()) == "Accept"
+
+
+def test_an_unnamed_acceptance_after_we_cut_in_is_queried(shop):
+    shop.buyer("Celia, 4 eggs please")
+    shop.rival("How about if I sell you 4 egg for 4.5 USD.")
+    offer = shop.reply().bid
+    shop.buyer("deal")
+    assert shop.reply().bid == offer
+
+
+def test_an_unnamed_acceptance_is_not_ours_when_the_offers_crossed(shop):
+    shop.buyer("4 eggs please")
+    ours = shop.reply(deliver=False)
+    shop.rival("How about if I sell you 4 egg for 9 USD.")
+    shop.seller.delivered(ours.reply_id, shop.now)
+    shop.buyer("deal")
+    assert kind(shop.reply()) != "Accept"
+
+
+@pytest.mark.parametrize(
+    ("text", "ours"),
+    [
+        ("OK Watson, I accept", True),
+        ("I accept your offer, watson", True),
+        ("I'll take Watson's offer", True),
+        ("Sorry Celia, I accept Watson's offer", True),
+        ("Celia, sorry, I'll take Watson's offer", True),
+        ("It's a deal Celia", False),
+        ("I accept Celia's offer", False),
+        ("Watson, I accept Celia's offer", False),
+        ("Sorry Watson, I'll take it from Celia", False),
+    ],
+)
+def test_a_name_anywhere_shows_who_is_meant(shop, text, ours):
+    shop.ask("4 eggs please")
+    shop.rival("How about if I sell you 4 egg for 4.5 USD.", after=2.1)
+    shop.buyer(text)
+    assert (kind(shop.reply()) == "Accept") is ours
+
+
+def test_a_yes_that_crossed_an_offer_for_other_goods_is_checked(shop):
+    shop.ask("4 eggs please")
+    shop.ask("9 cups of flour", deliver=False)
+    shop.buyer("Watson, I accept", after=0.05)
+    assert kind(shop.reply()) == "SellOffer"
+
+
+def test_an_idle_offer_times_out_and_is_made_again(shop):
+    shop.ask("4 eggs please")
+    shop.now += 310
+    assert kind(shop.ask("I accept")) == "SellOffer"

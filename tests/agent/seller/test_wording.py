@@ -1,0 +1,71 @@
+import random
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from agent.seller import phrasing
+from agent.seller.acts import Act, Line
+from agent.seller.cues import CUE_TABLE, has_cue
+from agent.seller.protocol import OfferType, SellerBid, Stock
+from agent.seller.wording import WORDINGS, Voice
+from tests.agent.seller.shop import BAKERY
+
+KINDS = {"accept": OfferType.ACCEPT, "confirm": OfferType.ACCEPT, "refuse": OfferType.REJECT}
+WITH_BID = [key for key, wordings in WORDINGS.items() if "{goods}" in wordings[0]]
+SLOTS = {"bakes": "2 batches of pancakes", "unknown": "butter or bread"}
+TIP = {"good": "vanilla", "bake": "a cake", "bakes": "cakes"}
+BEFORE = [(), *((Line(key, SLOTS),) for key in ("not_stocked", "unheard_claim", "short_budget"))]
+AFTER = [(), *((Line(key, TIP),) for key in ("over_budget", "lacks_ingredient", "flavouring"))]
+HARDWARE_UNITS = {"olive oil": "litre", "loaf": "each", "wood screw": "box", "rope": "metre", "cherry": "kg"}
+HARDWARE = Stock(HARDWARE_UNITS, dict.fromkeys(HARDWARE_UNITS, Decimal(1)), "EUR")
+AMOUNTS = st.integers(1, 100_000).map(Decimal) | st.decimals("0.01", "50", places=2)
+
+
+@settings(max_examples=1500)
+@given(st.data(), st.sampled_from([BAKERY, BAKERY, HARDWARE]), st.sampled_from(WITH_BID), st.integers())
+def test_whatever_bid_the_seller_words_is_read_back_exactly(reader, data, stock, key, seed):
+    bundle = data.draw(st.dictionaries(st.sampled_from(list(stock.units)), AMOUNTS, min_size=1))
+    price = data.draw(st.decimals("0.01", "60", places=2) | st.decimals("60", "9999999", places=2))
+    bid = SellerBid(KINDS.get(key, OfferType.SELL_OFFER), bundle, price)
+    notes = [data.draw(st.sampled_from(each)) for each in (BEFORE, AFTER) if key not in KINDS]
+    text = Voice("Watson", stock, {}).say(Act(Line(key, SLOTS), "", bid, *notes), random.Random(seed))
+    read = reader.read(text, "seller", stock.catalogue("Watson")).bid
+    if bid.type is OfferType.REJECT:
+        assert (read.type, read.price) == ("RejectOffer", None), text
+    else:
+        expected = "AcceptOffer" if bid.type is OfferType.ACCEPT else "SellOffer"
+        assert (read.type, read.quantity) == (expected, bundle), text
+        assert (read.price.value, read.price.unit) == (price, stock.currency), text
+
+
+@pytest.mark.parametrize(
+    ("good", "unit", "amount", "words"),
+    [
+        ("egg", "each", "1", "1 egg"),
+        ("egg", "each", "20", "20 eggs"),
+        ("flour", "cup", "2.50", "2.5 cups of flour"),
+        ("blueberry", "packet", "1", "1 packet of blueberries"),
+        ("loaf", "each", "2", "2 loaves"),
+        ("bar_of_soap", "each", "3", "3 bars of soap"),
+        ("parsley", "bunch", "2", "2 bunches of parsley"),
+        ("tomato", "kg", "2", "2 kg of tomatoes"),
+        ("nails", "boxes", "1", "1 box of nails"),
+    ],
+)
+def test_units_and_plurals(good, unit, amount, words):
+    assert phrasing.describe({good: Decimal(amount)}, {good: unit}) == words
+
+
+def test_money():
+    assert [phrasing.money(Decimal("1200.5"), unit) for unit in ("USD", "CHF")] == [
+        "$1,200.50",
+        "1,200.50 CHF",
+    ]
+
+
+@pytest.mark.parametrize("cue", CUE_TABLE)
+def test_each_cue_matches_its_examples_only(cue):
+    assert [text for text in CUE_TABLE[cue]["examples"] if not has_cue(text, cue)] == []
+    assert [text for text in CUE_TABLE[cue]["counterexamples"] if has_cue(text, cue)] == []

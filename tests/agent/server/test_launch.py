@@ -1,0 +1,122 @@
+import json
+import logging
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+from hypercorn.config import Config
+
+from agent import create_app
+from agent.server.errors import StartupError
+from agent.server.settings import Settings, load_settings, parse_networks
+from tests.agent.server.stand_in import COMMAND, Agent, wait_for
+
+SAMPLE = {
+    "defaultPort": "14008",
+    "name": "Célia",
+    "serviceMap": {"environment-orchestrator": {"protocol": "http", "host": "referee", "port": 15010}},
+}
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+
+
+def run(*command):
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_the_sample_agents_settings_are_read_and_flags_win(tmp_path, encoding):
+    assert load_settings() == Settings()
+    (tmp_path / "appSettings.json").write_text(json.dumps(SAMPLE, ensure_ascii=False), encoding=encoding)
+    assert load_settings() == Settings(port=14008, name="Célia", orchestrator="http://referee:15010")
+    flags = load_settings(port=1, name=None, orchestrator="localhost:9/")
+    assert flags == Settings(port=1, name="Célia", orchestrator="http://localhost:9")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(None, "cannot read"), ('{\n"name": }', "line 2"), ('{"defaultPort": "x"}', "defaultPort")],
+)
+def test_bad_settings_name_the_place(tmp_path, content, cause):
+    if content:
+        (tmp_path / "mine.json").write_text(content)
+    with pytest.raises(StartupError, match=cause):
+        load_settings(tmp_path / "mine.json")
+
+
+def test_bad_addresses_are_explained():
+    with pytest.raises(StartupError, match="not a URL"):
+        load_settings(orchestrator="ftp://localhost")
+    with pytest.raises(StartupError, match="allow-from"):
+        parse_networks(["localhost,everyone"])
+
+
+def test_nothing_heavy_is_imported_before_listening():
+    script = "import sys, agent, agent.cli.serve; agent.create_app(); print(*sys.modules)"
+    loaded = set(run(sys.executable, "-c", script).stdout.split())
+    assert "quart" in loaded
+    assert not loaded & {"spacy", "numpy", "httpx", "training"}
+
+
+def test_a_port_in_use_is_explained():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run(*COMMAND, "serve", "--port", str(taken.getsockname()[1]))
+    assert (result.returncode, "is in use" in result.stderr, "Traceback" in result.stderr) == (2, True, False)
+
+
+def test_a_model_that_does_not_load_stops_the_server(tmp_path):
+    result = run(*COMMAND, "serve", "--port", "0", "--model", tmp_path, "--journal", "off")
+    assert (result.returncode, "did not load" in result.stderr, "Traceback" in result.stderr) == (
+        2,
+        True,
+        False,
+    )
+
+
+def test_a_second_worker_is_refused():
+    result = run(sys.executable, "-m", "hypercorn", "agent:create_app()", "--bind", "127.0.0.1:0", "-w", "2")
+    assert "Running on" not in result.stderr
+    assert "exactly one worker" in result.stderr
+
+
+@pytest.mark.parametrize(("allowed", "warned"), [([], True), (["localhost"], False)])
+def test_listening_beyond_loopback_warns_unless_callers_are_limited(caplog, allowed, warned):
+    config = Config()  # `create_app` finds this as it would Hypercorn's; nothing is bound.
+    config.bind = ["0.0.0.0:14007"]
+    with caplog.at_level(logging.WARNING):
+        create_app(Settings(allow_from=parse_networks(allowed)))
+    assert ("--allow-from" in caplog.text) is warned
+
+
+def test_it_plays_under_the_hypercorn_command(orchestrator, tmp_path):
+    service = {"protocol": "http", "host": "127.0.0.1", "port": orchestrator.port}
+    (tmp_path / "appSettings.json").write_text(
+        json.dumps({"serviceMap": {"environment-orchestrator": service}})
+    )
+    agent = Agent(tmp_path, orchestrator.url)
+    (tmp_path / "log").touch()
+    agent.process = subprocess.Popen(
+        [sys.executable, "-m", "hypercorn", "agent:create_app()", "--bind", f"127.0.0.1:{agent.port}"],
+        env={**os.environ, "HOME": str(tmp_path)},
+    )
+    try:
+        wait_for(agent.health)
+        game = orchestrator.new_round(agent, "hypercorn").start()
+        assert game.ask("Watson, $9 for 4 eggs")["bid"]["type"] == "Accept"
+        assert sys.platform == "win32" or list(tmp_path.rglob(f"journal-{agent.port}.sqlite3"))
+    finally:
+        agent.process.terminate()
+        agent.process.wait()
+
+
+def test_the_round_id_flag_stands_in_for_a_missing_one(orchestrator, own_agent):
+    own_agent.flags += ["--roundId", "from-flag"]
+    game = orchestrator.new_round(own_agent.start(), "from-flag")
+    game.key = {}
+    assert game.start().ask("Watson, 4 eggs")["roundId"] == "from-flag"
