@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from decimal import Decimal
 
-from nlu.grammar.acts import Act, Evidence
+from nlu.grammar.acts import Act, decide
+from nlu.grammar.evidence import Evidence
 from nlu.grammar.items import Item, Outline, outline_of
 from nlu.grammar.measures import join_measures
 from nlu.grammar.orders import base_amount, settle_amounts
-from nlu.grammar.prices import Price, find_prices, reconsider
+from nlu.grammar.prices import SURE_OF_OFFER, Price, find_prices, reconsider
 from nlu.grammar.rules import RULES, covered
 from nlu.grammar.totals import Terms, rate_item, rate_size, settle_terms
 from nlu.intents import intents_for
 from nlu.pipeline import Message
-from nlu.reading import MAX_AMOUNT, Bid, BidType, GoodMention, PriceMention, Reading
+from nlu.reading import MAX_AMOUNT, Bid, BidType, GoodMention, MeasureMention, PriceMention, Reading
 from nlu.stock import Stock
 
 _TYPES = {
@@ -32,11 +33,11 @@ def draw_reading(message: Message, role: str, scores: Mapping[str, float], rules
     outline = outline_of(join_measures(message.tokens, stock), stock)
     cues = RULES.find(outline.tags, "seller" if selling else "buyer")
     counts = settle_amounts(outline, cues, stock)
-    prices = find_prices(outline, cues, counts, selling)
+    prices = find_prices(outline, cues, counts, selling, scores.get("Offer", 0) >= SURE_OF_OFFER)
     if prices:
         reconsider(prices, outline, cues, scores)
     terms = settle_terms(outline, cues, prices, stock, selling)
-    decision = Evidence(outline, cues, prices, terms, scores).decide()
+    decision = decide(Evidence(outline.tags, cues, prices, terms, scores))
     kind = _TYPES[decision.act][selling]
     aside = covered(cues, "aside") - covered(cues, "supposed")
     named = [item for item in outline.items if item.negated and item.at not in aside] + terms.items
@@ -51,6 +52,7 @@ def draw_reading(message: Message, role: str, scores: Mapping[str, float], rules
         hedged=decision.hedged,
         unsure=decision.unsure,
         rules=tuple({f"{signal}.{cue.rule.name}": 0 for signal, found in cues.items() for cue in found}),
+        measures=_measures(outline, counts, stock) if "MEASURE" in outline.tags else (),
     )
 
 
@@ -84,6 +86,17 @@ def _good(item: Item, stock: Stock) -> GoodMention:
     unclear = item.unit if amount is None and item.count is not None else None
     usable = amount if amount and amount <= MAX_AMOUNT else None
     return GoodMention(item.good, item.start, item.end, usable, item.negated, unclear)
+
+
+def _measures(outline: Outline, counts: set[int], stock: Stock) -> tuple[MeasureMention, ...]:
+    mentions = []
+    for at, token in enumerate(outline.tokens):
+        if token.tag == "MEASURE" and not (at in counts and outline.items):
+            items = (Item(good, True, 0, 0, at, token.value, token.unit) for good in stock.base_units)
+            amounts = {item.good: base_amount(item, stock) for item in items}
+            usable = {good: amount for good, amount in amounts.items() if amount and amount <= MAX_AMOUNT}
+            mentions.append(MeasureMention(token.start, token.end, usable))
+    return tuple(mentions)
 
 
 def _price(price: Price, outline: Outline, stock: Stock) -> PriceMention:

@@ -84,6 +84,15 @@ class PriceMention:
 
 
 @dataclass(frozen=True, slots=True)
+class MeasureMention:
+    """An amount with a unit but no good: "a quart". `amounts` gives it for each good that it converts to."""
+
+    start: int
+    end: int
+    amounts: Mapping[str, Decimal]
+
+
+@dataclass(frozen=True, slots=True)
 class Bid:
     type: BidType
     quantity: Mapping[str, Decimal] = field(default_factory=dict)
@@ -109,3 +118,4 @@ class Reading:
     unsure: bool = False
     # The names of the grammar's rules that matched, for explaining a reading.
     rules: tuple[str, ...] = ()
+    measures: tuple[MeasureMention, ...] = ()

@@ -196,12 +196,18 @@ class RoundStock(Stock):
         return self._words_labelled("GOOD", "SHORT")
 
 
+# The form that a good comes in, which people leave off its name.
+_FORMS = frozenset(
+    {"bean", "leaf", "leave", "powder", "extract", "bag", "bar", "seed", "pod", "flake", "fillet"}
+)
+
+
 def _short_names(spoken: dict[str, str]) -> dict[Words, str]:
-    """The last word of a longer name, where it can mean only one good: "oil" for "olive oil"."""
+    """Parts of names that can mean only one good: "oil" for "olive oil", "coffee" for "coffee beans"."""
     owners: dict[Words, set[str]] = {}
     for name, phrase in spoken.items():
         words = words_of(phrase)
         if len(words) > 1 and words[-1].isalpha():
-            for short in spellings([words[-1]]):
+            for short in spellings([words[-1], " ".join(words[:-1]) * (words[-1].rstrip("s") in _FORMS)]):
                 owners.setdefault(short, set()).add(name)
     return {short: names.pop() for short, names in owners.items() if len(names) == 1}

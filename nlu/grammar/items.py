@@ -12,6 +12,25 @@ _GOODS = ("GOOD", "UNSOLD")
 _AMOUNTS = ("NUMBER", "MEASURE")
 _BAKED = word_class("baked")
 _ASKING = word_class("wanting") - {"have", "got", "take", "like"}
+_BEFORE_COUNT = _ASKING | {
+    "take",
+    "have",
+    "like",
+    "it",
+    "that",
+    "just",
+    "only",
+    "to",
+    ",",
+    ".",
+    "?",
+    "no",
+    "actually",
+}
+_AFTER_COUNT = frozenset(
+    {"of", "more", "x", "am", "pm", "o", "by", "other", "different", "offer", "way", "day"}
+)
+_OFFERING = frozenset({"take", "do", "pay", "offer", "about", "accept", "go", "asking"})
 _LINKS = frozenset({"more", "x", "*", "of", "each", "both", "worth", ")"})
 _OWNERS = frozenset({"the", "your", "those", "these", "that", "them", "ur", "this"})
 _KINDS_OF = frozenset({"extract", "essence", "flavoring", "flavouring"})
@@ -150,12 +169,20 @@ def _bare_tag(tokens: list[Token], at: int) -> str:
     """A number that no good has taken is a COUNT unless it could be a price."""
     number, following = tokens[at], tokens[at + 1]
     if number.text == "one":
-        return "one" if number.form == "pronoun" or following.tag not in AFTER_PRICE else "COUNT"
+        counts = tokens[at - 1].tag in _BEFORE_COUNT and following.tag in AFTER_PRICE
+        return "COUNT" if counts else "one"
     if number.form in ("dozen", "couple", "pair", "fraction"):
         return "half" if number.text == "half" else "COUNT"
-    if following.tag in ("in", "a") and tokens[at + 2].tag in ("the", "row", "stock", "total", "day"):
-        return "NUMBER" if tokens[at + 2].tag == "total" else "COUNT"
-    return "NUMBER" if following.tag in AFTER_PRICE or number.unit else "COUNT"
+    if following.tag in ("in", "a") and tokens[at + 2].tag in ("the", "stock", "day"):
+        return "COUNT"
+    word = following.tag
+    if word in AFTER_PRICE or number.unit:
+        return "NUMBER"
+    if word in NOT_GOODS or word in DESCRIPTIONS or word in _AFTER_COUNT or not word.islower():
+        return "COUNT"
+    # A word that the grammar knows is no noun. One that it does not know may be "50 delivered".
+    offered = tokens[at - 1].tag in _OFFERING and number.value > 12 and not word.endswith("s")
+    return "NUMBER" if word in GRAMMAR_WORDS or offered else "COUNT"
 
 
 def outline_of(tokens: list[Token], stock: Stock) -> Outline:

@@ -87,7 +87,12 @@ def join_measures(tokens: list[Token], stock: Stock) -> list[Token]:
         if priced and (rate := _rate(tokens, end)):
             unit, end = rate
             token = Token(tag, token.text, token.start, token.end, token.name, token.value, token.form, unit)
-        elif priced and tokens[at - 2].tag == "each" and tokens[at - 1].tag in ("for", "at"):
+        elif (
+            tag == "MONEY"
+            and tokens[at - 2].tag == "each"
+            and tokens[at - 3].tag != "MONEY"
+            and tokens[at - 1].tag in ("for", "at")
+        ):
             token = Token(tag, token.text, token.start, token.end, token.name, token.value, token.form, EACH)
         elif (tag == "NUMBER" or tag in ARTICLES) and (measure := _measure(tokens, at, stock)):
             value, unit, end = measure

@@ -30,6 +30,9 @@ def _weighs_a_good(tokens: list[Token], at: int) -> bool:
         return True
     if tokens[at + 1].tag == "NUMBER" and tokens[at + 2].tag == "UNIT":
         return True
+    if tokens[at - 2].tag == tokens[at + 1].tag == "." and not tokens[at - 2].text:
+        # "2 pounds" and nothing else answers "how much?" more often than it bids in sterling.
+        return True
     good = at - 2 - (tokens[at - 2].tag in (":", "-", ",", "(", "=", "x"))
     return tokens[good].tag in _GOODS and tokens[good - 1].tag not in ("NUMBER", "UNIT", "of")
 
@@ -45,7 +48,7 @@ def _currency_after(tokens: list[Token], at: int, stock: Stock) -> tuple[str, bo
         )
         return None if taken else (token.name, False)
     if token.tag == "CENTS":
-        return token.name, True
+        return (token.name, True) if token.text != "p" or tokens[at - 1].value < 100 else None
     if token.tag == "UNIT" and token.text in stock.unit_currencies and not _weighs_a_good(tokens, at):
         return stock.unit_currencies[token.text], False
     if token.text == "c" and tokens[at - 1].value >= 5 and not _weighs_a_good(tokens, at):

@@ -112,6 +112,8 @@ def _late_targets(
     if correction := _follows(cues.get("correction", ()), at, tags):
         about_price = last_price > earlier[-1].at or (last_price and tags[correction.end - 1] == "it")
         return [] if about_price and tags[at] == "NUMBER" else earlier
+    if tags[at - 1] in ("another", "extra") and tags[at + 1] not in ("for", "of"):
+        return [_more_of(earlier[-1], at, outline)]
     lacking = [item for item in earlier if item.count is None]
     named = earlier[-1].at >= at - 2 and tags[at - 1] == "to" and "change" in tags[at - 5 : at]
     opens_clause = tags[at - 1] in (".", "?", ",") and tags[at + 1] in (".", ",", "please", "would", "will")
@@ -123,6 +125,15 @@ def _late_targets(
 _AFTER_COUNT = frozenset(
     {"of", "please", "each", "for", "instead", "then", "will", "would", "should", "and", "at"}
 )
+
+
+def _more_of(item: Item, at: int, outline: Outline) -> Item:
+    """The good left unsaid in "2 eggs, and then another 3"."""
+    token = outline.tokens[at]
+    more = Item(item.good, item.on_sale, token.start, token.end, at, unit=item.unit)
+    outline.items.append(more)
+    outline.items.sort(key=lambda other: other.at)
+    return more
 
 
 def settle_amounts(outline: Outline, cues: Cues, stock: Stock) -> set[int]:

@@ -22,6 +22,7 @@ _SIGNALS = {
     "less": (4, PriceRole.LESS),
     "more": (4, PriceRole.MORE),
 }
+SURE_OF_OFFER = 0.8
 _RANGE_LINKS = frozenset({"-", "to", "or"})
 
 
@@ -32,6 +33,7 @@ class Price:
     role: PriceRole
     explicit: bool  # put forward in so many words, rather than only mentioned
     currency: str
+    cue_name: str  # the rule that gave it its role, if any
 
     @property
     def money(self) -> Money:
@@ -63,12 +65,19 @@ def _is_idiom(outline: Outline, at: int) -> bool:
 _COMPARING = frozenset({"more", "less", "over", "under", "higher", "lower", "above", "below"})
 
 
-def find_prices(outline: Outline, cues: Cues, counts: set[int], selling: bool) -> list[Price]:
+def find_prices(outline: Outline, cues: Cues, counts: set[int], selling: bool, offering: bool) -> list[Price]:
+    """A bare number is a price when a rule says so, or when the classifier finds the message `offering`."""
     tags, tokens = outline.tags, outline.tokens
     if "MONEY" not in tags and "NUMBER" not in tags:
         return []
     deciding = _deciding_cues(outline, cues)
     named = next((token.name for token in tokens if token.tag == "MONEY"), DEFAULT_CURRENCY)
+    has_cued = "MONEY" in tags and all(
+        cue.rule.signal in ("priced", "proposed", "limit") for cue in deciding.values()
+    )
+    has_cued = has_cued or any(
+        cue.rule.signal in ("priced", "proposed", "limit") for cue in deciding.values()
+    )
     prices: list[Price] = []
     for at, tag in enumerate(tags):
         if (
@@ -83,11 +92,16 @@ def find_prices(outline: Outline, cues: Cues, counts: set[int], selling: bool) -
             # Of "5 or 6 dollars", a buyer has offered 5 and a seller has asked 6.
             prices[-1].token = token if selling else prices[-1].token
             prices[-1].currency = token.name or prices[-1].currency
-        elif tag == "MONEY" or token.unit or looks_like_money(token) or (cue and _may_be_price(outline, at)):
+        elif (
+            tag == "MONEY"
+            or token.unit
+            or looks_like_money(token)
+            or ((cue or (offering and not outline.items and not has_cued)) and _may_be_price(outline, at))
+        ):
             rank, role = _SIGNALS[cue.rule.signal if cue else "priced"]
             if token.text.startswith("another ") and role is PriceRole.PROPOSED:
                 role = PriceRole.MORE
-            prices.append(Price(token, at, role, rank > 0, token.name or named))
+            prices.append(Price(token, at, role, rank > 0, token.name or named, cue.rule.name if cue else ""))
     return prices
 
 
@@ -98,9 +112,11 @@ def reconsider(prices: list[Price], outline: Outline, cues: Cues, scores: Mappin
         corrected = any(price.at < cue.start < following.at for cue in cues.get("correction", ()))
         if corrected and "ITEM" not in outline.tags[price.at : following.at] and price.at + 12 > following.at:
             price.role = PriceRole.QUOTED
-    if len(offers) != 1 or offers[0].explicit or "commit" in cues:
+    if len(offers) != 1 or "commit" in cues or "consent" in cues:
         return
     price, tags = offers[0], outline.tags
+    if price.explicit:
+        return
     for cue in (*cues.get("refusal", ()), *cues.get("complaint", ()), *cues.get("no", ())):
         # "$3, I can't go higher" and "$3 or I'll walk" still offer it.
         if cue.start > price.at and _STILL_OFFERED.isdisjoint(tags[price.at : cue.end + 4]):
@@ -133,7 +149,25 @@ _STILL_OFFERED = _COMPARING | {
     "since",
 }
 _NOT_BEFORE_PRICE = frozenset(
-    {"in", "since", "until", "till", "number", "size", "age", "model", "am", "#", "of"}
+    {
+        "in",
+        "since",
+        "until",
+        "till",
+        "number",
+        "size",
+        "age",
+        "model",
+        "am",
+        "#",
+        "of",
+        "all",
+        "both",
+        "these",
+        "those",
+        "top",
+        "round",
+    }
 )
 
 
@@ -141,13 +175,23 @@ def _may_be_price(outline: Outline, at: int) -> bool:
     """A cue may reach across other words to a bare number that is a year, a model or a time."""
     tags = outline.tags
     before = tags[at - 1]
+    if before == "you" and tags[at - 2] in ("with", "of", "from", "hey", "hi", "hello", ".", ","):
+        return False
     if before in _NOT_BEFORE_PRICE:
         return before == "of" and tags[at - 2] in ("price", "offer", "budget", "total", "instead", "think")
-    if before in ("at", "by", "around", "after", "before") and outline.tokens[at].value <= 12:
-        return _ARRIVING.isdisjoint(tags[at - 6 : at])
+    value = outline.tokens[at].value
+    if value <= 12 and before in ("at", "by", "around", "after", "before"):
+        return _ARRIVING.isdisjoint(tags[at - 6 : at]) and before not in ("after", "before")
+    if before in ("a", "an", "the", "from") and value in _YEARS and outline.tokens[at].form == "digits":
+        return False
+    if tags[at + 1 : at + 3] == ["out", "of"] or (
+        tags[at - 2] in ("i", "she", "he") and before in ("was", "is")
+    ):
+        return False
     return before in GRAMMAR_WORDS or not before.islower()
 
 
+_YEARS = range(1950, 2040)
 _ARRIVING = frozenset(
-    {"pick", "there", "over", "tomorrow", "tonight", "today", "home", "work", "arrive", "leave"}
+    {"pick", "by", "off", "there", "over", "tomorrow", "tonight", "today", "home", "work", "arrive", "leave"}
 )

@@ -1,0 +1,57 @@
+"""Everything found in one message, for the code that decides its act."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from nlu.grammar.prices import Price
+from nlu.grammar.rules import Cue, Cues, covered
+from nlu.grammar.totals import Terms
+
+AGREEMENTS = ("commit", "consent", "approval")
+STOPS = frozenset({".", "?"})
+MARKS = STOPS | {",", ":", "-", "(", ")"}
+
+
+@dataclass
+class Evidence:
+    tags: list[str]
+    cues: Cues
+    prices: list[Price]
+    terms: Terms
+    scores: Mapping[str, float]  # the classifier's
+
+    def found(self, *signals: str) -> list[Cue]:
+        return [cue for signal in signals if signal in self.cues for cue in self.cues[signal]]
+
+    @cached_property
+    def agreeable(self) -> set[int]:
+        """The positions that are part of a yes or a courtesy."""
+        return covered(self.cues, *AGREEMENTS, "courtesy")
+
+    def live(self, *signals: str) -> list[Cue]:
+        """Matches that are not inside a yes or a courtesy, as the "no" of "no problem" is."""
+        return [
+            cue for cue in self.found(*signals) if not self.agreeable.issuperset(range(cue.start, cue.end))
+        ]
+
+    def rest(self, start: int = 0, end: int | None = None) -> list[str]:
+        """What is said besides yeses, courtesies and pauses."""
+        stretch = enumerate(self.tags[start:end], start)
+        return [tag for at, tag in stretch if (tag == "?" or tag not in MARKS) and at not in self.agreeable]
+
+    def sentence(self, at: int) -> range:
+        """The sentence around a position, without the stops at its ends."""
+        start = end = at
+        while self.tags[start - 1] not in STOPS:
+            start -= 1
+        while self.tags[end] not in STOPS:
+            end += 1
+        return range(start, end)
+
+    def score(self, intent: str, unknown: float = 0.0) -> float:
+        return self.scores.get(intent, unknown)
+
+    @property
+    def chat_score(self) -> float:
+        return self.score("Information") + self.score("NotUnderstood")
