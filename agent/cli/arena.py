@@ -37,7 +37,7 @@ def arena(
             metavar="NAMES", help="shopper, haggler, impatient, loyal, bluffer or planner. Default: all."
         ),
     ] = None,
-    rounds: Annotated[int, typer.Option(max=100_000, help="For each pairing; an even number.")] = 20,
+    rounds: Annotated[int, typer.Option(max=10_000, help="For each pairing; an even number.")] = 20,
     seed: Annotated[
         int, typer.Option(min=0, help="The first seed. Each seed is played from both seats.")
     ] = 0,
@@ -96,7 +96,7 @@ def arena(
         typer.echo(json.dumps(report.to_json(), indent=2))
     else:
         for table in display.tables(report):
-            Console().print(table, crop=False)
+            Console(soft_wrap=True).print(table)
     if figure and plot:
         display.draw(report, figure)
         try:
@@ -112,6 +112,8 @@ def _names(given: list[str] | None, *default: str) -> tuple[str, ...]:
 
 
 def _play(plan: "Plan", jobs: int | None) -> "Report":
+    from concurrent.futures import BrokenExecutor
+
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
@@ -122,7 +124,10 @@ def _play(plan: "Plan", jobs: int | None) -> "Report":
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Rounds", total=plan.total_rounds)
-        return summarise(plan, run(plan, jobs=jobs, progress=lambda rounds: bar.advance(task, rounds)))
+        try:
+            return summarise(plan, run(plan, jobs=jobs, progress=lambda rounds: bar.advance(task, rounds)))
+        except BrokenExecutor:
+            fail("a worker process died, perhaps for lack of memory: try fewer with --jobs")
 
 
 def _print_round(plan: "Plan", seat: str) -> None:

@@ -173,7 +173,7 @@ class FixedMarkupSeller(ScriptedSeller):
     def _state(self, bid: SellerBid) -> Reply:
         terms = f"{describe(bid.quantity, self._stock.units)} for {money(bid.price)}"
         if bid.type is OfferType.ACCEPT:
-            self._standing = None
+            self._standing = self._bundle = None
             return self._reply(f"Deal! I'm selling you {terms}.", bid, "The buyer met its price.")
         self._standing = bid
         return self._reply(f"I can offer you {terms}.", bid, self.REASON)
@@ -191,12 +191,20 @@ class Undercutter(FixedMarkupSeller):
 
     def hear(self, message: Message, reading: Reading, now: float) -> None:
         super().hear(message, reading, now)
-        if message.role != "seller" or message.speaker == self.name:
+        if message.speaker == self.name:
             return
-        if reading.bid.type is BidType.ACCEPT_OFFER:
+        if message.role == "buyer":
+            if self._rival_offer and reading.bid.quantity not in ({}, self._rival_offer.bundle):
+                self._rival_offer = None
+        elif reading.bid.type is BidType.ACCEPT_OFFER:
             self._bundle = self._rival_offer = self._standing = None
         elif offer := offer_in(reading, message.speaker, self._bundle):
-            self._bundle, self._rival_offer = offer.bundle, offer
+            self._rival_offer = offer
+
+    def _state(self, bid: SellerBid) -> Reply:
+        if bid.type is OfferType.ACCEPT:
+            self._rival_offer = None
+        return super()._state(bid)
 
     def _delay(self, message: Message, reading: Reading) -> float:
         if message.addressee not in (None, self.name):
@@ -206,6 +214,10 @@ class Undercutter(FixedMarkupSeller):
         return self.WAIT_FOR_RIVAL_SECONDS
 
     def _answer(self, question: Reading, now: float) -> Reply | None:
+        # With no goods named, it follows its rival's; but a price put to it is for its own offer.
+        own_thread = self._meant == self.name and question.bid.type is BidType.BUY_OFFER
+        if self._rival_offer and not question.bid.quantity and not own_thread:
+            self._bundle = self._rival_offer.bundle
         if self._meant in (None, self.name):
             return super()._answer(question, now)
         if self._bundle and question.bid.type is not BidType.ACCEPT_OFFER:

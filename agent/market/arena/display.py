@@ -41,9 +41,9 @@ def tables(report: Report) -> Iterator[RenderableType]:
             f"First {FAULT_NAMES[Fault(example.fault)].lower()}: --rival {example.rival} "
             f"--buyer {example.buyer} --seed {example.seed} --transcript {example.seat}",
             "dim",
-            no_wrap=True,
-            overflow="ignore",
         )
+    for warning, count in report.warnings.items():
+        yield Text(f"Warning ({count:,} times): {warning}", "yellow")
 
 
 def _table(labels: list[str], figures: list[str]) -> Table:

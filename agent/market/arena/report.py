@@ -1,6 +1,6 @@
 """The arena's results, summarised for each pairing and against each baseline."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any
@@ -68,6 +68,7 @@ class Report:
     rows: list[Row]
     comparisons: list[Comparison]
     examples: list[Example]
+    warnings: dict[str, int]  # the commonest, and how often each was logged
 
     def to_json(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **asdict(self)}
@@ -97,11 +98,19 @@ def summarise(plan: Plan, results: Results) -> Report:
     ]
     examples: dict[Fault, Example] = {}
     for (seller, rival, buyer), rounds in results.items():
-        for seed, seat, outcome in rounds if seller == plan.seller else ():
+        for seed, seat, outcome, _ in rounds if seller == plan.seller else ():
             for fault in outcome.scores[seat].faults:
                 examples.setdefault(fault, Example(fault.value, rival.label, buyer, seed, seat))
+    warnings = Counter(text for rounds in results.values() for played in rounds for text in played.warnings)
     settings = plan.rounds, plan.first_seed, plan.duration, plan.rules.value
-    return Report(plan.seller.label, *settings, rows, comparisons, list(examples.values()))
+    return Report(
+        plan.seller.label,
+        *settings,
+        rows,
+        comparisons,
+        list(examples.values()),
+        dict(warnings.most_common(5)),
+    )
 
 
 def _with_all(names: list[str]) -> list[str]:
@@ -112,7 +121,7 @@ def _with_all(names: list[str]) -> list[str]:
 def _profits(rounds: list[Played]) -> list[float]:
     """One mean for each seed. Rounds on one seed share their costs and buyer, so they are not independent."""
     by_seed = defaultdict(list)
-    for seed, seat, outcome in rounds:
+    for seed, seat, outcome, _ in rounds:
         by_seed[seed].append(outcome.scores[seat].profit)
     return [fmean(by_seed[seed]) for seed in sorted(by_seed)]
 

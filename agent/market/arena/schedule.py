@@ -1,5 +1,6 @@
 """Which rounds are played, and playing them on every core."""
 
+import logging
 import os
 import signal
 from collections.abc import Callable, Iterator
@@ -35,6 +36,7 @@ class Played(NamedTuple):
     seed: int
     seat: str  # the name under which the pairing's seller played
     outcome: Outcome
+    warnings: list[str]  # what our seller logged, such as a strategy's failures
 
 
 Results = dict[Pairing, list[Played]]
@@ -114,7 +116,27 @@ def reader_for(model: Path | None) -> "Reader":
 def _play_pair(plan: Plan, pair: tuple[Pairing, int]) -> list[Played]:
     pairing, seed = pair
     reader = reader_for(plan.model)
-    return [Played(seed, seat, plan.match(reader, pairing, seed, seat).play()) for seat in SELLERS]
+    played = []
+    for seat in SELLERS:
+        with _WarningCollector() as warnings:
+            played.append(Played(seed, seat, plan.match(reader, pairing, seed, seat).play(), warnings))
+    return played
+
+
+class _WarningCollector(logging.Handler):
+    """Keeps the seller's warnings for the report, since one fault can repeat in every round."""
+
+    def __enter__(self) -> list[str]:
+        self._messages: list[str] = []
+        self.setLevel(logging.WARNING)
+        logging.getLogger("agent.seller").addHandler(self)
+        return self._messages
+
+    def __exit__(self, *_: object) -> None:
+        logging.getLogger("agent.seller").removeHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._messages.append(record.getMessage())
 
 
 def _cores() -> int:

@@ -1,5 +1,6 @@
 """A practice round in the terminal."""
 
+import sys
 import time
 from collections.abc import Callable
 
@@ -18,8 +19,9 @@ ENTITY_COLOURS = {"good": "green", "sys-number": "blue", "sys-currency": "yellow
 HELP = """Start with a seller's name to address them, or ask both:
   Watson, how much for 4 eggs and 2 cups of milk?
   I need enough for 2 cakes
-/offers  standing offers     /accept NAME  take one       /pantry  goods and recipes
-/why     how the last turn was read        /end  finish   /help"""
+/offers  the standing offers          /accept NAME  take one
+/pantry  your goods and the recipes   /why          how the last turn was read
+/end     finish the round             /help         this text"""
 
 
 def _dollars(value: float) -> str:
@@ -74,9 +76,12 @@ class Terminal:
         self._listen()
 
     def _ask(self, prompt: str) -> str:
-        text = input(prompt).strip()
-        if not self._console.is_terminal:
-            self._print("")  # nothing echoed the end of the line
+        try:
+            text = input(prompt).strip()
+        except UnicodeDecodeError as error:
+            raise PracticeError(f"That was not {error.encoding} text.") from None
+        if not sys.stdin.isatty():  # nothing has echoed it
+            self._print("".join(filter(str.isprintable, text)))
         return text
 
     def _command(self, command: str, name: str = "", *_: str) -> None:

@@ -85,6 +85,14 @@ def test_a_users_strategy_takes_the_seat(tmp_path, monkeypatch):
     assert report["comparisons"][-1]["difference"]["value"] != 0
 
 
+def test_a_failing_strategy_is_reported_once(tmp_path, monkeypatch):
+    source = "class Broken:\n    def quote(self, situation):\n        return 1 / 0\n"
+    (tmp_path / "broken_strategy.py").write_text(source, encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    result = arena(*SMALL, "--strategy", "broken_strategy:Broken", "--baseline", "none")
+    assert result.output.count("ZeroDivisionError") == 1
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

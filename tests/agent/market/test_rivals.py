@@ -86,6 +86,14 @@ def test_the_undercutter_goes_five_percent_under_down_to_its_floor(reader):
     assert table.say("Celia, I accept") is None
 
 
+def test_a_bare_price_put_to_the_undercutter_is_for_its_own_offer(reader):
+    table = Table(reader, "undercutter")
+    table.say("Celia, I want 10 eggs", "I can offer you 10 eggs for $20.")
+    table.celia.plan(table.referee.now + 2.5, "I can offer you 2 eggs for $5.")
+    table.say("Watson, that's too expensive")
+    assert table.say("Watson, how about $12?").bid == offer(19, egg=10)
+
+
 def test_a_policy_names_what_is_wrong():
     with pytest.raises(ValueError, match="choose sample, fixed"):
         Policy("smaple")

@@ -4,9 +4,12 @@ import sys
 
 import pytest
 from quart import Quart
+from typer.testing import CliRunner
 
+from agent.cli import build_app
 from agent.market.web import practice_blueprint, routes
 from nlu.errors import ModelError
+from training.corrections import read_corrections
 
 
 def client_for(get_reader, **options):
@@ -145,6 +148,19 @@ async def test_a_second_correction_replaces_the_first(client, url, examples):
         "quantity": {"egg": 2.5},
         "price": 1.1,
     }
+
+
+async def test_train_and_evaluate_read_a_correction(client, url, examples):
+    body = {"type": "BuyOffer", "quantity": {"egg": 2}, "price": 3, "currency": "EUR"}
+    await client.post(f"{url}/lines/0/correction", json=body)
+    await client.post(f"{url}/messages", json={"text": "Celia, I want 5 eggs for $2"})
+    lines = (await (await client.get(url)).get_json())["lines"]
+    number = [line["number"] for line in lines if line["role"] == "buyer"][-1]
+    body = {"type": "BuyOffer", "quantity": {"egg": 5}, "price": 2}
+    await client.post(f"{url}/lines/{number}/correction", json=body)
+    assert [example.intent for example in read_corrections(examples).examples] == ["Offer", "Offer"]
+    scored = CliRunner().invoke(build_app(["evaluate"]), ["evaluate", str(examples)])
+    assert "50.0%" in scored.stdout
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
