@@ -16,6 +16,9 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     @app.callback()
     def humaine_agent() -> None:
         """An offline seller agent for the HUMAINE negotiation platform."""
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Redirected output on Windows has a narrow encoding, and users type anything.
+            sys.stdout.reconfigure(errors="backslashreplace")
 
     for name in commands:
         app.command(name)(getattr(import_module(f"agent.cli.{name}"), name))
@@ -23,9 +26,6 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Redirected output on Windows has a narrow encoding, and users type anything.
-        sys.stdout.reconfigure(errors="backslashreplace")
     # Importing only the command that was asked for keeps `serve` listening within a second of launch.
     asked = [name for name in sys.argv[1:2] if name in COMMANDS]
     build_app(asked or COMMANDS)(prog_name="humaine-agent")

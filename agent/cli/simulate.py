@@ -1,8 +1,6 @@
 """`humaine-agent simulate`."""
 
-import io
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -35,9 +33,6 @@ def simulate(
     from agent.simulation.run import Simulation
     from training.errors import SourceError
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # Redirected output on Windows has a code page that may lack a letter in the user's names.
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         text = _read(scenario)
         loaded = load_scenario(text, scenario)

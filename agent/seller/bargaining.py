@@ -53,7 +53,7 @@ def _agree(move: Move, price: Decimal, quote: SafeQuote, pricer: Pricer, now: fl
     recent = [sale for sale in ledger.sales[-1:] if now - sale.last_update_tick <= JUST_SOLD + 1]
     repeated = any(terms_of(deal) == terms for deal in (*ledger.unconfirmed, *recent))
     if move.consents and move.audience is not Audience.RIVAL and not repeated:
-        return offer("accept", terms, f"the offer meets my price ({quote.reason})", OfferType.ACCEPT)
+        return offer("accept", terms, "the offer meets my price", OfferType.ACCEPT)
     ours = pricer.own_price(move.buyer, move.bundle)
     if ours is not None and ours < price:
         return offer("check", Terms(move.bundle, quote.price), "my own offer is lower than the price named")
@@ -68,7 +68,7 @@ def _is_derisory_again(move: Move, quote: SafeQuote, pricer: Pricer) -> bool:
 
 
 def _offer_key(move: Move, price: Decimal, ours: Decimal | None, beats_rival: bool) -> str:
-    if beats_rival and (ours is None or price < ours or move.audience is Audience.RIVAL):
+    if beats_rival and (ours is None or move.audience is not Audience.US):
         return "undercut"
     if move.audience is Audience.RIVAL:
         return "step_in"

@@ -53,6 +53,7 @@ class Move:
 
 @dataclass(frozen=True, slots=True)
 class Context:
+    name: str
     thread: Thread
     stock: Stock
     standing: Terms | None  # our offer that the buyer may accept
@@ -80,7 +81,7 @@ def interpret(reading: Reading, context: Context) -> Move:
     return replace(
         move,
         unknown_goods=reading.bid.unknown_goods,
-        claimed_price=said.get(PriceRole.QUOTED),
+        claimed_price=said.get(PriceRole.QUOTED, move.claimed_price),
         stated_budget=said.get(PriceRole.BUDGET, move.stated_budget),
     )
 
@@ -138,6 +139,9 @@ def _complete(reading: Reading, cues: Cues, order: Order | None, context: Contex
         return Move(Want.AMOUNTS, goods=thread.asked_amounts)
     if not thread.table:
         return Move(Want.REMARK, remark="price_for_what")
+    hearsay = price is not None and _may_be_hearsay(reading, cues, context.name)
+    if hearsay and "cheaper" in cues:
+        return Move(Want.PRICE, dict(thread.table), pushed_back=True, claimed_price=price)
     seen = order is not None or context.standing is None or context.standing.bundle == thread.table
     plain = not (reading.unsure or bid.unknown_goods or "condition" in cues or (order and order.inferred))
     refusing = bid.type is BidType.REJECT_OFFER or "cheaper" in cues
@@ -145,11 +149,18 @@ def _complete(reading: Reading, cues: Cues, order: Order | None, context: Contex
         Want.PRICE,
         dict(thread.table),
         price,
-        consents=bid.type is BidType.BUY_OFFER and exact and plain and seen,
+        consents=bid.type is BidType.BUY_OFFER and exact and plain and seen and not hearsay,
         pushed_back=price is None and refusing and _quoted(context, thread.table) is not None,
         bakes=order.bakes if order else [],
         repeat_order="again" in cues,
     )
+
+
+def _may_be_hearsay(reading: Reading, cues: Cues, name: str) -> bool:
+    """The only price in a message about someone else may well be theirs, however it is put."""
+    names = {entity.value.casefold() for entity in reading.entities if entity.entity == "avatarName"}
+    about_another = "third_party" in cues or (name.casefold() in names and len(names) > 1)
+    return about_another and len(reading.prices) == 1
 
 
 def _price_named(

@@ -48,7 +48,7 @@ class Pricer:
             budget_left=float(self.budget_left),
             addressed=move.audience is Audience.US,
             own_price=_float(self.own_price(move.buyer, bundle)),
-            related_price=self._scaled(next((q for q in reversed(quotes) if q.bundle != bundle), None), cost),
+            related_price=self._scaled(self._edited_from(quotes, bundle), cost),
             buyer_price=_float(move.price),
             previous_buyer_price=_float(max(bids, default=None)),
             pushed_back=move.pushed_back,
@@ -79,6 +79,14 @@ class Pricer:
         cost, full_cost = self.stock.cost_of(bundle), self.stock.cost_of(terms.bundle)
         price = min(budget, cents_down(terms.price * cost / full_cost)) if full_cost else budget
         return Terms(bundle, price) if bundle and price >= lowest_price(cost) else None
+
+    def _edited_from(self, quotes: list[Terms], bundle: Goods) -> Terms | None:
+        """Our latest quote for other goods, if it covered at least half of these."""
+        last = next((quote for quote in reversed(quotes) if quote.bundle != bundle), None)
+        shared = (
+            {good: min(n, last.bundle.get(good, Decimal(0))) for good, n in bundle.items()} if last else {}
+        )
+        return last if 2 * self.stock.cost_of(shared) >= self.stock.cost_of(bundle) else None
 
     def _scaled(self, terms: Terms | None, cost: Decimal) -> float | None:
         """Compares across bundles, with our own costs as the weights."""

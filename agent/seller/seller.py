@@ -34,7 +34,9 @@ from agent.seller.turns import (
 from agent.seller.wording import Voice, is_too_long
 from nlu.reading import Reading
 
-OPEN_QUESTION_WAIT = (0.9, 1.3)  # seconds; drawn, so that two copies of this seller don't speak at once
+# Seconds, drawn from a range so that two copies of this seller don't speak at once.
+OPEN_QUESTION_WAIT = (1.0, 1.4)
+CONTESTED_WAIT = (1.6, 2.4)  # against a rival that waits for our price in order to undercut it
 GLANCE = (0.02, 0.2)
 TOO_QUICK_TO_HAVE_READ = 1.0
 
@@ -209,6 +211,7 @@ class Seller:
         thread, quotes = memory.thread(buyer), ledger.own_quotes(buyer)
         bids = ledger.buyer_prices(buyer, thread.table)
         context = Context(
+            self.name,
             thread,
             self.stock,
             ledger.standing_offer(buyer),
@@ -281,7 +284,8 @@ class Seller:
         """On an open question the rival's price is worth a short wait; a deal that is ready is not."""
         if turn.floor is not Floor.OPEN or move.audience is not Audience.ANYONE or turn.rival_spoke:
             return False
-        until = turn.heard_at + self._chance("wait").uniform(*OPEN_QUESTION_WAIT)
+        wait = CONTESTED_WAIT if self._memory.rival.undercuts else OPEN_QUESTION_WAIT
+        until = turn.heard_at + self._chance("wait").uniform(*wait)
         if now >= until or turn.attempts or act.bid is None or act.bid.type is not OfferType.SELL_OFFER:
             return False
         turn.plan(until)

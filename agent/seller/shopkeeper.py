@@ -15,58 +15,62 @@ def _between(start: float, end: float, share: float) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Shopkeeper:
-    """Markups are multiples of cost, at the start and at the end of the round."""
+    """Markups and floors are multiples of cost. Steps are shares of our price, or of the gap to the buyer's."""
 
     opening_markup: float = 3.6
+    contested_markup: float = 3.0  # once the rival has shown that it undercuts
     closing_markup: float = 2.2
-    opening_floor: float = 1.45
-    closing_floor: float = 1.15
-    undercut: float = 0.04
-    step: float = 0.08  # the share of our price given up for a plain refusal
-    near_enough: float = 0.06  # a gap this small is not worth another turn
+    opening_floor: float = 1.35
+    closing_floor: float = 1.1
+    undercut: float = 0.02
+    refusal_step: float = 0.04
+    gap_step: float = 0.2
+    leading_share: float = 0.3  # of those steps, while ours is already the better offer
+    near_enough: float = 0.04  # a gap this small is not worth another turn
+    contested_near_enough: float = 0.15  # a counter would only hand the rival the last word
 
     def quote(self, situation: Situation) -> Quote:
-        lateness = situation.time_used**2
-        floor = situation.cost * _between(self.opening_floor, self.closing_floor, lateness)
-        options = [
-            Quote(
-                situation.cost * _between(self.opening_markup, self.closing_markup, lateness),
-                "my asking price at this point in the round",
-            ),
-            *self._earlier_quotes(situation),
-        ]
-        asking = min(float(option.price) for option in options)
-        options += self._concessions(situation, asking, floor)
-        options += self._against_rival(situation, floor)
+        floor = situation.cost * _between(self.opening_floor, self.closing_floor, situation.time_used**2)
+        asking = self._asking(situation)
+        options = [asking, *self._concession(situation, float(asking.price), floor)]
+        if situation.rival_price is not None and situation.rival_price > floor:
+            under = max(floor, situation.rival_price * (1 - self.undercut))
+            options.append(Quote(under, "just under the rival's offer"))
+        # The orchestrator's float residue can refuse the very last cent.
         if situation.budget_left - 0.01 >= floor:
             options.append(Quote(situation.budget_left - 0.01, "fitted to the budget that is left"))
         best = min(options, key=lambda option: option.price)
-        offered = situation.buyer_price
-        if offered is not None and offered >= max(floor, float(best.price) * (1 - self.near_enough)):
-            return Quote(min(offered, float(best.price)), "the buyer's price is close enough to mine")
-        return best if best.price >= floor else Quote(floor, "holding my price")
+        price, offered = max(floor, float(best.price)), situation.buyer_price
+        near = self.contested_near_enough if situation.rival_undercuts else self.near_enough
+        if offered is not None and max(floor, price * (1 - near)) <= offered < price:
+            return Quote(offered, "the buyer's price is close enough to mine")
+        return Quote(price, best.reason)
 
-    def _earlier_quotes(self, situation: Situation) -> list[Quote]:
+    def _asking(self, situation: Situation) -> Quote:
+        opening = self.contested_markup if situation.rival_undercuts else self.opening_markup
+        markup = _between(opening, min(opening, self.closing_markup), situation.time_used**2)
+        asking = Quote(situation.cost * markup, "my asking price at this point in the round")
         if situation.own_price is not None:
-            return [Quote(situation.own_price, "standing by my quote")]
-        if situation.related_price is not None:
-            return [Quote(situation.related_price, "in line with my last quote")]
-        return []
+            earlier = Quote(situation.own_price, "standing by my quote")
+        elif situation.related_price is not None:
+            earlier = Quote(situation.related_price, "in line with my last quote")
+        else:
+            return asking
+        # Time alone shaves a price only once the difference is worth a mention.
+        return asking if asking.price < float(earlier.price) * 0.98 else earlier
 
-    def _concessions(self, situation: Situation, asking: float, floor: float) -> list[Quote]:
+    def _concession(self, situation: Situation, asking: float, floor: float) -> list[Quote]:
+        """None while the buyer haggles with the rival: that would be bidding against ourselves."""
+        if not situation.addressed and situation.rival_price is not None:
+            return []
+        leading = situation.rival_price is not None and asking < situation.rival_price
+        share = self.leading_share if leading else 1.0
         offered, before = situation.buyer_price, situation.previous_buyer_price
         if situation.pushed_back:
-            return [Quote(asking * (1 - self.step), "a step down after a refusal")]
-        if offered is None:
+            return [Quote(asking * (1 - self.refusal_step * share), "a step down after a refusal")]
+        if offered is None or offered >= asking:
             return []
-        gap = asking - max(offered, floor)
-        if before is None:
-            return [Quote(asking - gap * 0.3, "a first move towards the buyer's price")]
-        if offered > before:
-            return [Quote(asking - min(gap, max(offered - before, gap * 0.25)), "matching the buyer's move")]
-        return [Quote(asking - gap * 0.12, "a small step, as the buyer has not moved")]
-
-    def _against_rival(self, situation: Situation, floor: float) -> list[Quote]:
-        if situation.rival_price is not None and situation.rival_price > floor:
-            return [Quote(max(floor, situation.rival_price * (1 - self.undercut)), "under the rival's offer")]
-        return []
+        step = (asking - max(offered, floor)) * self.gap_step * share
+        if before is not None and offered <= before:
+            return [Quote(asking - step / 3, "a small step, as the buyer has not moved")]
+        return [Quote(asking - step, "a step towards the buyer's price")]

@@ -19,7 +19,7 @@ from agent.server.settings import Settings
 from agent.server.wire import ChatMessage, Json, Rejection, Utility, checked
 from nlu import wire as nlu_wire
 from nlu.catalogue import Catalogue
-from nlu.reading import BidType, Reading
+from nlu.reading import Bid, BidType, Reading
 
 if TYPE_CHECKING:
     from nlu.reader import Reader
@@ -134,7 +134,11 @@ class HostedRound:
 
     def hear(self, message: Message, at: float, reader: "Reader", relay: "Relay") -> None:
         self._relay = relay
-        reading = reader.read(message.text, message.role, self.catalogue)
+        try:
+            reading = reader.read(message.text, message.role, self.catalogue)
+        except Exception:  # A fault in a user's model must cost one message, not the round.
+            log.exception("could not read a message")
+            reading = Reading(message.text, Bid(BidType.NOT_UNDERSTOOD))
         self.note(f"heard  {message.speaker} to {message.addressee or 'all'}: {message.text}")
         self.note(f"read   {summarise(reading.bid)}")
         self._record_heard(message, reading, at)
