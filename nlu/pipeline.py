@@ -6,13 +6,15 @@ A Doc holds the mended words. Everything else, offsets into the text as it was s
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self, cast
 
 import spacy
 from spacy.language import Language
 from spacy.pipeline import EntityRuler
+from spacy.pipeline.entityruler import DEFAULT_ENT_ID_SEP
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -28,7 +30,9 @@ from nlu.terms import join_terms
 from nlu.tokens import MARGIN, Token, split
 
 TOKENIZER = "humaine.Tokenizer.v1"
+RULER = "entity_ruler"
 _CATALOGUES_KEPT = 128
+_BY_PLACE = attrgetter("start", "end")
 _MASKS = {"UNSOLD": "GOOD", "UNREADABLE": "NUMBER", "FRACTION": "NUMBER", "CODE": "NUMBER", "TIME": "NUMBER"}
 
 
@@ -96,13 +100,24 @@ def create_tokenizer() -> Callable[[Language], Tokenizer]:
     return create
 
 
-@Language.component("humaine_terms")
-def find_terms(doc: Doc) -> Doc:
-    """Settles what the ruler's matches are in this round and in this sentence."""
-    message = message_of(doc)
-    ruled = [(span.start, span.end, Term(span.label_, span.id_)) for span in doc.ents]
-    message.tokens = join_terms(message.tokens, ruled, message.stock)
-    return doc
+@Language.factory("humaine_terms")
+class TermFinder:
+    """Settles what the entity ruler's matches are in this round and in this sentence.
+
+    It asks the ruler's matcher for all of them, because `doc.ents` keeps only one of two that overlap.
+    """
+
+    def __init__(self, nlp: Language, name: str) -> None:
+        self._ruler = cast(EntityRuler, nlp.get_pipe(RULER)) if nlp.has_pipe(RULER) else None
+        strings = nlp.vocab.strings
+        self._term = cache(lambda key: Term(*strings[key].split(DEFAULT_ENT_ID_SEP, 1)))
+
+    def __call__(self, doc: Doc) -> Doc:
+        message = message_of(doc)
+        matches = self._ruler.phrase_matcher(doc) if self._ruler is not None else []
+        ruled = [(start, end, self._term(key)) for key, start, end in matches]
+        message.tokens = join_terms(message.tokens, ruled, message.stock)
+        return doc
 
 
 @Language.component("humaine_amounts")
@@ -112,7 +127,7 @@ def find_amounts(doc: Doc) -> Doc:
     numbered = join_numbers(message.tokens)
     message.tokens = join_money(numbered, message.stock)
     entities = number_entities(numbered) + term_entities(message.tokens, message.stock) + message.own_entities
-    message.entities = sorted(entities, key=lambda entity: (entity.start, entity.end))
+    message.entities = sorted(entities, key=_BY_PLACE)
     return doc
 
 
@@ -122,7 +137,7 @@ def build_pipeline(lexicon: Lexicon) -> Language:
     tokenizer = cast(Tokenizer, nlp.tokenizer)
     tokenizer.use(lexicon)
     if patterns := ruler_patterns(tokenizer.stock):
-        cast(EntityRuler, nlp.add_pipe("entity_ruler", config={"validate": True})).add_patterns(patterns)
+        cast(EntityRuler, nlp.add_pipe(RULER, config={"validate": True})).add_patterns(patterns)
     nlp.add_pipe("humaine_terms")
     nlp.add_pipe("humaine_amounts")
     return nlp

@@ -5,12 +5,15 @@ from threading import Lock
 from typing import Self, cast
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from nlu.bids import draw_reading
 from nlu.catalogue import Catalogue
 from nlu.errors import TextTooLongError
-from nlu.lexicon import load_lexicon
-from nlu.pipeline import Tokenizer, build_pipeline, message_of
+from nlu.grammar.numbers import NUMBER_WORDS
+from nlu.grammar.rules import GRAMMAR_WORDS
+from nlu.model import load_model
+from nlu.pipeline import RULER, Tokenizer, message_of
 from nlu.reading import MAX_TEXT_LENGTH, Reading
 
 
@@ -20,19 +23,18 @@ class Reader:
     def __init__(self, nlp: Language) -> None:
         self.nlp = nlp
         self._tokenizer = cast(Tokenizer, nlp.tokenizer)
-        self._components = [component for _, component in nlp.pipeline]
+        # The ruler's matches are used, but writing them to `doc.ents` is slow and nothing here reads them there.
+        self._components = [component for name, component in nlp.pipeline if name != RULER]
         self._rules_decide = bool(nlp.meta.get("negotiation_rules", True))
         # A memory zone belongs to the whole vocabulary, so only one may be open at a time.
         self._lock = Lock()
-        self.read("Warm up the dictionary, and the first-call caches.")
+        # Words that are already in the vocabulary need not be made anew in each zone.
+        Doc(nlp.vocab, words=sorted(GRAMMAR_WORDS | NUMBER_WORDS | set(".,?!$") | set(map(str, range(101)))))
+        self.read("Loads the dictionary, so that the first message does not wait.")
 
     @classmethod
     def load(cls, model: Path | None = None) -> Self:
         """The shipped model, or a folder made by `train`. Raises `ModelError`."""
-        if model is None and not (Path(__file__).parent / "default_model").is_dir():
-            return cls(build_pipeline(load_lexicon()))
-        from nlu.model import load_model
-
         return cls(load_model(model))
 
     def read(self, text: str, role: str = "buyer", catalogue: Catalogue | None = None) -> Reading:

@@ -48,6 +48,7 @@ class Speller:
             | dict.fromkeys(stock.money_words, "CURRENCY")
             | dict.fromkeys(stock.good_words - {"all", "of", "and"}, "GOOD")
             | dict.fromkeys(stock.sound_alikes, "GOOD")
+            | {"2": "2", "4": "4"}
             | {word: "UNIT" for word in ("cup", "cups", "pound", "pounds") if word in stock.unit_words}
         )
 
@@ -102,7 +103,7 @@ class Speller:
 
     def _mend_homophones(self, tokens: list[Token]) -> None:
         kinds = self._kinds
-        tags = [kinds.get(token.tag, token.tag) for token in padded(tokens)]
+        tags = [kinds.get(token.text, token.tag) for token in padded(tokens)]
         for meant, cues in HOMOPHONES.find(tags).items():
             for cue in cues:
                 token = tokens[cue.end - 1 - MARGIN]

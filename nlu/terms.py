@@ -1,6 +1,7 @@
 """Joins the entity ruler's matches, and those of a round's catalogue, into single tokens."""
 
 from collections.abc import Iterable
+from operator import itemgetter
 
 from nlu.grammar.numbers import NUMBER_WORDS
 from nlu.grammar.rules import DESCRIPTIONS, FUNCTION_WORDS, word_class
@@ -14,12 +15,11 @@ _BEFORE_UNIT = _AMOUNT_ENDS | DESCRIPTIONS | {"per", "/", "each", "every", "more
 _BEFORE_SHORT_NAME = FUNCTION_WORDS | _BEFORE_UNIT | word_class("wanting") | {"UNIT", "NAME"}
 
 
-def _catalogue_matches(tokens: list[Token], stock: Stock) -> Iterable[Match]:
-    for at, token in enumerate(tokens):
-        for words, term in stock.extra_terms.get(token.text, ()):
-            if len(words) == 1 or words == tuple([part.text for part in tokens[at : at + len(words)]]):
-                yield at, at + len(words), term
-                break
+def _catalogue_match(tokens: list[Token], at: int, stock: Stock) -> tuple[int, Term] | None:
+    for words, term in stock.extra_terms[tokens[at].text]:
+        if len(words) == 1 or words == tuple([part.text for part in tokens[at : at + len(words)]]):
+            return at + len(words), term
+    return None
 
 
 def _on_sale(term: Term, stock: Stock) -> Term:
@@ -29,9 +29,11 @@ def _on_sale(term: Term, stock: Stock) -> Term:
     return Term("UNSOLD", term.name) if name is None else term if name == term.name else Term("GOOD", name)
 
 
-def _label(term: Term, words: list[Token], before: Token, after: Token, stock: Stock) -> Term | None:
+def _label(term: Term, words: list[Token], earlier: list[Token], after: Token, stock: Stock) -> Term | None:
     """What a match is in its context: "can" is a unit in "a can of milk" but not in "for 5 can you"."""
-    word = words[0].text
+    word, before = words[0].text, earlier[-1]
+    if term.label == "SOUND":
+        return _on_sale(Term("GOOD", term.name), stock) if _follows_amount(earlier) else None
     if term.label == "UNIT":
         fits = before.tag in _BEFORE_UNIT or before.tag in ("GOOD", "UNSOLD", "UNIT") or after.tag == "of"
         if word in FUNCTION_WORDS and len(words) == 1:
@@ -49,26 +51,27 @@ def _label(term: Term, words: list[Token], before: Token, after: Token, stock: S
 
 def join_terms(tokens: list[Token], ruled: Iterable[Match], stock: Stock) -> list[Token]:
     """Padded tokens. The longest match wins, and the catalogue's wins a tie."""
-    matches = {start: (end, _on_sale(term, stock)) for start, end, term in ruled}
-    if stock.extra_terms:
-        for start, end, term in _catalogue_matches(tokens, stock):
-            if end >= matches.get(start, (0,))[0]:
-                matches[start] = end, term
+    matches = {start: (end, _on_sale(term, stock)) for start, end, term in sorted(ruled, key=itemgetter(1))}
+    for at, token in enumerate(tokens):
+        if token.text in stock.extra_terms and (found := _catalogue_match(tokens, at, stock)):
+            if found[0] >= matches.get(at, (0,))[0]:
+                matches[at] = found
+        elif token.text in stock.sound_alikes and at not in matches:
+            matches[at] = at + 1, Term("SOUND", stock.sound_alikes[token.text])
     tokens = padded(tokens)
-    result, at = tokens[:MARGIN], MARGIN
-    while at < len(tokens):
-        token, end = tokens[at], at + 1
-        if match := matches.get(at - MARGIN):
-            words = tokens[at : match[0] + MARGIN]
-            if found := _label(match[1], words, result[-1], tokens[at + len(words)], stock):
-                token, end = joined(found.label, words, found.name), at + len(words)
-                end += found.label == "UNIT" and _is_abbreviation_dot(token, tokens[end], tokens[end + 1])
-        elif token.tag in stock.sound_alikes and _follows_amount(result):
-            found = _on_sale(Term("GOOD", stock.sound_alikes[token.tag]), stock)
-            token = joined(found.label, [token], found.name)
-        result.append(token)
-        at = end
-    return result
+    result: list[Token] = []
+    done = 0
+    for start in sorted(matches):
+        end, term = matches[start]
+        if (at := start + MARGIN) < done:
+            continue
+        result += tokens[done:at]
+        done, words, after = at, tokens[at : end + MARGIN], tokens[end + MARGIN]
+        if settled := _label(term, words, result, after, stock):
+            result.append(joined(settled.label, words, settled.name))
+            done = end + MARGIN
+            done += settled.label == "UNIT" and _is_abbreviation_dot(result[-1], after, tokens[done + 1])
+    return result + tokens[done:]
 
 
 def _is_abbreviation_dot(unit: Token, dot: Token, following: Token) -> bool:

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -44,10 +45,28 @@ def joined(tag: str, parts: list[Token], name: str = "", value: Decimal = ZERO, 
     return Token(tag, text, parts[0].start, parts[-1].end, name, value, form)
 
 
+Joined = tuple[Token, int] | None
+
+
+def rewrite(
+    tokens: list[Token], starters: Container[str], rule: Callable[[list[Token], int], Joined]
+) -> list[Token]:
+    """Tries a rule at each token that may start it. The rule gives a new token and the position after its parts."""
+    result: list[Token] = []
+    done = 0
+    for at in [at for at, token in enumerate(tokens) if token.tag in starters]:
+        if at >= done and (found := rule(tokens, at)):
+            result += tokens[done:at]
+            result.append(found[0])
+            done = found[1]
+    return result + tokens[done:] if done else tokens
+
+
 _FRACTION_SIGNS = "¼-¾⅐-⅞"
 _LETTERS = rf"(?:[^\W\d_{_FRACTION_SIGNS}]|[\u0300-\u036f\xad])"
 _TOKEN = re.compile(
     rf"""
+    [ ]?(?:
     (?P<word> [a-z]++(?![^\0-\x7f]|'[a-z]) )
     | (?P<odd_word> {_LETTERS}++(?:'{_LETTERS}++)* )
     | (?P<CODE> \d++(?:st|nd|rd|th)\b | \d++(?P<by>[-/.])\d++(?:(?P=by)\d++)++ | \d++(?:\.\d++)?e[-+]?\d++ | \d{{3}}-\d{{4}}\b )
@@ -57,9 +76,11 @@ _TOKEN = re.compile(
         | \d++,\d\d?(?![\d/]|[.,]\d) | \d++(?:\.\d++)? | (?<![\w.])\.\d++ )
     | (?P<stop> [.!?\n][.!?\s]*?(?=[^.!?\s]|(?<![\w.])\.\d|\Z) )
     | (?P<mark> (?P<sign>[^\s_"'`])(?P=sign)*+ )
+    )
     """,
     re.VERBOSE,
 )
+_JOINERS = re.compile("[\u0300-\u036f\xad]")
 _MARKUP = re.compile(r"</?[a-z][\w:-]*+(?:\s[^<>]{0,200}+)?/?>|&#?\w{2,8};|https?://\S+")
 _LINE_BREAK_TAG = re.compile(r"</?(?:br|p|li|div|tr)\b")
 _LIST_NUMBER = re.compile(r"^[ \t]*+\d\d?[.)](?=[ \t]+\S)|(?<![^ ])\d\)(?= )", re.MULTILINE)
@@ -101,7 +122,9 @@ def _blank(match: re.Match[str]) -> str:
 
 
 def _plain(text: str) -> str:
-    plain = _NOT_PLAIN.sub(lambda match: _plain_character(match[0]), text).lower()
+    if not (text.isascii() and text.isprintable()):
+        text = _NOT_PLAIN.sub(lambda match: _plain_character(match[0]), text)
+    plain = text.lower()
     if "<" in plain or "&" in plain or "://" in plain:
         plain = _MARKUP.sub(_blank_markup, plain)
     if ")" in plain or "\n" in plain:
@@ -118,22 +141,20 @@ def split(text: str) -> list[Token]:
     plain = _plain(text)
     tokens = []
     for match in _TOKEN.finditer(plain):
-        kind, word = match.lastgroup, match[0]
-        start, end = match.span()
+        kind = match.lastgroup or ""
+        word = match[kind]
+        end = match.end()
+        start = end - len(word)
         if kind == "word":
-            tag = word
-        elif kind == "odd_word":
-            tag = word = re.sub("[\u0300-\u036f\xad]", "", word)
+            tokens.append(Token(word, word, start, end))
         elif kind == "stop":
             tag = "?" if "?" in word else "."
-            word = tag if tag == "?" or word[0] == "\n" else word[0]
+            tokens.append(Token(tag, tag if tag == "?" or word[0] == "\n" else word[0], start, end))
         elif kind == "mark":
-            word = word[0]
-            if word == "-" and plain[start - 1 : start].isalnum() and plain[end : end + 1].isalpha():
-                continue
-            tag = _MARK_TAGS.get(word, word)
-        else:
-            tag = str(kind)
-        if word:
-            tokens.append(Token(tag, word, start, end))
+            if not (word == "-" and plain[start - 1 : start].isalnum() and plain[end : end + 1].isalpha()):
+                tokens.append(Token(_MARK_TAGS.get(word[0], word[0]), word[0], start, end))
+        elif kind != "odd_word":
+            tokens.append(Token(kind, word, start, end))
+        elif word := _JOINERS.sub("", word).strip("'"):
+            tokens.append(Token(word, word, start, end))
     return tokens

@@ -29,6 +29,16 @@ class Act(Enum):
     NOT_UNDERSTOOD = "not understood"
 
 
+# The classifier gives a score of exactly 1 only to a user's own example, which must be able to correct a rule.
+_TAUGHT = {
+    "Offer": Act.REQUEST,
+    "AcceptOffer": Act.ACCEPT,
+    "RejectOffer": Act.REJECT,
+    "Information": Act.INFORM,
+    "NotUnderstood": Act.NOT_UNDERSTOOD,
+}
+
+
 class Decision(NamedTuple):
     act: Act
     hedged: bool = False
@@ -36,6 +46,9 @@ class Decision(NamedTuple):
 
 
 def decide(evidence: Evidence) -> Decision:
+    scores = evidence.scores
+    if 1 in scores.values() and (taught := _TAUGHT.get(max(scores, key=scores.__getitem__))):
+        return Decision(Act.OFFER if taught is Act.REQUEST and evidence.terms.price else taught)
     if accepts(evidence):
         return Decision(Act.ACCEPT)
     act, unsure = (Act.OFFER, False) if evidence.terms.price else _act_without_price(evidence)

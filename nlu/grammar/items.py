@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from nlu.grammar.measures import ARTICLES, DOZEN
-from nlu.grammar.rules import AFTER_PRICE, DESCRIPTIONS, NOT_GOODS, FUNCTION_WORDS, GRAMMAR_WORDS, word_class
+from nlu.grammar.rules import AFTER_PRICE, DESCRIPTIONS, FUNCTION_WORDS, GRAMMAR_WORDS, NOT_GOODS, word_class
 from nlu.stock import EACH, Stock
 from nlu.tokens import ONE, Token
 
@@ -31,6 +31,7 @@ _AFTER_COUNT = frozenset(
     {"of", "more", "x", "am", "pm", "o", "by", "other", "different", "offer", "way", "day"}
 )
 _OFFERING = frozenset({"take", "do", "pay", "offer", "about", "accept", "go", "asking"})
+_PLAIN_WORDS = (GRAMMAR_WORDS | FUNCTION_WORDS) - {"NUMBER"}
 _LINKS = frozenset({"more", "x", "*", "of", "each", "both", "worth", ")"})
 _OWNERS = frozenset({"the", "your", "those", "these", "that", "them", "ur", "this"})
 _KINDS_OF = frozenset({"extract", "essence", "flavoring", "flavouring"})
@@ -188,40 +189,59 @@ def _bare_tag(tokens: list[Token], at: int) -> str:
 def outline_of(tokens: list[Token], stock: Stock) -> Outline:
     result: list[Token] = []
     items: list[Item] = []
-    at = free_from = 0
-    while at < len(tokens):
-        token = tokens[at]
-        ending = None if token.tag in FUNCTION_WORDS else _good_ending(tokens, at, result)
-        if not ending:
-            tag = _bare_tag(tokens, at) if token.tag == "NUMBER" else token.tag
-            tag = "flavoured" if tag in _GOODS else tag
-            result.append(token if tag == token.tag else token.retagged(tag))
-            at += 1
+    done = free_from = 0
+    for at in [at for at, token in enumerate(tokens) if token.tag not in _PLAIN_WORDS]:
+        if at < done:
             continue
-        end, on_sale = ending
-        item = Item(token.name, on_sale, token.start, tokens[end - 1].end, len(result))
-        before = _amount_before(tokens, at)
-        if before is not None and before >= free_from:
-            item.take_amount(tokens[before])
-            item.at -= at - before
-            del result[item.at :]
-            if tokens[before].tag == "another" or any(
-                word.tag in ("more", "extra") for word in tokens[before:at]
-            ):
-                result.append(token.retagged("extra"))
-                item.at += 1
-            _infer_unit(item, tokens, before, at, items, stock)
-            if tokens[end].tag == "UNIT" and not item.unit:
-                item.unit, end = tokens[end].name, end + 1
-        elif (after := _amount_after(tokens, end)) is not None:
-            item.take_amount(tokens[after])
-            end = after + 1 + (tokens[after + 1].tag in (")", "x"))
-        items.append(item)
-        result.append(token.retagged("GOOD" if item.count is None else "ITEM"))
-        if before is not None and any(word.tag in ("each", "both") for word in tokens[before:at]):
-            result.append(token.retagged("each"))
-        at = free_from = end
+        result += tokens[done:at]
+        token, done = tokens[at], at + 1
+        if token.tag == "NUMBER":
+            tag = _bare_tag(tokens, at)
+            result.append(token if tag == "NUMBER" else token.retagged(tag))
+        elif ending := _good_ending(tokens, at, result):
+            end, on_sale = ending
+            item = Item(token.name, on_sale, token.start, tokens[end - 1].end, len(result))
+            before = _amount_before(tokens, at)
+            if before is not None and before >= free_from:
+                del result[before - at :]
+                _infer_unit(item, tokens, before, at, items, stock)
+                done = _add_with_amount_before(item, tokens, range(before, at), end, result)
+            else:
+                done = _add_with_amount_after(item, tokens, at, end, result)
+            items.append(item)
+            free_from = done
+        else:
+            result.append(token.retagged("flavoured") if token.tag in _GOODS else token)
+    result += tokens[done:]
     return Outline(result, [token.tag for token in result], items)
+
+
+def _add_with_amount_before(
+    item: Item, tokens: list[Token], lead: range, end: int, outline: list[Token]
+) -> int:
+    """Adds an item to the outline, and returns the position after it. "More" and "each" stay for the rules."""
+    good, inferred = tokens[lead.stop], item.unit
+    words = [token.tag for token in tokens[lead.start : lead.stop]]
+    item.take_amount(tokens[lead.start])
+    if not item.unit and tokens[end].tag == "UNIT":
+        item.unit, end = tokens[end].name, end + 1
+    item.unit = item.unit or inferred
+    if "another" in words or "more" in words or "extra" in words or " more " in tokens[lead.start].text:
+        outline.append(good.retagged("extra"))
+    item.at = len(outline)
+    outline.append(good.retagged("ITEM"))
+    if "each" in words or "both" in words:
+        outline.append(good.retagged("each"))
+    return end
+
+
+def _add_with_amount_after(item: Item, tokens: list[Token], at: int, end: int, outline: list[Token]) -> int:
+    after = _amount_after(tokens, end)
+    outline.append(tokens[at].retagged("GOOD" if after is None else "ITEM"))
+    if after is None:
+        return end
+    item.take_amount(tokens[after])
+    return after + 1 + (tokens[after + 1].tag in (")", "x"))
 
 
 def _infer_unit(

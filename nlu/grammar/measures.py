@@ -1,15 +1,18 @@
 """Numbers and units to MEASURE tokens, and the "each" or "a cup" that makes a price a per-unit one."""
 
+from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 
 from nlu.grammar.rules import DESCRIPTIONS
 from nlu.stock import EACH, Stock
-from nlu.tokens import ONE, Token, joined
+from nlu.tokens import ONE, Joined, Token, joined, rewrite
 
 DOZEN = "dozen"
 ARTICLES = ("a", "an", "another")
 _BEFORE_UNIT = DESCRIPTIONS | {"more", "x"}
 _BEFORE_BARE_RATE = frozenset({"at", "@", "for", "pay", "you", "do", "about", "offer", "take", "say"})
+_STARTERS = frozenset({"NUMBER", "MONEY", *ARTICLES})
 _GOODS = ("GOOD", "UNSOLD")
 
 
@@ -73,31 +76,25 @@ def _measure(tokens: list[Token], at: int, stock: Stock) -> tuple[Decimal, str, 
     return value, unit, end
 
 
+def _measure_token(stock: Stock, tokens: list[Token], at: int) -> Joined:
+    token, before = tokens[at], tokens[at - 1].tag
+    bare_price = (
+        token.tag == "NUMBER"
+        and token.form != "fraction"
+        and (before in _BEFORE_BARE_RATE or token.value % 1)
+    )
+    if (token.tag == "MONEY" or bare_price) and (rate := _rate(tokens, at + 1)):
+        return replace(token, unit=rate[0]), rate[1]
+    if token.tag == "MONEY":
+        each_for = before in ("for", "at") and tokens[at - 2].tag == "each" and tokens[at - 3].tag != "MONEY"
+        return (replace(token, unit=EACH), at + 1) if each_for else None
+    if not (found := _measure(tokens, at, stock)):
+        return None
+    measure = joined("MEASURE", tokens[at : found[2]], value=found[0])
+    measure.unit = found[1]
+    return measure, found[2]
+
+
 def join_measures(tokens: list[Token], stock: Stock) -> list[Token]:
     """Padded tokens, copied where they change. A per-unit price keeps its tag and gains a `unit`."""
-    result, at = [], 0
-    while at < len(tokens):
-        token, end = tokens[at], at + 1
-        tag = token.tag
-        priced = tag == "MONEY" or (
-            tag == "NUMBER"
-            and token.form != "fraction"
-            and (tokens[at - 1].tag in _BEFORE_BARE_RATE or token.value % 1)
-        )
-        if priced and (rate := _rate(tokens, end)):
-            unit, end = rate
-            token = Token(tag, token.text, token.start, token.end, token.name, token.value, token.form, unit)
-        elif (
-            tag == "MONEY"
-            and tokens[at - 2].tag == "each"
-            and tokens[at - 3].tag != "MONEY"
-            and tokens[at - 1].tag in ("for", "at")
-        ):
-            token = Token(tag, token.text, token.start, token.end, token.name, token.value, token.form, EACH)
-        elif (tag == "NUMBER" or tag in ARTICLES) and (measure := _measure(tokens, at, stock)):
-            value, unit, end = measure
-            token = joined("MEASURE", tokens[at:end], value=value)
-            token.unit = unit
-        result.append(token)
-        at = end
-    return result
+    return rewrite(tokens, _STARTERS, partial(_measure_token, stock))

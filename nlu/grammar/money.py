@@ -1,15 +1,19 @@
 """Numbers and currencies to MONEY tokens, and spoken prices to one NUMBER. Examples are in money.toml."""
 
 from decimal import Decimal
+from functools import partial
 
 from nlu.grammar.numbers import Found
-from nlu.grammar.rules import AFTER_PRICE, DESCRIPTIONS, NOT_GOODS, FUNCTION_WORDS, word_class
+from nlu.grammar.rules import AFTER_PRICE, DESCRIPTIONS
 from nlu.stock import Stock
-from nlu.tokens import ONE, Token, joined
+from nlu.tokens import ONE, Joined, Token, joined, rewrite
 
 DEFAULT_CURRENCY = "USD"
 COINS = {"nickel": Decimal("0.05"), "dime": Decimal("0.1"), "fiver": Decimal(5), "tenner": Decimal(10)}
 _STARTERS = frozenset({"NUMBER", "CURRENCY", "TIME", "a", "an", "another"})
+_COIN_WORDS = frozenset({*COINS, *(f"{coin}s" for coin in COINS)})
+_BEFORE_CURRENCY = ("more", "extra", "single", "whole", "measly")
+_AFTER_NUMBER = frozenset({"CURRENCY", "CENTS", "UNIT", "NUMBER", "a", "of", "oh", "o", *_BEFORE_CURRENCY})
 _GOODS = ("GOOD", "UNSOLD")
 
 _Money = tuple[Decimal, int, str] | None
@@ -134,7 +138,7 @@ def _number_first(tokens: list[Token], at: int, stock: Stock) -> _Money:
     if first.form in ("fraction", "couple"):
         after += tokens[after].tag == "of"
         after += tokens[after].tag == "a"
-    after += tokens[after].tag in ("more", "extra", "single", "whole", "measly")
+    after += tokens[after].tag in _BEFORE_CURRENCY
     if coin := COINS.get(tokens[after].tag.removesuffix("s")):
         return value * coin, after + 1, DEFAULT_CURRENCY
     currency = _currency_after(tokens, after, stock)
@@ -150,26 +154,22 @@ def _number_first(tokens: list[Token], at: int, stock: Stock) -> _Money:
     return value, end, code
 
 
+def _money_token(stock: Stock, tokens: list[Token], at: int) -> Joined:
+    token = tokens[at]
+    if token.tag == "CURRENCY":
+        found = _sign_first(tokens, at)
+    elif token.form == "fraction" and _is_quarters(tokens, at):
+        found = token.value, at + 1, DEFAULT_CURRENCY
+    elif token.tag == "TIME" or tokens[at + 1].tag in _AFTER_NUMBER or tokens[at + 1].tag in _COIN_WORDS:
+        found = _number_first(tokens, at, stock)
+    else:
+        return None
+    if not found:
+        return None
+    value, end, code = found
+    return joined("MONEY" if code else "NUMBER", tokens[at:end], code, value, "" if code else "spoken"), end
+
+
 def join_money(tokens: list[Token], stock: Stock) -> list[Token]:
     """Padded tokens, with each amount of money joined into one."""
-    result, at = [], 0
-    while at < len(tokens):
-        token, found = tokens[at], None
-        if token.tag == "CURRENCY":
-            found = _sign_first(tokens, at)
-        elif token.form == "fraction" and _is_quarters(tokens, at):
-            found = token.value, at + 1, DEFAULT_CURRENCY
-        elif token.tag in _STARTERS and (tokens[at + 1].tag not in _PLAINLY_NOT_MONEY):
-            found = _number_first(tokens, at, stock)
-        if found:
-            value, end, code = found
-            form = "words" if token.tag in ("a", "an", "another") else "digits"
-            token = joined(
-                "MONEY" if code else "NUMBER", tokens[at:end], code, value, form if code else "spoken"
-            )
-        result.append(token)
-        at = found[1] if found else at + 1
-    return result
-
-
-_PLAINLY_NOT_MONEY = (FUNCTION_WORDS | {"GOOD"}) - {"NUMBER", "a", "of", "more", "oh", ".", "?", ","}
+    return rewrite(tokens, _STARTERS, partial(_money_token, stock))

@@ -10,21 +10,28 @@ _                   any one word                    ...       a few words of the
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 _LEXEME = re.compile(r"<\w+>|'\S'|'s\b|\.\.\.|\w+|\S")
 # Bounded, so that no text makes a rule slow.
 _REPEATS = {"?": "?", "*": "{0,12}", "+": "{1,12}"}
 _LOOKS = {"!": "?!", "&": "?=", "-": "?<!"}
-_SHORTHANDS = {"^": "(?<={opening})", "$": "(?={closing})", "_": "(?:(?!{mark}).)", "...": "{gap}{{0,24}}?"}
-UNKNOWN = "\x01"
+UNKNOWN = "\x01"  # a word that no pattern mentions
+ANY = "\x02"
+_EMPTY = frozenset({""})
+_SHORTHANDS = {
+    "^": ("(?<={opening})", {""}),
+    "$": ("(?={closing})", {""}),
+    "_": ("(?:(?!{mark}).)", {ANY}),
+    "...": ("{gap}{{0,24}}?", {"", ANY, ANY + ANY}),
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Pattern:
     regex: str
-    # Characters that a match can start with, for the index. UNKNOWN stands for any.
-    first: frozenset[str]
-    optional: bool = False
+    # The first two characters of every possible match, or all of a shorter one. ANY stands for any.
+    starts: frozenset[str]
     one_token: bool = False
 
 
@@ -55,13 +62,12 @@ class Notation:
             options.append(self._sequence(lexemes))
         if len(options) == 1:
             return options[0]
-        first = frozenset().union(*(option.first for option in options))
+        starts = frozenset().union(*(option.starts for option in options))
         longer = [option.regex for option in options if not option.one_token]
-        single = "".join(sorted(set().union(*(option.first for option in options if option.one_token))))
+        single = "".join(sorted(set().union(*(option.starts for option in options if option.one_token))))
         if not longer:
-            return Pattern(f"[{single}]", first, one_token=True)
-        regex = "|".join([*longer, f"[{single}]"] if single else longer)
-        return Pattern(f"(?:{regex})", first, any(option.optional for option in options))
+            return Pattern(f"[{single}]", starts, one_token=True)
+        return Pattern(f"(?:{'|'.join([*longer, f'[{single}]'] if single else longer)})", starts)
 
     def _sequence(self, lexemes: list[str]) -> Pattern:
         parts = []
@@ -69,13 +75,16 @@ class Notation:
             part = self._atom(lexemes)
             if lexemes and lexemes[-1] in _REPEATS:
                 repeat = lexemes.pop()
-                part = Pattern(f"(?:{part.regex}){_REPEATS[repeat]}", part.first, repeat != "+")
+                starts = part.starts if repeat == "?" else _followed(part.starts, part.starts | _EMPTY)
+                part = Pattern(
+                    f"(?:{part.regex}){_REPEATS[repeat]}", starts if repeat == "+" else starts | _EMPTY
+                )
             parts.append(part)
         if len(parts) == 1:
             return parts[0]
-        needed = next((n for n, part in enumerate(parts) if not part.optional), len(parts))
-        first = frozenset().union(*(part.first for part in parts[: needed + 1]))
-        return Pattern("".join(part.regex for part in parts), first, needed == len(parts))
+        return Pattern(
+            "".join(part.regex for part in parts), reduce(_followed, (part.starts for part in parts))
+        )
 
     def _atom(self, lexemes: list[str]) -> Pattern:
         lexeme = lexemes.pop()
@@ -84,15 +93,20 @@ class Notation:
             lexemes.pop()
             return inner
         if lexeme in _LOOKS:
-            return Pattern(f"({_LOOKS[lexeme]}{self._atom(lexemes).regex})", frozenset(), optional=True)
+            return Pattern(f"({_LOOKS[lexeme]}{self._atom(lexemes).regex})", _EMPTY)
         if lexeme in _SHORTHANDS:
-            template = _SHORTHANDS[lexeme]
-            regex = template.format_map(
-                {n: self.phrase(n).regex for n in re.findall(r"{([a-z]+)}", template)}
-            )
-            return Pattern(regex, frozenset() if lexeme in "^$" else frozenset(UNKNOWN), lexeme != "_")
+            template, starts = _SHORTHANDS[lexeme]
+            phrases = {name: self.phrase(name).regex for name in re.findall(r"{([a-z]+)}", template)}
+            return Pattern(template.format_map(phrases), frozenset(starts))
         if lexeme[0] == "<":
             return self.phrase(lexeme[1:-1])
         word = lexeme[1] if lexeme[0] == lexeme[-1] == "'" else lexeme
         character = self.alphabet.setdefault(word, chr(0x100 + len(self.alphabet)))
         return Pattern(character, frozenset(character), one_token=True)
+
+
+def _followed(starts: frozenset[str], by: frozenset[str]) -> frozenset[str]:
+    short = [start for start in starts if len(start) == 1]
+    firsts = {start[:1] for start in by} if short else ()
+    longer = {start + first for start in short for first in firsts}
+    return starts.difference(short, _EMPTY).union(longer, by if "" in starts else ())

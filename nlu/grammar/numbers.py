@@ -12,7 +12,7 @@ from functools import cache
 from word2number import w2n
 
 from nlu.reading import MAX_AMOUNT
-from nlu.tokens import ONE, ZERO, Token, joined
+from nlu.tokens import ONE, ZERO, Joined, Token, joined, rewrite
 
 Found = tuple[Decimal, int] | None
 
@@ -42,6 +42,8 @@ def small_cardinal(words: str) -> Decimal:
 
 
 def _digits(text: str) -> Decimal:
+    if len(text) > _MAX_DIGITS:
+        return Decimal(MAX_AMOUNT + 1)
     whole, comma, rest = text.rpartition(",")
     if comma and len(rest) < 3:
         return Decimal(f"{whole.replace('.', '')}.{rest}")
@@ -111,7 +113,7 @@ def _decimals(tokens: list[Token], whole: Decimal, end: int) -> tuple[Decimal, i
         found = (ZERO, at + 1) if tokens[at].tag in ("oh", "o") else _below_hundred(tokens, at)
         if not found or (tokens[at].tag == "DIGITS" and not tokens[at].text.isdigit()):
             break
-        digits += tokens[at].text if tokens[at].tag == "DIGITS" else str(found[0])
+        digits += tokens[at].text[:_MAX_DIGITS] if tokens[at].tag == "DIGITS" else str(found[0])
         at = found[1]
     return (whole + Decimal(f"0.{digits}"), at) if digits else (whole, end)
 
@@ -191,21 +193,20 @@ def _number(tokens: list[Token], at: int) -> tuple[Decimal, int, str] | None:
     return value, end, "couple" if last == "couple" else "digits" if first == "DIGITS" else "words"
 
 
+def _number_token(tokens: list[Token], at: int) -> Joined:
+    token, following = tokens[at], tokens[at + 1].tag
+    if token.tag == "DIGITS" and following not in _CONTINUERS:
+        found: tuple[Decimal, int, str] | None = _digits(token.text), at + 1, "digits"
+    elif token.tag in ("a", "an") and following not in _CONTINUERS:
+        return None
+    else:
+        found = _number(tokens, at)
+    if not found:
+        return None
+    value, end, form = found
+    return joined("NUMBER" if value <= MAX_AMOUNT else "UNREADABLE", tokens[at:end], "", value, form), end
+
+
 def join_numbers(tokens: list[Token]) -> list[Token]:
     """Padded tokens, with each number joined into one. A number past the limit becomes UNREADABLE."""
-    for token in tokens:
-        if token.tag == "DIGITS" and len(token.text) > _MAX_DIGITS:
-            token.tag = "UNREADABLE"
-    result, at = [], 0
-    while at < len(tokens):
-        token, found = tokens[at], None
-        if token.tag == "DIGITS" and tokens[at + 1].tag not in _CONTINUERS:
-            found = _digits(token.text), at + 1, "digits"
-        elif token.tag in _STARTERS:
-            found = _number(tokens, at)
-        if found:
-            value, end, form = found
-            token = joined("NUMBER" if value <= MAX_AMOUNT else "UNREADABLE", tokens[at:end], "", value, form)
-        result.append(token)
-        at = found[1] if found else at + 1
-    return result
+    return rewrite(tokens, _STARTERS, _number_token)

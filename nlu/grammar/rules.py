@@ -2,11 +2,13 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nlu.grammar.notation import UNKNOWN, Notation
+from nlu.grammar.notation import ANY, UNKNOWN, Notation
+from nlu.tokens import MARGIN
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,11 +32,16 @@ class Cue(NamedTuple):
 
 
 Cues = dict[str, list[Cue]]
+_Matcher = tuple[Callable[[str, int], re.Match[str] | None], Rule]
 
 
 def covered(cues: Cues, *signals: str) -> set[int]:
     """The positions that the matches of some signals cover."""
-    return {at for signal in signals for cue in cues.get(signal, ()) for at in range(cue.start, cue.end)}
+    positions: set[int] = set()
+    for signal in signals:
+        for cue in cues.get(signal, ()):
+            positions.update(range(cue.start, cue.end))
+    return positions
 
 
 def _read(name: str) -> dict[str, Any]:
@@ -46,7 +53,7 @@ _NOTATION = Notation(_read("words"))
 
 def word_class(name: str) -> frozenset[str]:
     """The words of an entry in words.toml that lists single words."""
-    characters = _NOTATION.phrase(name).first
+    characters = {start[0] for start in _NOTATION.phrase(name).starts}
     return frozenset(word for word, character in _NOTATION.alphabet.items() if character in characters)
 
 
@@ -65,23 +72,30 @@ class RuleSet:
             for signal, entries in _read(file).items()
             for name, entry in entries.items()
         ]
-        self._by_first: dict[str, list[tuple[re.Pattern[str], Rule]]] = {}
+        # Rules are tried only where the next two tokens can begin them.
+        by_start: dict[str, list[_Matcher]] = {}
         for rule in self.rules:
             pattern = _NOTATION.compile(" | ".join(rule.patterns))
-            if pattern.optional or UNKNOWN in pattern.first:
+            starts = {start.removesuffix(ANY) for start in pattern.starts}
+            if "" in starts or ANY in {start[0] for start in starts}:
                 raise ValueError(f"rule {rule.name} must begin with a word")
-            regex = re.compile(pattern.regex)
-            for character in pattern.first:
-                self._by_first.setdefault(character, []).append((regex, rule))
+            matcher = re.compile(pattern.regex).match, rule
+            for start in starts:
+                if len(start) == 1 or start[0] not in starts:
+                    by_start.setdefault(start, []).append(matcher)
+        self._by_start = {
+            start: tuple(matchers + (by_start.get(start[0], []) if len(start) == 2 else []))
+            for start, matchers in by_start.items()
+        }
 
     def find(self, tags: list[str], role: str = "buyer") -> Cues:
         """Every match in the padded tags of a message, by signal and in order of position."""
-        alphabet = _NOTATION.alphabet
-        line = "".join([alphabet.get(tag, UNKNOWN) for tag in tags])
+        letter, candidates = _NOTATION.alphabet.get, self._by_start.get
+        line = "".join([letter(tag, UNKNOWN) for tag in tags])
         cues: Cues = {}
-        for start, character in enumerate(line):
-            for regex, rule in self._by_first.get(character, ()):
-                if (match := regex.match(line, start)) and rule.role in (None, role):
+        for start in range(MARGIN - 1, len(line) - MARGIN):
+            for matches, rule in candidates(line[start : start + 2]) or candidates(line[start], ()):
+                if (match := matches(line, start)) and rule.role in (None, role):
                     cues.setdefault(rule.signal, []).append(Cue(start, match.end(), rule))
         return cues
 
