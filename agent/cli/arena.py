@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli.common import JsonOption, ModelOption, StrategyOption, fail
+from agent.cli.common import JsonOption, ModelOption, StrategyOption, fail, load_reader
 from agent.market.turns import Rules
 
 if TYPE_CHECKING:
@@ -60,12 +60,11 @@ def arena(
     from rich.console import Console
 
     from agent.market.arena import display
-    from agent.market.arena.schedule import Plan, reader_for
+    from agent.market.arena.schedule import Plan
     from agent.market.buyers.kinds import BUYERS
     from agent.market.policies import POLICY_NAMES, Policy
     from agent.plotting import PlotError, new_figure, save_figure
     from agent.seller.strategy import StrategyError, load_strategy
-    from nlu.errors import ModelError
 
     if transcript is not None and (as_json or plot):
         fail("--transcript prints one round, and cannot go with --json or --plot")
@@ -84,8 +83,7 @@ def arena(
         if strategy:
             load_strategy(strategy)
         figure = new_figure(plot, 2 + 2.6 * len(plan.rivals), 2 + 0.5 * len(plan.buyers)) if plot else None
-        reader_for(model)
-    except (ValueError, StrategyError, PlotError, ModelError) as error:
+    except (ValueError, StrategyError, PlotError) as error:
         fail(error)
 
     if transcript is not None:
@@ -119,6 +117,7 @@ def _play(plan: "Plan", jobs: int | None) -> "Report":
 
     from agent.market.arena.report import summarise
     from agent.market.arena.schedule import run
+    from nlu.errors import ModelError
 
     console = Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
@@ -126,6 +125,8 @@ def _play(plan: "Plan", jobs: int | None) -> "Report":
         task = bar.add_task("Rounds", total=plan.total_rounds)
         try:
             return summarise(plan, run(plan, jobs=jobs, progress=lambda rounds: bar.advance(task, rounds)))
+        except ModelError as error:
+            fail(error)
         except BrokenExecutor:
             fail("a worker process died, perhaps for lack of memory: try fewer with --jobs")
 
@@ -134,13 +135,12 @@ def _print_round(plan: "Plan", seat: str) -> None:
     from rich.console import Console
 
     from agent.market.arena.display import transcript
-    from agent.market.arena.schedule import reader_for
     from agent.market.game import SELLERS, other_seller
 
     if seat not in SELLERS:
         fail(f"--transcript takes the seller's seat: {' or '.join(SELLERS)}")
     pairing = plan.pairings[0]
-    match = plan.match(reader_for(plan.model), pairing, plan.first_seed, seat)
+    match = plan.match(load_reader(plan.model), pairing, plan.first_seed, seat)
     labels = {seat: pairing.seller.label, other_seller(seat): pairing.rival.label}
     console = Console(soft_wrap=True)
     console.print(f"Seed {plan.first_seed}, buyer: {pairing.buyer}", highlight=False)

@@ -107,7 +107,7 @@ def run(plan: Plan, *, jobs: int | None = None, progress: Callable[[int], None] 
 
 
 @cache
-def reader_for(model: Path | None) -> "Reader":
+def _reader_for(model: Path | None) -> "Reader":
     from nlu.reader import Reader
 
     return Reader.load(model)
@@ -115,7 +115,7 @@ def reader_for(model: Path | None) -> "Reader":
 
 def _play_pair(plan: Plan, pair: tuple[Pairing, int]) -> list[Played]:
     pairing, seed = pair
-    reader = reader_for(plan.model)
+    reader = _reader_for(plan.model)
     played = []
     for seat in SELLERS:
         with _WarningCollector() as warnings:

@@ -102,6 +102,7 @@ def test_a_failing_strategy_is_reported_once(tmp_path, monkeypatch):
         (["--rival", "jok"], "choose sample"),
         (["--seller", "fixed", "--polite"], "apply to our seller"),
         (["--strategy", "nowhere:Bold"], "cannot load strategy"),
+        (["--model", "no-such-model", "--jobs", "1"], "no-such-model"),
         (["--plot", "chart.gif"], "must end in"),
         (["--transcript", "Bob"], "Watson or Celia"),
         (["--transcript", "Celia", "--json"], "cannot go with"),

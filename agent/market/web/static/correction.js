@@ -57,7 +57,8 @@ function showSaved({ path, count, commands }) {
     html("p", {}, html("strong", {}, "Saved. "), `This file now holds ${counted(count, "example")}:`),
     html("pre", {}, path),
     html("p", {}, "Train a model with them, and check it:"),
-    html("pre", {}, `${commands.train}\n${commands.evaluate}`),
+    html("pre", {}, commands.train),
+    html("pre", {}, commands.evaluate),
   );
   byId("correct-done").focus();
 }

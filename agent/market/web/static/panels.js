@@ -63,23 +63,22 @@ function recipe({ name, title, worth, ingredients, count, missing, flavourings }
   );
 }
 
-function examplePhrases({ offers, budget }) {
-  const [best] = Object.entries(offers).sort(([, a], [, b]) => a.price - b.price);
-  if (!best) {
+function examplePhrases({ offers: { Watson: watson, Celia: celia }, budget }) {
+  if (!watson && !celia) {
     return [
       "How much for 4 eggs, 4 cups of flour, 2 cups of milk and 2 cups of sugar?",
       "Watson, I need enough for 3 batches of pancakes",
       "Celia, I'll give you $2 for 3 packets of blueberries",
     ];
   }
-  const [seller, { price }] = best;
-  const other = seller === "Watson" ? "Celia" : "Watson";
+  const lower = ({ price }) => money(Math.min(budget, Math.ceil(price * 7.5) / 10));
+  // Celia may be the sample agent, which keeps no thread, so she is always told the goods.
   return [
-    `${seller}, how about ${money(Math.min(budget, Math.ceil(price * 7.5) / 10))}?`,
-    `${other}, ${seller} offered ${money(price)}. Can you beat that?`,
-    "Watson, add 6 ounces of chocolate",
+    watson ? `Watson, how about ${lower(watson)}?` : `Watson, how much for ${celia.goods}?`,
+    celia ? `Watson, Celia offered ${money(celia.price)}. Can you beat that?` : `Celia, how much for ${watson.goods}?`,
+    watson && "Watson, add 6 ounces of chocolate",
     "That's too expensive",
-  ];
+  ].filter(Boolean);
 }
 
 export function showExamples(state) {
