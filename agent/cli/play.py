@@ -32,7 +32,8 @@ def play(
     from rich.console import Console
 
     from agent.market.practice import views
-    from agent.market.practice.round import PracticeError, PracticeRound, Settings
+    from agent.market.practice.errors import PracticeError
+    from agent.market.practice.round import PracticeRound, Settings
     from agent.market.practice.terminal import Terminal
     from agent.seller.strategy import StrategyError, load_strategy
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from agent.market.game import UNITS
-from agent.market.practice.round import PracticeError
+from agent.market.practice.errors import PracticeError
 from agent.seller.protocol import Message
 from nlu.reading import Bid, BidType
 from nlu.wire import json_number

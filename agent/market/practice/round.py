@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from agent.market.baking import Bake, best_bake
 from agent.market.game import SELLERS, UNITS, draw_setup
 from agent.market.policies import POLICY_NAMES, Policy
+from agent.market.practice.errors import PracticeError
 from agent.market.referee import Confirmation, Referee
 from agent.seller.phrasing import describe, money
 from agent.seller.protocol import OfferType, SellerBid
@@ -24,10 +25,6 @@ DURATIONS = range(10, 1801)
 SEEDS = range(1_000_000_000)
 MAX_MESSAGE_LENGTH = 500
 MAX_MESSAGES = 300
-
-
-class PracticeError(Exception):
-    """The buyer asked for something that cannot be done. The message says why."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,8 @@ from rich.text import Text
 
 from agent.market.game import BUDGET, SELLERS, UNITS, to_cents
 from agent.market.practice import views
-from agent.market.practice.round import OURS, RIVAL, PracticeError, PracticeRound, acceptance, terms_of
+from agent.market.practice.errors import PracticeError
+from agent.market.practice.round import OURS, RIVAL, PracticeRound, acceptance, terms_of
 from agent.market.referee import Line
 from agent.seller.phrasing import describe, in_general, money
 

@@ -8,7 +8,8 @@ from typer.testing import CliRunner
 
 from agent.cli import build_app
 from agent.market.practice import views
-from agent.market.practice.round import MAX_MESSAGES, PracticeError, PracticeRound, Settings, acceptance
+from agent.market.practice.errors import PracticeError
+from agent.market.practice.round import MAX_MESSAGES, PracticeRound, Settings, acceptance
 from agent.market.practice.terminal import Terminal
 
 CAKE = "2 eggs, 2 cups of flour, 1 cup of milk and 1 cup of sugar"

@@ -7,7 +7,7 @@ from quart import Quart
 from typer.testing import CliRunner
 
 from agent.cli import build_app
-from agent.market.web import practice_blueprint, routes
+from agent.market.web import handlers, practice_blueprint
 from nlu.errors import ModelError
 from training.corrections import read_corrections
 
@@ -44,7 +44,9 @@ async def url(client):
 
 
 def test_importing_it_loads_nothing_heavy():
-    code = "import sys, agent.market.web; print([m for m in ('spacy', 'numpy', 'rich') if m in sys.modules])"
+    heavy = ("spacy", "numpy", "rich", "pydantic", "exchange", "agent.seller")
+    code = "import sys, agent.market.web as web; web.practice_blueprint(None); "
+    code += f"print([name for name in {heavy} if name in sys.modules])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
 
 
@@ -119,7 +121,7 @@ async def test_only_json_is_taken(client, url):
 
 
 async def test_only_an_ended_round_makes_way_for_a_new_one(client, monkeypatch):
-    monkeypatch.setattr(routes, "MAX_ROUNDS", 2)
+    monkeypatch.setattr(handlers, "MAX_ROUNDS", 2)
     first, second = await start(client), await start(client)
     assert (await client.post("/practice/rounds", json={})).status_code == 429
     await client.post(f"{second}/end", json={})
