@@ -28,12 +28,13 @@ $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11 ...")'
 	$(PYTHON) -m venv $(VENV)
 
-# Compiling modules as they are first imported, rather than all at once, halves the wait.
+# Compiling only the modules that the agent imports, rather than every one installed, halves the wait.
 $(VENV)/.installed-run: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --disable-pip-version-check --no-compile -e .
-	$(BIN)/python -c 'import agent.cli.serve, agent.server.launch, agent.market.web'
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -c 'import agent.cli.serve, agent.server.relay, agent.seller.seller; \
+		import agent.server.launch, agent.market.web, nlu.reader; nlu.reader.Reader.load()'
 	@touch $@
 
 $(VENV)/.installed-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --disable-pip-version-check --no-compile -e ".[$*]"
+	$(BIN)/python -m pip install --disable-pip-version-check -e ".[$*]"
 	@touch $@

@@ -36,8 +36,8 @@ def serve(
     """Run the seller agent, with a practice market in the browser."""
     from agent.seller.strategy import StrategyError, load_strategy
     from agent.server.errors import StartupError
-    from agent.server.launch import run
     from agent.server.settings import load_settings, parse_networks
+    from agent.server.sockets import listen
 
     if model is not None and not model.is_dir():
         fail(f"there is no model folder {model}. `humaine-agent train --out {model}` makes one")
@@ -60,6 +60,9 @@ def serve(
             open_practice=open_practice,
             examples=examples,
         )
-        run(chosen)
+        sockets = listen(chosen.host, chosen.port)
+        from agent.server.launch import run
+
+        run(chosen, sockets)
     except (StartupError, StrategyError) as error:
         fail(error)

@@ -58,6 +58,7 @@ def _agree(move: Move, price: Decimal, quote: SafeQuote, pricer: Pricer, now: fl
     if ours is not None and ours < price:
         return offer("check", Terms(move.bundle, quote.price), "my own offer is lower than the price named")
     if move.audience is Audience.RIVAL:
+        terms = terms if price <= pricer.budget_left else Terms(move.bundle, quote.price)
         return offer("step_in", terms, "I would take the price that the rival was offered")
     return offer("meet", terms, "the price suits me, but the buyer has not agreed to these exact terms")
 

@@ -19,7 +19,8 @@ def hear_rival(reading: Reading, memory: Memory, thread: Thread, stock: Stock, o
         rival.lines_heard += 1
         rival.offer, rival.offer_turn, rival.offered_last = terms, memory.turn_number, True
         rival.latest = terms or rival.latest
-        if terms and ours and terms.bundle == ours.bundle and terms.price < ours.price:
+        just_quoted = thread.offer_turn == memory.turn_number
+        if just_quoted and terms and ours and terms.bundle == ours.bundle and terms.price < ours.price:
             rival.undercuts += 1
 
 

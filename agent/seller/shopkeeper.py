@@ -15,19 +15,19 @@ def _between(start: float, end: float, share: float) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Shopkeeper:
-    """Markups and floors are multiples of cost. Steps are shares of our price, or of the gap to the buyer's."""
+    """Markups and floors are multiples of cost. A step is a share of our price or of the gap."""
 
-    opening_markup: float = 3.6
-    contested_markup: float = 3.0  # once the rival has shown that it undercuts
+    opening_markup: float = 3.8
     closing_markup: float = 2.2
-    opening_floor: float = 1.35
+    opening_floor: float = 1.3
     closing_floor: float = 1.1
     undercut: float = 0.02
     refusal_step: float = 0.04
     gap_step: float = 0.2
-    leading_share: float = 0.3  # of those steps, while ours is already the better offer
+    leading_share: float = 0.1  # of those steps, while ours is already the better offer
     near_enough: float = 0.04  # a gap this small is not worth another turn
-    contested_near_enough: float = 0.15  # a counter would only hand the rival the last word
+    weariness: float = 0.05  # added to that for each quote that has not closed the deal
+    contested_near_enough: float = 0.3  # a counter would only hand the rival the last word
 
     def quote(self, situation: Situation) -> Quote:
         floor = situation.cost * _between(self.opening_floor, self.closing_floor, situation.time_used**2)
@@ -42,13 +42,13 @@ class Shopkeeper:
         best = min(options, key=lambda option: option.price)
         price, offered = max(floor, float(best.price)), situation.buyer_price
         near = self.contested_near_enough if situation.rival_undercuts else self.near_enough
+        near += self.weariness * max(0, situation.quotes_made - 1) * situation.addressed
         if offered is not None and max(floor, price * (1 - near)) <= offered < price:
             return Quote(offered, "the buyer's price is close enough to mine")
         return Quote(price, best.reason)
 
     def _asking(self, situation: Situation) -> Quote:
-        opening = self.contested_markup if situation.rival_undercuts else self.opening_markup
-        markup = _between(opening, min(opening, self.closing_markup), situation.time_used**2)
+        markup = _between(self.opening_markup, self.closing_markup, situation.time_used**2)
         asking = Quote(situation.cost * markup, "my asking price at this point in the round")
         if situation.own_price is not None:
             earlier = Quote(situation.own_price, "standing by my quote")

@@ -27,7 +27,7 @@ class Situation:
     pushed_back: bool = False  # the buyer refused our price without naming one
     rival_price: float | None = None  # the rival's offer for this bundle, as heard in the chat
     rival_estimate: float | None = None  # the rival's latest offer for any bundle, scaled by our costs
-    rival_undercuts: int = 0  # how often the rival has gone under a quote of ours this round
+    rival_undercuts: int = 0  # how often the rival has answered a quote of ours with a lower one
     quotes_made: int = 0  # for this bundle since the last sale
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from agent.seller.protocol import Message
@@ -17,9 +18,8 @@ from agent.server.wire import DEFAULT_DURATION, ChatMessage, Json, Rejection, Ro
 from nlu.catalogue import Catalogue
 
 if TYPE_CHECKING:
-    from nlu.reader import Reader
-
     from agent.server.relay import Relay
+    from nlu.reader import Reader
 
 FINISHED_ROUNDS_KEPT = 20
 SHUTDOWN_GRACE = 1.0
@@ -208,6 +208,7 @@ class Host:
         """Imported here, off the event loop, so that the server is already answering."""
         from agent.server.relay import Relay
 
+        import_module("agent.seller.seller")
         if self._load_reader:
             return self._load_reader(), Relay(self.settings.orchestrator)
         from nlu.reader import Reader

@@ -5,8 +5,7 @@ import json
 from typing import TYPE_CHECKING
 
 from agent.seller.outbox import Fate, Sent
-from agent.seller.protocol import Message, Reply, SellerBid
-from agent.seller.seller import Seller
+from agent.seller.protocol import Message, Reply, SellerBid, Stock
 from agent.seller.turns import CURRENT_WINDOW, WINDOW_2020
 from agent.server import clock, limits
 from agent.server.envelope import envelope, wire_bid
@@ -22,9 +21,9 @@ from nlu.catalogue import Catalogue
 from nlu.reading import Bid, BidType, Reading
 
 if TYPE_CHECKING:
-    from nlu.reader import Reader
-
+    from agent.seller.seller import Seller
     from agent.server.relay import Relay
+    from nlu.reader import Reader
 
 SAVE_DELAY = 0.02  # lets a message and its answer share one write
 
@@ -35,6 +34,7 @@ class HostedRound:
     def __init__(self, record: Record, settings: Settings, journal: Journal) -> None:
         self.record = record
         self.utility: Json | None = None
+        self.stock: Stock | None = None
         self.seller: Seller | None = None
         self.relays: dict[int, asyncio.Task[None]] = {}
         self._settings = settings
@@ -49,7 +49,9 @@ class HostedRound:
         record, utility, seller_state = from_row(row)
         hosted = cls(record, settings, journal)
         if utility:
-            hosted.set_utility(utility).restore(seller_state)
+            hosted.set_utility(utility)
+        if hosted.stock and seller_state:
+            hosted._open_shop(hosted.stock).restore(seller_state)
         return hosted
 
     @property
@@ -57,7 +59,7 @@ class HostedRound:
         sellers = sorted(
             {self.record.name, *(n for n, role in self.record.speakers.items() if role == "seller")}
         )
-        return self.seller.stock.catalogue(*sellers) if self.seller else None
+        return self.stock.catalogue(*sellers) if self.stock else None
 
     @property
     def live_until(self) -> float:
@@ -66,12 +68,17 @@ class HostedRound:
     def is_active(self, now: float) -> bool:
         return self.record.deadline is not None and now < self.record.deadline
 
-    def set_utility(self, body: Json) -> Seller:
+    def set_utility(self, body: Json) -> None:
+        self.utility, self.stock = body, checked(Utility, body).stock()
+
+    def _open_shop(self, stock: Stock) -> "Seller":
+        """Left until the first message, which keeps the seller's code out of the start-up time."""
+        from agent.seller.seller import Seller
+
         record, strategy = self.record, self._settings.strategy
-        self.utility = body
         self.seller = Seller(
             record.name,
-            checked(Utility, body).stock(),
+            stock,
             strategy=strategy() if strategy else None,
             polite=self._settings.polite,
             seed=record.id,
@@ -85,15 +92,13 @@ class HostedRound:
         now = clock.now()
         self.record.started, self.record.deadline, self.record.start_stamp = now, now + duration, stamp
         self.note(f"round started for {duration:g} s")
-        if self.seller:
-            self.seller.start(now, duration)
-        else:
+        if self.stock is None:
             log.warning("warning: no /setUtility came for this round; with no costs the agent stays silent")
 
     def end(self, why: str) -> None:
         now, running = clock.now(), not self.record.ended
         self.record.deadline, self.record.ended = min(self.record.deadline or now, now), True
-        if self.seller and running and self.record.started is not None:
+        if self.seller and running:
             self.seller.end(now)
             result = self.seller.takings()
             self.note(
@@ -142,8 +147,8 @@ class HostedRound:
         self.note(f"heard  {message.speaker} to {message.addressee or 'all'}: {message.text}")
         self.note(f"read   {summarise(reading.bid)}")
         self._record_heard(message, reading, at)
-        if self.seller:
-            self.seller.hear(message, reading, at)
+        if self.stock and self.is_active(clock.now()):
+            (self.seller or self._open_shop(self.stock)).hear(message, reading, at)
         self._changed()
 
     def hear_rejection(self, rejection: Rejection, body: Json) -> None:
@@ -189,7 +194,7 @@ class HostedRound:
             MessageRow(record.id, clock.now(), event, record.name, "seller", text, saved_bid, note)
         )
 
-    def _sent_with_bid(self, seller: Seller, rejection: Rejection) -> Sent | None:
+    def _sent_with_bid(self, seller: "Seller", rejection: Rejection) -> Sent | None:
         for sent in reversed(seller.outbox.recent):
             if sent.kind and sent.terms and rejection.bid:
                 bid = wire_bid(
@@ -218,7 +223,7 @@ class HostedRound:
             task.add_done_callback(lambda _: self.relays.pop(reply.reply_id, None))
         self._schedule()
 
-    async def _send(self, seller: Seller, relay: "Relay", reply: Reply) -> None:
+    async def _send(self, seller: "Seller", relay: "Relay", reply: Reply) -> None:
         from agent.server.relay import Outcome
 
         message = envelope(reply, self.record, seller.stock.currency)
@@ -243,7 +248,7 @@ class HostedRound:
             seller.doubt(reply.reply_id)
             self._changed()
 
-    def _delivered(self, seller: Seller, sent: Sent) -> None:
+    def _delivered(self, seller: "Seller", sent: Sent) -> None:
         if sent.fate in (Fate.UNKNOWN, Fate.ASSUMED):
             seller.delivered(sent.reply_id, clock.now())
             self._changed()

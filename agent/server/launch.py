@@ -1,10 +1,8 @@
 """Runs the application under Hypercorn, whether we start Hypercorn or it starts us."""
 
 import asyncio
-import errno
 import inspect
 import logging
-import os
 import signal
 import socket
 from dataclasses import replace
@@ -19,6 +17,7 @@ from agent.server.guard import is_loopback
 from agent.server.host import Host
 from agent.server.logs import log, start_logging
 from agent.server.settings import Settings, load_settings
+from agent.server.sockets import BACKLOG
 
 
 def create_app(settings: Settings | None = None) -> Quart:
@@ -64,33 +63,13 @@ def _warn_if_exposed(settings: Settings) -> None:
         )
 
 
-def _listen(host: str, port: int) -> list[socket.socket]:
-    """`localhost` is both loopback addresses, since Node may try either."""
-    sockets: list[socket.socket] = []
-    for address in ("127.0.0.1", "::1") if host == "localhost" else (host.strip("[]"),):
-        family = socket.AF_INET6 if ":" in address else socket.AF_INET
-        try:
-            sockets.append(socket.create_server((address, port), family=family, backlog=512))
-        except OSError as error:
-            if error.errno == errno.EADDRINUSE:
-                raise StartupError(
-                    f"port {port} is in use, perhaps by another agent. Stop that or choose another --port"
-                ) from None
-            if not sockets:  # A machine without IPv6 still has its first address.
-                reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
-                raise StartupError(f"cannot listen on {host}:{port}: {reason}") from None
-        port = sockets[0].getsockname()[1]
-    return sockets
-
-
-def run(settings: Settings) -> None:
-    """Serve until interrupted. The port is taken first, so a second agent never opens the first's journal."""
+def run(settings: Settings, sockets: list[socket.socket]) -> None:
+    """Serve on sockets that are already listening, until interrupted."""
     start_logging()
-    sockets = _listen(settings.host, settings.port)
     host = Host(settings := replace(settings, port=sockets[0].getsockname()[1]))
     config = Config()
     config.bind = [f"fd://{each.detach()}" for each in sockets]
-    config.backlog, config.graceful_timeout = 512, 1.0
+    config.backlog, config.graceful_timeout = BACKLOG, 1.0
     config.errorlog = logging.getLogger("hypercorn.error")
     app = build_app(host)
     _warn_if_exposed(settings)

@@ -3,15 +3,18 @@
 import json
 import uuid
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
-from agent.seller.seller import Seller
 from agent.server import clock
 from agent.server.arrivals import Arrivals
 from agent.server.journal.store import DealRow, RoundRow
 from agent.server.wire import DEFAULT_ENVIRONMENT, Json
 from nlu.wire import json_number
+
+if TYPE_CHECKING:
+    from agent.seller.seller import Seller
 
 LONGEST_WARM_UP = 3600.0
 CONFIRMATION_GRACE = 120.0  # after the end, for word of an Accept that was still open
@@ -35,7 +38,7 @@ class Record:
 _RECORD = TypeAdapter(Record)
 
 
-def live_until(record: Record, seller: Seller | None) -> float:
+def live_until(record: Record, seller: "Seller | None") -> float:
     """After this the round needs no resuming."""
     if record.deadline is None:
         return record.created + LONGEST_WARM_UP
@@ -43,7 +46,7 @@ def live_until(record: Record, seller: Seller | None) -> float:
 
 
 def to_rows(
-    record: Record, port: int, utility: Json | None, seller: Seller | None
+    record: Record, port: int, utility: Json | None, seller: "Seller | None"
 ) -> tuple[RoundRow, list[DealRow]]:
     result = seller.takings() if seller else None
     row = RoundRow(
@@ -68,7 +71,7 @@ def to_rows(
     ]
 
 
-def from_row(row: RoundRow) -> tuple[Record, Json | None, Json]:
+def from_row(row: RoundRow) -> tuple[Record, Json | None, Json | None]:
     """The record, the utility and the seller's saved state."""
     state = json.loads(row.state)
     return _RECORD.validate_python(state["host"]), json.loads(row.utility or "null"), state["seller"]

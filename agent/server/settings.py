@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, Field, ValidationError
-
 from agent.seller.strategy import Strategy
+from agent.server import limits
 from agent.server.errors import StartupError
-from agent.server.wire import Name, first_problem
 
 SETTINGS_FILE = Path("appSettings.json")
 
@@ -34,48 +32,55 @@ class Settings:
     examples: Path | None = None
 
 
-class _Service(BaseModel):
-    protocol: Literal["http", "https"] = "http"
-    host: str = "localhost"
-    port: int | None = Field(None, ge=1, le=65535)
-
-
-class _ServiceMap(BaseModel):
-    orchestrator: _Service | None = Field(None, alias="environment-orchestrator")
-
-
-class _AppSettings(BaseModel):
-    defaultPort: int | None = Field(None, ge=1, le=65535)
-    name: Name | None = None
-    serviceMap: _ServiceMap | None = None
-
-
 def load_settings(path: Path | None = None, **flags: Any) -> Settings:
     """`path` must exist when given; otherwise the working folder's file is read if there is one."""
     settings = Settings()
     if path is not None or SETTINGS_FILE.is_file():
         settings = replace(settings, **_read_file(path or SETTINGS_FILE))
     settings = replace(settings, **{flag: value for flag, value in flags.items() if value is not None})
+    if not 0 < len(settings.name.strip()) <= limits.NAME_LENGTH:
+        raise StartupError(f"the agent's name must have 1 to {limits.NAME_LENGTH} characters")
     return replace(settings, orchestrator=_checked_url(settings.orchestrator))
 
 
 def _read_file(path: Path) -> dict[str, Any]:
     try:
-        saved = _AppSettings.model_validate(_decode(path.read_bytes()))
+        saved = _decode(path.read_bytes())
     except OSError as error:
         raise StartupError(f"cannot read {path}: {error.strerror}") from None
     except json.JSONDecodeError as error:
         raise StartupError(f"{path}, line {error.lineno}: not valid JSON ({error.msg})") from None
-    except ValidationError as error:
-        field, problem = first_problem(error)
-        raise StartupError(f"{path}: {field or 'the file'}: {problem}") from None
-    values: dict[str, Any] = {"port": saved.defaultPort, "name": saved.name}
-    if service := saved.serviceMap and saved.serviceMap.orchestrator:
-        host = (
-            f"[{service.host}]" if service.host.count(":") > 1 and "[" not in service.host else service.host
-        )
-        values["orchestrator"] = f"{service.protocol}://{host}" + (f":{service.port}" if service.port else "")
+    try:
+        return _settings_in(saved)
+    except TypeError as error:
+        raise StartupError(f"{path}: {error}") from None
+
+
+def _settings_in(saved: object) -> dict[str, Any]:
+    """Checked by hand: loading pydantic here would delay taking the port."""
+    values = {"port": _port(saved, "defaultPort"), "name": _entry(saved, "name", str)}
+    if service := _entry(_entry(saved, "serviceMap", dict) or {}, "environment-orchestrator", dict):
+        host, port = _entry(service, "host", str) or "localhost", _port(service, "port")
+        address = (f"[{host.strip('[]')}]" if host.count(":") > 1 else host) + (f":{port}" if port else "")
+        values["orchestrator"] = f"{_entry(service, 'protocol', str) or 'http'}://{address}"
     return {key: value for key, value in values.items() if value is not None}
+
+
+def _entry(table: object, key: str, kind: type) -> Any:
+    if not isinstance(table, dict):
+        raise TypeError("the settings must be a JSON object")
+    if (value := table.get(key)) is not None and not isinstance(value, kind):
+        raise TypeError(f"{key} must be {'an object' if kind is dict else 'a string'}, not {value!r}")
+    return value
+
+
+def _port(table: object, key: str) -> int | None:
+    """The sample agent's file has one port as a string and one as a number."""
+    if (value := _entry(table, key, object)) is None:
+        return None
+    if not str(value).strip().isdecimal() or not 0 < int(value) < 65536:
+        raise TypeError(f"{key} must be a port number, not {value!r}")
+    return int(value)
 
 
 def _decode(content: bytes) -> object:

@@ -99,18 +99,13 @@ class Rejection(InRound):
 Model = TypeVar("Model", bound=Wire)
 
 
-def first_problem(error: ValidationError) -> tuple[str, str]:
-    """The field, as a dotted path, and what is wrong with it."""
-    detail = error.errors(include_url=False, include_input=False)[0]
-    problem = "Input should be an object" if detail["type"] == "model_type" else detail["msg"]
-    return ".".join(str(part)[: limits.NAME_LENGTH] for part in detail["loc"]), problem
-
-
 def checked(model: type[Model], body: Json) -> Model:
     try:
         return model.model_validate(body)
     except ValidationError as error:
-        field, problem = first_problem(error)
+        detail = error.errors(include_url=False, include_input=False)[0]
+        problem = "Input should be an object" if detail["type"] == "model_type" else detail["msg"]
+        field = ".".join(str(part)[: limits.NAME_LENGTH] for part in detail["loc"])
         raise RequestError(400, problem, field or "body") from None
 
 
