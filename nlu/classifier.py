@@ -1,11 +1,13 @@
 """The intent classifier: a linear model over word and character n-grams, and optionally a sentence vector."""
 
 import json
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
+from struct import Struct
 from typing import Self
 
 import numpy as np
@@ -26,15 +28,19 @@ KINDS = "wpc"
 
 
 def word_features(word: str) -> list[str]:
-    if not word.islower() or word[0] == "@":  # a placeholder or a mark, whose spelling says nothing
+    if word.isupper() or not word[:1].isalpha():  # a placeholder or a mark, whose spelling says nothing
         return [f"w{word}"]
     padded = f"<{word}>"
     runs = (padded[start : start + size] for size in (2, 3, 4, 5) for start in range(len(padded) - size + 1))
     return [f"w{word}", *dict.fromkeys(f"c{run}" for run in runs)]
 
 
+def _pairs(words: Sequence[str]) -> set[tuple[str, str]]:
+    return set(pairwise(["<", *words, ">"]))
+
+
 def pair_features(words: Sequence[str]) -> list[str]:
-    return [f"p{first} {second}" for first, second in dict.fromkeys(pairwise(["<", *words, ">"]))]
+    return [f"p{first}\t{second}" for first, second in _pairs(words)]
 
 
 def example_key(words: Iterable[str]) -> str:
@@ -50,12 +56,12 @@ class Calibration:
     none: float
     none_per_novelty: float
 
-    def shares(self, scores: Floats, novelty: float) -> Floats:
+    def shares(self, scores: Iterable[float], novelty: float) -> list[float]:
         """Each intent's confidence. What they leave of 1 belongs to none of them."""
-        logits = scores * self.slope - (self.none + self.none_per_novelty * novelty)
-        odds = np.exp(np.minimum(logits, 60))
-        shares: Floats = odds / (odds.sum() + 1)
-        return shares
+        slope, none = self.slope, self.none + self.none_per_novelty * novelty
+        odds = [math.exp(min(score * slope - none, 600)) for score in scores]
+        scale = MOST_CONFIDENT_GUESS / (sum(odds) + 1)
+        return [each * scale for each in odds]
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,11 +110,35 @@ class Weights:
             )
 
 
+class _Lanes:
+    """A row of numbers as fixed-point lanes of one integer, so that adding integers adds rows.
+
+    On rows this short, NumPy's cost for each call is several times that of the arithmetic.
+    """
+
+    STEP = 2.0**-24
+    _ZERO = 2**62  # lifts each lane clear of borrowing from the next
+
+    def __init__(self, width: int) -> None:
+        self._layout = Struct(f"<{width}q")
+        self._zeros = int.from_bytes(self._layout.pack(*[self._ZERO] * width), "little")
+
+    def pack(self, rows: Floats) -> list[int]:
+        lifted = (np.rint(rows / self.STEP).astype(np.int64) + self._ZERO).astype("<i8")
+        return [int.from_bytes(row.tobytes(), "little") - self._zeros for row in lifted]
+
+    def unpack(self, packed: int) -> list[int]:
+        """Each lane as a count of STEPs."""
+        lanes = self._layout.unpack((packed + self._zeros).to_bytes(self._layout.size, "little"))
+        return [lane - self._ZERO for lane in lanes]
+
+
 class Scorer:
-    """Weights arranged so that a message is scored by adding up one row for each feature."""
+    """Weights arranged so that a message is scored by adding up one row for each word and each pair."""
 
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
+        self._bias: list[float] = weights.bias.tolist()
         known = len(weights.features)
         self._rows = {feature: row for row, feature in enumerate(weights.features)}
         self._unseen_rows = {kind: known + offset for offset, kind in enumerate(KINDS)}
@@ -117,32 +147,32 @@ class Scorer:
         self._table[:known, :-2] = weights.ngrams * weights.values[:, None]
         self._table[:known, -2] = np.square(weights.values)
         self._table[known:, -1] = np.square(weights.unseen_values)
-        self._word_total: Callable[[str], Floats] = lru_cache(maxsize=8192)(
-            lambda word: self._total(word_features(word))
-        )
 
-    def _total(self, features: Iterable[str]) -> Floats:
-        find, unseen = self._rows.get, self._unseen_rows
-        rows = [find(feature, unseen[feature[0]]) for feature in features]
-        total: Floats = self._table.take(rows, axis=0).sum(axis=0)
-        return total
+        self._lanes = _Lanes(self._table.shape[1])
+        pairs = {tuple(name[1:].split("\t")): row for name, row in self._rows.items() if name[0] == "p"}
+        *packed, self._unseen_pair = self._lanes.pack(self._table[[*pairs.values(), self._unseen_rows["p"]]])
+        self._pairs = dict(zip(pairs, packed, strict=True))
+        self._word: Callable[[str], int] = lru_cache(maxsize=8192)(self._pack_word)
 
-    def score(self, words: Sequence[str], vector: Floats | None = None) -> tuple[Floats, float]:
+    def _pack_word(self, word: str) -> int:
+        rows = [self._rows.get(feature, self._unseen_rows[feature[0]]) for feature in word_features(word)]
+        return self._lanes.pack(self._table[rows].sum(axis=0, keepdims=True))[0]
+
+    def score(self, words: Sequence[str], vector: Floats | None = None) -> tuple[list[float], float]:
         """A score for each label, and the share of the wording that no example has."""
-        total = sum(map(self._word_total, dict.fromkeys(words)), self._total(pair_features(words)))
-        known, unseen = total[-2:].tolist()
-        scores = total[:-2] * (known + unseen) ** -0.5 + self.weights.bias
-        if vector is not None:
-            scores += vector @ self.weights.sentence
-        return scores, unseen / (known + unseen)
+        total = sum(map(self._pairs.get, _pairs(words), repeat(self._unseen_pair)))
+        *sums, known, unseen = self._lanes.unpack(sum(map(self._word, set(words)), total))
+        scale = math.sqrt(_Lanes.STEP / (known + unseen))
+        bias = self._bias if vector is None else (self.weights.bias + vector @ self.weights.sentence).tolist()
+        return [each * scale + base for each, base in zip(sums, bias, strict=True)], unseen / (known + unseen)
 
     def confidences(self, words: Sequence[str], vector: Floats | None = None) -> dict[str, float]:
         """Each intent's confidence, NotUnderstood included. They add up to 1."""
         weights = self.weights
         if weights.taught and (intent := weights.taught.get(example_key(words))):
             return dict.fromkeys([*weights.labels, NOT_UNDERSTOOD], 0.0) | {intent: 1.0}
-        shares = weights.calibration.shares(*self.score(words, vector)) * MOST_CONFIDENT_GUESS
-        confidences = dict(zip(weights.labels, shares.tolist(), strict=True))
+        shares = weights.calibration.shares(*self.score(words, vector))
+        confidences = dict(zip(weights.labels, shares, strict=True))
         confidences[NOT_UNDERSTOOD] = 0.0
         confidences[NOT_UNDERSTOOD] = min(1 - sum(confidences.values()), MOST_CONFIDENT_GUESS)
         return confidences

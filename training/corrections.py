@@ -24,6 +24,9 @@ def read_corrections(path: Path) -> Material:
         if case.text.strip()
     ]
     material = Material(examples)
+    material.left_out += [
+        f"{path}, line {case.line}: it has no text" for case in cases if not case.text.strip()
+    ]
     if with_terms := sum(bool(case.quantity) or case.price is not None for case in cases):
         material.left_out.append(
             f"{path}: goods and prices ({with_terms} of {len(cases)} cases): a case teaches only its intent, "

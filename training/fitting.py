@@ -62,7 +62,7 @@ def fit(
     """Train FOLDS + 1 models, telling `advance` how many are done. `off_topic` only calibrates."""
     learner = _Learner(samples, seed)
     folds = _assign_folds(samples, seed)
-    scored: dict[int, tuple[Floats, float]] = {}
+    scored: dict[int, tuple[list[float], float]] = {}
     for fold in range(FOLDS):
         held = np.flatnonzero(folds == fold).tolist()
         if 0 < len(held) < len(samples):
@@ -73,7 +73,8 @@ def fit(
     advance(FOLDS + 1)
     calibration = _calibrate(weights, samples, scored, off_topic)
     taught = {example_key(sample.words): sample.intent for sample in samples if sample.example.own}
-    held_out = [weights.labels[scored[index][0].argmax()] for index in range(len(samples))]
+    taught.pop("", None)  # a wordless example must not speak for every wordless message
+    held_out = [weights.labels[int(np.argmax(scored[index][0]))] for index in range(len(samples))]
     return Fit(replace(weights, calibration=calibration, taught=taught), held_out)
 
 
@@ -93,7 +94,7 @@ def _assign_folds(samples: Sequence[Sample], seed: int) -> NDArray[np.intp]:
 def _calibrate(
     weights: Weights,
     samples: Sequence[Sample],
-    scored: dict[int, tuple[Floats, float]],
+    scored: dict[int, tuple[list[float], float]],
     off_topic: Sequence[Sample],
 ) -> Calibration:
     sizes = Counter(example.intent for example in {sample.example for sample in samples})

@@ -1,8 +1,10 @@
 """What `train` shows in a terminal."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from unicodedata import normalize
 
 from rich import box
 from rich.console import Console
@@ -36,7 +38,7 @@ def show_progress(console: Console) -> Iterator[Progress]:
 
 def print_report(report: TrainingReport, out: Path, console: Console) -> None:
     sources, lexicon = report.sources, report.sources.lexicon
-    table = Table("Intent", "Examples", "Held-out accuracy", "Most often taken for", box=box.SIMPLE_HEAD)
+    table = Table("Intent", "Examples", "Accuracy", "Often taken for", box=box.SIMPLE_HEAD)
     table.columns[1].justify = table.columns[2].justify = "right"
     table.columns[0].overflow = table.columns[3].overflow = "fold"
     for score in report.intents:
@@ -60,7 +62,7 @@ def print_report(report: TrainingReport, out: Path, console: Console) -> None:
 
     thin = [f"{score.intent} has {score.examples}" for score in report.intents if score.thin]
     _section(console, f"Thin intents (give each at least {THIN} differently worded examples)", thin)
-    _section(console, "Intents that differ only in capitals, and are kept apart", _case_twins(report))
+    _section(console, "Intents with nearly the same name, which are kept apart", _namesakes(report))
     _section(console, "Examples that contradict each other", [_describe(c) for c in report.contradictions])
     _section(console, "Not carried over", sources.left_out)
     say(console, f'\nWrote {out}. Use it with: humaine-agent serve --model "{out}"')
@@ -73,10 +75,12 @@ def _section(console: Console, title: str, lines: Sequence[str]) -> None:
         say(console, f"  {line}")
 
 
-def _case_twins(report: TrainingReport) -> list[str]:
+def _namesakes(report: TrainingReport) -> list[str]:
     spellings: dict[str, list[str]] = {}
     for score in report.intents:
-        spellings.setdefault(score.intent.casefold(), []).append(score.intent)
+        spellings.setdefault(re.sub(r"[\W_]", "", normalize("NFKC", score.intent).casefold()), []).append(
+            score.intent
+        )
     return [" and ".join(names) for names in spellings.values() if len(names) > 1]
 
 

@@ -95,6 +95,10 @@ def _read_patterns(path: Path) -> Material:
     except PatternError as error:
         place = re.fullmatch(r"(?:, line (\d+))?: (.*)", str(error).removeprefix(str(path)), re.DOTALL)
         line, problem = place.groups() if place else (None, str(error))
+        if line and re.search(
+            "[“”‘’\u00a0]", "".join(read_text(path).split("\n")[int(line) - 1 : int(line)])
+        ):
+            problem += "; the line has a curly quote or a no-break space, as word processors write"
         raise SourceError(path, problem, int(line) if line else None) from None
 
 

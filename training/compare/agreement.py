@@ -56,7 +56,7 @@ class Row:
         checks = {
             "intent": comparable and self.watson.intent_name != self.ours.intent_name,
             "entities": bool(self.watson.unmatched or self.ours.unmatched),
-            "bid": self.watson.bid is not None and self.watson.bid != self.ours.bid,
+            "bid": self.ours.bid is not None and self.watson.bid != _terms(self.ours.bid),
         }
         return [name for name, differs in checks.items() if differs]
 
@@ -148,9 +148,7 @@ def _row(recording: Recording, reader: Reader, meta: Mapping[str, Any]) -> Row:
     if intent and known and meta["negotiation_rules"]:
         bid = sample_agent_bid(intent.name, theirs, recording.role)
     watson = Side(intent, theirs, bid, _unmatched(theirs, ours))
-    our_side = Side(
-        _top(reading.intents), ours, _terms(reading.bid) if bid else None, _unmatched(ours, theirs)
-    )
+    our_side = Side(_top(reading.intents), ours, reading.bid if bid else None, _unmatched(ours, theirs))
     return Row(recording, watson, our_side, known)
 
 

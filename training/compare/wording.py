@@ -59,7 +59,12 @@ def describe_bid(bid: Bid | None) -> str:
         return "not compared"
     goods = ", ".join(f"{wire.json_number(amount)} {good}" for good, amount in bid.quantity.items())
     price = f"for {wire.json_number(bid.price.value)} {bid.price.unit}" if bid.price else ""
-    return " ".join(filter(None, (bid.type.value, goods, price)))
+    doubts = [
+        *(f"unclear unit: {unit} of {good}" for good, unit in bid.unclear_units.items()),
+        *(f"no amount: {good}" for good in bid.missing_amounts),
+        *(f"not on sale: {good}" for good in bid.unknown_goods),
+    ]
+    return " ".join(filter(None, (bid.type.value, goods, price, *(f"({doubt})" for doubt in doubts))))
 
 
 def pieces(text: str, side: Side) -> Iterator[tuple[str, list[Entity]]]:

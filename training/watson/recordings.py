@@ -6,7 +6,7 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 from rapidfuzz.distance import Indel
 
 from nlu.reading import MAX_TEXT_LENGTH, Entity, Intent
@@ -32,7 +32,7 @@ class Recording:
 
 class _Intent(Located):
     intent: str
-    confidence: float = 1
+    confidence: float = Field(1, ge=0, le=1.001)
 
 
 class _Amount(Located):
@@ -109,7 +109,7 @@ def _recording(entry: _Answer, path: Path) -> Recording:
     spelling = next(
         (part for part in (result.spelling, reply.spelling, reply.input) if part.original_text), None
     )
-    texts = (spelling and spelling.original_text, entry.text, asked.text, reply.input.text)
+    texts = (spelling.original_text if spelling else None, entry.text, asked.text, reply.input.text)
     text = next((text for text in texts if text is not None), None)
     if text is None and entry.request:
         text = ""  # a conversation's opening turn

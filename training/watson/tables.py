@@ -21,6 +21,7 @@ _HEADINGS = {
     "entity": re.compile(r"entit(y|ies)( name)?"),
     "value": re.compile(r"(entity )?values?( name)?"),
 }
+_SPELLINGS_HEADING = re.compile(r"syn|pattern|alias|^\W*$", re.IGNORECASE)
 _LAYOUTS = "example,intent or entity,value,synonym,..."
 
 
@@ -59,7 +60,7 @@ def read_table(path: Path) -> Material:
     if "intent" in columns:
         _read_intents(path, body, columns, len(header.raw) if header else 2, delimiter, material)
     else:
-        _read_entities(path, body, columns, material)
+        _read_entities(path, body, columns, header, material)
     return material
 
 
@@ -158,7 +159,10 @@ def _read_intents(
         if len(row.raw) > width:
             # An example typed with an unquoted comma is clear enough when a known intent ends the row.
             if width > 2 or columns["example"] or row.cell(-1) not in known or intent in known:
-                problem = f"{len(row.raw)} cells, not {width}; put an example with {delimiter!r} in quotes"
+                problem = (
+                    f"{len(row.raw)} cells, not {width}; put an example with {delimiter!r} in quotes, "
+                    f"or add a first row that names every column ({_LAYOUTS})"
+                )
                 raise SourceError(path, problem, row.line)
             text, intent = (delimiter + " ").join(row.raw[:-1]), row.cell(-1)
         if not intent:
@@ -172,13 +176,20 @@ def _is_pattern(cell: str) -> bool:
     return len(cell) > 2 and cell[0] == cell[-1] == "/"
 
 
-def _read_entities(path: Path, rows: Sequence[_Row], columns: dict[str, int], material: Material) -> None:
+def _read_entities(
+    path: Path, rows: Sequence[_Row], columns: dict[str, int], header: _Row | None, material: Material
+) -> None:
     collector = EntityCollector(path)
+    not_spellings = set(columns.values())
+    for column, heading in enumerate(header.raw if header else ()):
+        if column not in not_spellings and not _SPELLINGS_HEADING.search(heading):
+            not_spellings.add(column)
+            material.left_out.append(f"{path}: the column {tidy(heading)!r}, which is not headed as synonyms")
     for row in rows:
         entity, value = row.cell(columns["entity"]).removeprefix("@"), row.cell(columns["value"])
         if not entity or not (value or entity.startswith("sys-")):
             raise SourceError(path, "a row needs both an entity and a value", row.line)
-        cells = [cell.strip() for column, cell in enumerate(row.raw) if column not in columns.values()]
+        cells = [cell.strip() for column, cell in enumerate(row.raw) if column not in not_spellings]
         patterns = [cell[1:-1] for cell in cells if _is_pattern(cell)]
         synonyms = [cell for cell in cells if not _is_pattern(cell)]
         if any(cell.startswith("/") for cell in synonyms) and any(cell.endswith("/") for cell in synonyms):

@@ -1,0 +1,55 @@
+import codecs
+
+import pytest
+
+from training import textfiles
+from training.errors import SourceError
+from training.textfiles import read_text, tidy
+
+TEXT = "café for €2\nI’ll take it\n"
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_every_way_of_saving_reads_the_same(tmp_path, encoding, line_end):
+    (path := tmp_path / "a.txt").write_bytes(TEXT.replace("\n", line_end).encode(encoding))
+    assert read_text(path) == TEXT
+
+
+def test_files_joined_from_different_editors(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes(TEXT.encode("utf-8-sig") * 2 + TEXT.encode("cp1252"))
+    assert read_text(path) == TEXT * 3
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"PK\x03\x04rest", "Excel workbook"),
+        (b"fine\n\x01\x02\x03\n", "line 2: binary data"),
+        (b"fine\nfine\n\x81\x8d\n", "line 3: neither UTF-8 nor"),
+        (codecs.BOM_UTF16_LE + b"a\x00b", "damaged UTF-16"),
+    ],
+)
+def test_what_is_not_text_is_named(tmp_path, data, message):
+    (path := tmp_path / "a.csv").write_bytes(data)
+    with pytest.raises(SourceError, match=message):
+        read_text(path)
+
+
+def test_missing_files_folders_and_huge_files_are_refused(tmp_path, monkeypatch):
+    with pytest.raises(SourceError, match="no such file"):
+        read_text(tmp_path / "absent")
+    with pytest.raises(SourceError, match="a folder"):
+        read_text(tmp_path)
+    with pytest.raises(SourceError):
+        read_text(tmp_path / ("a" * 300))
+    monkeypatch.setattr(textfiles, "MAX_FILE_BYTES", 3)
+    (path := tmp_path / "a.txt").write_bytes(b"four")
+    with pytest.raises(SourceError, match="larger than the limit"):
+        read_text(path)
+
+
+def test_tidy_removes_what_cannot_be_seen():
+    assert tidy("\u200b cafe\u0301\u00a0 au\tlait ") == "café au lait"
