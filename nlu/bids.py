@@ -8,7 +8,7 @@ from nlu.grammar.evidence import Evidence
 from nlu.grammar.items import Item, Outline, outline_of
 from nlu.grammar.measures import join_measures
 from nlu.grammar.orders import base_amount, settle_amounts
-from nlu.grammar.prices import SURE_OF_OFFER, Price, find_prices, reconsider
+from nlu.grammar.prices import Price, find_prices
 from nlu.grammar.rules import RULES, covered
 from nlu.grammar.totals import Terms, rate_item, rate_size, settle_terms
 from nlu.intents import intents_for
@@ -33,13 +33,11 @@ def draw_reading(message: Message, role: str, scores: Mapping[str, float], rules
     outline = outline_of(join_measures(message.tokens, stock), stock)
     cues = RULES.find(outline.tags, "seller" if selling else "buyer")
     counts = settle_amounts(outline, cues, stock)
-    prices = find_prices(outline, cues, counts, selling, scores.get("Offer", 0) >= SURE_OF_OFFER)
-    if prices:
-        reconsider(prices, outline, cues, scores)
+    prices = find_prices(outline, cues, counts, selling, scores)
     terms = settle_terms(outline, cues, prices, stock, selling)
     decision = decide(Evidence(outline.tags, cues, prices, terms, scores))
     kind = _TYPES[decision.act][selling]
-    aside = covered(cues, "aside") - covered(cues, "supposed")
+    aside = covered(cues, "aside") - covered(cues, "still_wanted")
     named = [item for item in outline.items if item.negated and item.at not in aside] + terms.items
     return Reading(
         text=message.text,

@@ -71,8 +71,8 @@ _TOKEN = re.compile(
     | (?P<odd_word> {_LETTERS}++(?:'{_LETTERS}++)* )
     | (?P<CODE> \d++(?:st|nd|rd|th)\b | \d++(?P<by>[-/.])\d++(?:(?P=by)\d++)++ | \d++(?:\.\d++)?e[-+]?\d++ | \d{{3}}-\d{{4}}\b )
     | (?P<TIME> \d\d?:\d\d\b )
-    | (?P<FRACTION> \d\d?/\d\d?(?![\d.,]\d|\d) | [{_FRACTION_SIGNS}] )
-    | (?P<DIGITS> [1-9]\d{{0,2}}(?:,\d{{3}})++(?!\d)(?:\.\d++)? | \d{{1,3}}(?:\.\d{{3}})++,\d\d?(?!\d)
+    | (?P<FRACTION> (?:\d\d?/\d\d?|[1-3][ ]/[ ][2-48])(?![.,]?\d)(?:(?:th|rd)s?\b)? | [{_FRACTION_SIGNS}] )
+    | (?P<DIGITS> [1-9]\d{{0,2}}(?:[ ]000)++(?!\d) | [1-9]\d{{0,2}}(?:,\d{{3}})++(?!\d)(?:\.\d++)? | \d{{1,3}}(?:\.\d{{3}})++,\d\d?(?!\d)
         | \d++,\d\d?(?![\d/]|[.,]\d) | \d++(?:\.\d++)? | (?<![\w.])\.\d++ )
     | (?P<stop> [.!?\n][.!?\s]*?(?=[^.!?\s]|(?<![\w.])\.\d|\Z) )
     | (?P<mark> (?P<sign>[^\s_"'`])(?P=sign)*+ )
@@ -85,7 +85,20 @@ _MARKUP = re.compile(r"</?[a-z][\w:-]*+(?:\s[^<>]{0,200}+)?/?>|&#?\w{2,8};|https
 _LINE_BREAK_TAG = re.compile(r"</?(?:br|p|li|div|tr)\b")
 _LIST_NUMBER = re.compile(r"^[ \t]*+\d\d?[.)](?=[ \t]+\S)|(?<![^ ])\d\)(?= )", re.MULTILINE)
 _SMILEY = re.compile(r"(?<!\S)[:;=]-?[()dp/](?!\w)|<3\b(?! ?\w)")
-_MARK_TAGS = {";": ",", "|": ",", "•": ",", "·": ",", "&": "and", "+": "plus", "×": "x", "[": "(", "]": ")"}
+_EITHER_NUMBER = re.compile(r"(?<=[a-z])\(e?s\)")
+_MARK_TAGS = {
+    ";": ",",
+    "|": ",",
+    "•": ",",
+    "·": ",",
+    "&": "and",
+    "+": "plus",
+    "×": "x",
+    "→": ":",
+    ">": ":",
+    "[": "(",
+    "]": ")",
+}
 _LOOK_ALIKES = dict(
     zip("‘’‚‛′´ʼ“”„«»‐‑‒–—―−⁄…。、\u2028\u2029", "'''''''\"\"\"\"\"-------/..,\n\n", strict=True)
 )
@@ -128,6 +141,7 @@ def _plain(text: str) -> str:
     if "<" in plain or "&" in plain or "://" in plain:
         plain = _MARKUP.sub(_blank_markup, plain)
     if ")" in plain or "\n" in plain:
+        plain = _EITHER_NUMBER.sub(lambda match: " " * len(match[0]), plain)
         numbering = [marker.strip()[:-1] for marker in _LIST_NUMBER.findall(plain)]
         if numbering[:2] == ["1", "2"]:
             plain = _LIST_NUMBER.sub(_blank, plain)

@@ -5,9 +5,10 @@ from nlu.grammar.prices import Price
 from nlu.grammar.rules import Cue, word_class
 from nlu.reading import PriceRole
 
-# The classifier's score for AcceptOffer: enough without any rule, enough beside a bare "yes", and so little
-# that it overrules a rule.
+# The classifier's score for AcceptOffer: enough without any rule, enough where a rule might have matched and did
+# not, enough beside a bare "yes", and so little that it overrules a rule.
 _ALONE = 0.9
+_AGAINST_RULES = 0.98
 _BESIDE_A_YES = 0.7
 _OVERRULES = {"commit": 0.03, "consent": 0.15, "approval": 0.25}
 # A message with more yeses than this is judged by its last ones.
@@ -26,13 +27,16 @@ _CHANGES = frozenset(
     {"also", "too", "add", "extra", "another", "more", "instead", "plus", "make", "change", "only"}
 )
 _RESTATING = frozenset({"take", "get", "buy", "sell", "give", "i", "we", "you", "purchase", "order"})
+_OFFERING = frozenset({"will", "can", "to"})
+_REFERRING = frozenset({"the", "your", "that", "gladly", "happily", "happy", "glad", "ITEM"})
 _WARY = _NEGATORS | _CONTRASTS | _ASKING | {"?", "would", "could", "should", "UNREADABLE"}
 
 
 def accepts(evidence: Evidence) -> bool:
     yeses = sorted(evidence.found(*AGREEMENTS), key=lambda yes: yes.end)[-_YESES_WEIGHED:]
     if not yeses:
-        return _classifier_accepts(evidence, _ALONE)
+        # A word such as "deal" that no rule took for a yes is the kind that misleads the classifier.
+        return _classifier_accepts(evidence, _AGAINST_RULES if "accepting" in evidence.cues else _ALONE)
     firm = [yes for yes in yeses if yes.rule.signal != "approval"]
     yeses = firm or yeses
     return (
@@ -132,36 +136,29 @@ def _restates_only(evidence: Evidence, firm: list[Cue]) -> bool:
 
 
 def _is_counter(evidence: Evidence, price: Price, firm: list[Cue]) -> bool:
+    """Whether a price beside a yes is the speaker's own new one."""
     tags = evidence.tags
-    if "only" in tags[price.at + 1 : price.at + 2] or tags[price.at + 1 : price.at + 3] == [",", "not"]:
+    lone_yes = len({yes.start for yes in evidence.found(*AGREEMENTS)}) == 1
+    if tags[price.at + 1] == "only" or tags[price.at + 1 : price.at + 3] == [",", "not"]:
         return True
     if holder := next((yes for yes in firm if yes.start <= price.at < yes.end), None):
         # "I can accept $5", with no other yes, is how an offer is made.
-        words = tags[holder.start : price.at]
-        offering = not {"will", "can", "to"}.isdisjoint(words) and {"the", "your", "that"}.isdisjoint(words)
-        return (
-            offering
-            and words[0] in ("i", "we")
-            and len(evidence.found(*AGREEMENTS)) == 1
-            and len(words) < 7
-            and "gladly" not in words
-        )
+        words = set(tags[holder.start : price.at])
+        return lone_yes and "accept" in words and bool(words & _OFFERING) and not words & _REFERRING
     commits = [yes for yes in firm if yes.rule.signal == "commit"]
-    if not commits:
-        return True
-    if any(yes.rule.name == "seller_confirms" for yes in commits):
-        return tags[evidence.sentence(price.at).stop] == "?"
+    asked = tags[evidence.sentence(price.at).stop] == "?"
+    if not commits or any(yes.rule.name == "seller_confirms" for yes in commits):
+        return asked or not commits
+    rule = price.cue.rule.name if price.explicit and price.cue else ""
     if price.at < commits[0].start:
         # "$5? Deal!" repeats a price; "I'll give you $5, deal" and "for $5, it's a deal" name one.
-        link = tags[price.at : commits[0].start]
         fronted = tags[price.at - 1] in ("for", "at") and tags[price.at - 2] in MARKS
         return (
-            price.cue_name not in ("", "alone", "after_a_cue", "before_a_cue", "your_price")
-            or fronted
-            or MARKS.isdisjoint(link)
+            rule not in ("", "your_price") or fronted or MARKS.isdisjoint(tags[price.at : commits[0].start])
         )
-    framed = price.cue_name in ("how_about", "would_you", "no_further", "ultimatum", "furthest")
-    return framed or tags[evidence.sentence(price.at).stop] == "?"
+    if commits[0].rule.name == "take_it" and lone_yes and tags[price.at - 1] == "for":
+        return True
+    return asked or rule in ("how_about", "would_you", "no_further", "ultimatum", "furthest")
 
 
 def _fits_the_rest(evidence: Evidence, yeses: list[Cue]) -> bool:
@@ -200,6 +197,6 @@ def _classifier_accepts(evidence: Evidence, least: float) -> bool:
         and not any(item.count for item in evidence.terms.items)
         and _WARY.isdisjoint(evidence.rest())
         and not evidence.live(
-            "condition", "hesitation", "caveat", "refusal", "complaint", "no", "request", "haggle"
+            "condition", "hesitation", "caveat", "refusal", "complaint", "no", "request", "haggle", "question"
         )
     )

@@ -127,7 +127,7 @@ def _asks_for_goods(evidence: Evidence, refusing: bool) -> bool:
     counted = any(item.count is not None for item in items)
     if counted and (len(rest) - len(items) <= 3 or evidence.chat_score < _SURE_OF_CHAT):
         return True
-    return evidence.score("Offer") >= SURE
+    return evidence.score("Offer") >= (SURE if len(rest) - len(items) > 3 else evidence.chat_score)
 
 
 def _guess(evidence: Evidence) -> tuple[Act, bool]:

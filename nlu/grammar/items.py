@@ -91,7 +91,7 @@ def _amount_before(tokens: list[Token], good: int) -> int | None:
     if owned and tokens[at - 1].tag != "of":
         return None
     at -= owned
-    while tokens[at].tag in _LINKS:
+    while tokens[at].tag in _LINKS or (tokens[at].tag == ":" and tokens[at - 1].tag == "each"):
         at -= 1
     if tokens[at].tag == "-" and tokens[at - 2].tag in (".", ","):
         at -= 1
@@ -172,6 +172,8 @@ def _bare_tag(tokens: list[Token], at: int) -> str:
     if number.text == "one":
         counts = tokens[at - 1].tag in _BEFORE_COUNT and following.tag in AFTER_PRICE
         return "COUNT" if counts else "one"
+    if number.form == "fraction" and number.value > 1 and tokens[at - 1].tag in ("for", "pay", "you"):
+        return "NUMBER" if following.tag in AFTER_PRICE else "COUNT"
     if number.form in ("dozen", "couple", "pair", "fraction"):
         return "half" if number.text == "half" else "COUNT"
     if following.tag in ("in", "a") and tokens[at + 2].tag in ("the", "stock", "day"):

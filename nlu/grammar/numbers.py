@@ -5,6 +5,7 @@ for a "one" that may stand for a thing. Each rule takes the tokens and a positio
 position after it. Examples are in numbers.toml.
 """
 
+import re
 import unicodedata
 from decimal import Decimal
 from functools import cache
@@ -30,7 +31,7 @@ _SMALL = frozenset(DIGIT_WORDS + TEENS + TENS)
 _BAKERS = frozenset({"baker", "bakers"})
 NUMBER_WORDS = _SMALL | _MULTIPLIERS | frozenset(_DENOMINATORS) | {"couple", "pair"}
 _STARTERS = NUMBER_WORDS | _BAKERS | {"DIGITS", "FRACTION", "a", "an", "point"}
-_CONTINUERS = NUMBER_WORDS | _BAKERS | {"FRACTION", "and", "point", "k", "-", "/"}
+_CONTINUERS = NUMBER_WORDS | _BAKERS | {"FRACTION", "brace", "gross", "and", "point", "k", "-", "/"}
 _BEFORE_PRONOUN = frozenset({"the", "this", "that", "which", "no", "any", "every", "each", "another", "last"})
 _MAX_DIGITS = 30
 
@@ -47,7 +48,7 @@ def _digits(text: str) -> Decimal:
     whole, comma, rest = text.rpartition(",")
     if comma and len(rest) < 3:
         return Decimal(f"{whole.replace('.', '')}.{rest}")
-    return Decimal(text.replace(",", ""))
+    return Decimal(text.replace(",", "").replace(" ", ""))
 
 
 def _below_hundred(tokens: list[Token], at: int) -> Found:
@@ -121,7 +122,7 @@ def _decimals(tokens: list[Token], whole: Decimal, end: int) -> tuple[Decimal, i
 def _fraction(tokens: list[Token], at: int) -> Found:
     token = tokens[at]
     if token.tag == "FRACTION":
-        top, bottom = unicodedata.normalize("NFKD", token.text).replace("⁄", "/").split("/")
+        top, bottom = re.findall(r"\d+", unicodedata.normalize("NFKD", token.text))
         return (Decimal(top) / int(bottom), at + 1) if 0 < int(bottom) <= 16 >= int(top) else None
     if token.tag in ("half", "quarter"):
         return ONE / _PARTS[token.tag], at + 1
@@ -177,6 +178,8 @@ def _number(tokens: list[Token], at: int) -> tuple[Decimal, int, str] | None:
     if tokens[after].tag in _BAKERS:
         after += 1 + (tokens[after + 1].tag == "'s")
         return (Decimal(13), after + 1, "dozen") if tokens[after].tag == "dozen" else None
+    if tokens[after].tag in ("brace", "gross") and after > at:
+        return Decimal(2 if tokens[after].tag == "brace" else 144), after + 1, "dozen"
     if tokens[after].tag == "pair":
         counted = tokens[at - 1].tag == "DIGITS" or tokens[at - 1].tag in _SMALL
         return None if counted else (Decimal(2), after + 1, "pair")
@@ -204,7 +207,16 @@ def _number_token(tokens: list[Token], at: int) -> Joined:
     if not found:
         return None
     value, end, form = found
-    return joined("NUMBER" if value <= MAX_AMOUNT else "UNREADABLE", tokens[at:end], "", value, form), end
+    number = joined("NUMBER" if value <= MAX_AMOUNT else "UNREADABLE", tokens[at:end], "", value, form)
+    return number, end + _afterthought(tokens, end, value)
+
+
+def _afterthought(tokens: list[Token], at: int, value: Decimal) -> int:
+    """How many tokens after a number add nothing to it: "5-ish", "5 or so", "twenty (20)"."""
+    word = tokens[at].tag
+    if word == "(" and (repeated := _below_hundred(tokens, at + 1)):
+        return repeated[1] + 1 - at if repeated[0] == value and tokens[repeated[1]].tag == ")" else 0
+    return 2 if word == "or" and tokens[at + 1].tag == "so" else int(word == "ish")
 
 
 def join_numbers(tokens: list[Token]) -> list[Token]:

@@ -112,7 +112,8 @@ def _late_targets(
     if correction := _follows(cues.get("correction", ()), at, tags):
         about_price = last_price > earlier[-1].at or (last_price and tags[correction.end - 1] == "it")
         return [] if about_price and tags[at] == "NUMBER" else earlier
-    if tags[at - 1] in ("another", "extra") and tags[at + 1] not in ("for", "of"):
+    more = tags[at - 1] in ("another", "extra") or " more " in outline.tokens[at].text
+    if more and tags[at + 1] not in ("for", "of"):
         return [_more_of(earlier[-1], at, outline)]
     lacking = [item for item in earlier if item.count is None]
     named = earlier[-1].at >= at - 2 and tags[at - 1] == "to" and "change" in tags[at - 5 : at]
@@ -140,7 +141,7 @@ def settle_amounts(outline: Outline, cues: Cues, stock: Stock) -> set[int]:
     """Completes the outline's items, and returns the positions of bare numbers that are no prices."""
     if len(outline.items) > 1:
         _share_amounts(outline)
-    negated = covered(cues, "removed", "unwanted")
+    negated = covered(cues, "removed", "unwanted") - covered(cues, "still_wanted")
     for item in outline.items:
         item.negated = item.at in negated or item.count == 0
     if "NUMBER" in outline.tags or "COUNT" in outline.tags or "MEASURE" in outline.tags:

@@ -1,4 +1,4 @@
-"""Gives each price in a message its role."""
+"""Finds the prices in a message, and gives each its role."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from nlu.grammar.items import Outline, looks_like_money
 from nlu.grammar.money import DEFAULT_CURRENCY
-from nlu.grammar.rules import GRAMMAR_WORDS, Cue, Cues
+from nlu.grammar.rules import GRAMMAR_WORDS, Cue, Cues, word_class
 from nlu.reading import Money, PriceRole
-from nlu.tokens import Token
+from nlu.tokens import MARGIN, Token
 
 # Of the matches that cover one price, the highest rank decides, and among equals the one that starts nearest.
 _SIGNALS = {
@@ -22,8 +22,22 @@ _SIGNALS = {
     "less": (4, PriceRole.LESS),
     "more": (4, PriceRole.MORE),
 }
-SURE_OF_OFFER = 0.8
+# The classifier's scores that settle what no rule does: that a number is a price, that a budget is an offer,
+# and that a sum of money, or a bare number, is only chatted about.
+_NUMBER_IS_PRICE = 0.8
+_BUDGET_IS_OFFER = 0.5
+_NO_OFFER = {"MONEY": 0.85, "NUMBER": 0.6}
+
 _RANGE_LINKS = frozenset({"-", "to", "or"})
+_COMPARING = frozenset({"more", "less", "over", "under", "higher", "lower", "above", "below"})
+_STILL_OFFERED = _COMPARING | word_class("insisting")
+_NOT_BEFORE_PRICE = word_class("not_before_price")
+_ARRIVING = word_class("arriving")
+_YEARS = range(1950, 2040)
+_WHOLE_PURSE = frozenset(
+    {"total", "left", "remaining", "today", "overall", "altogether", "round", "whole", "entire"}
+)
+_AT_MOST = frozenset({"only", "just", "max", "maximum"})
 
 
 @dataclass(slots=True)
@@ -31,20 +45,56 @@ class Price:
     token: Token
     at: int  # its position in the outline
     role: PriceRole
-    explicit: bool  # put forward in so many words, rather than only mentioned
     currency: str
-    cue_name: str  # the rule that gave it its role, if any
+    cue: Cue | None  # the match that gave it its role
 
     @property
     def money(self) -> Money:
         return Money(self.token.value, self.currency)
 
+    @property
+    def explicit(self) -> bool:
+        """Whether it is put forward in so many words, rather than only mentioned."""
+        return self.cue is not None and self.cue.rule.signal != "priced"
+
+
+def find_prices(
+    outline: Outline, cues: Cues, counts: set[int], selling: bool, scores: Mapping[str, float]
+) -> list[Price]:
+    """`counts` are the positions of numbers that count goods, and `scores` are the classifier's."""
+    tags, tokens = outline.tags, outline.tokens
+    places = [at for at, tag in enumerate(tags) if tag in ("MONEY", "NUMBER") and at not in counts]
+    if not places:
+        return []
+    deciding = _deciding_cues(outline, cues)
+    currency = next((tokens[at].name for at in places if tags[at] == "MONEY"), DEFAULT_CURRENCY)
+    prices: list[Price] = []
+    for at in places:
+        token, cue = tokens[at], deciding.get(at)
+        if prices and _ends_range(prices[-1], at, outline):
+            # Of "5 or 6 dollars", a buyer has offered 5 and a seller has asked 6.
+            prices[-1].token = token if selling else prices[-1].token
+        elif _is_price(outline, at, cued=cue is not None):
+            role = _SIGNALS[cue.rule.signal if cue else "priced"][1]
+            role = (
+                PriceRole.MORE if token.text.startswith("another ") and role is PriceRole.PROPOSED else role
+            )
+            prices.append(Price(token, at, role, token.name or currency, cue))
+    if not any(price.role is PriceRole.PROPOSED for price in prices):
+        _find_unmarked_offer(prices, places, outline, cues, scores)
+    else:
+        _withdraw_offers(prices, outline, cues, scores)
+    return prices
+
 
 def _deciding_cues(outline: Outline, cues: Cues) -> dict[int, Cue]:
     best: dict[int, tuple[tuple[int, int, bool], Cue]] = {}
     tags = outline.tags
-    for signal, (rank, role) in _SIGNALS.items():
-        for cue in cues.get(signal, ()):
+    for signal, found in cues.items():
+        if signal not in _SIGNALS:
+            continue
+        rank, role = _SIGNALS[signal]
+        for cue in found:
             # Where both start together, "I can get it at the store for" says more than "I can get it for".
             weight = rank, cue.start, role is not PriceRole.PROPOSED
             for at in range(cue.start, cue.end):
@@ -53,145 +103,112 @@ def _deciding_cues(outline: Outline, cues: Cues) -> dict[int, Cue]:
     return {at: cue for at, (_, cue) in best.items()}
 
 
+def _ends_range(start: Price, at: int, outline: Outline) -> bool:
+    linked = start.at == at - 2 and outline.tags[at - 1] in _RANGE_LINKS
+    return linked and start.role is PriceRole.PROPOSED and outline.tokens[at].value > start.token.value
+
+
+def _is_price(outline: Outline, at: int, cued: bool) -> bool:
+    token = outline.tokens[at]
+    if token.tag == "MONEY":
+        return not _is_idiom(outline, at)
+    return bool(token.unit) or looks_like_money(token) or (cued and not _counts_something_else(outline, at))
+
+
 def _is_idiom(outline: Outline, at: int) -> bool:
-    """ "Not a cent more" and "my two cents" name no sum."""
+    """Whether it is the money of "not a cent more" or "my two cents", which name no sum."""
     tags, token = outline.tags, outline.tokens[at]
-    if token.text == "two cents":
+    if token.text in ("two cents", "2 cents"):
         return tags[at - 1] in ("my", "your")
     single = token.text.startswith(("a ", "one ", "another ")) and token.value <= 1
     return single and "not" in tags[at - 4 : at] and (tags[at + 1] in _COMPARING or token.value < 1)
 
 
-_COMPARING = frozenset({"more", "less", "over", "under", "higher", "lower", "above", "below"})
-
-
-def find_prices(outline: Outline, cues: Cues, counts: set[int], selling: bool, offering: bool) -> list[Price]:
-    """A bare number is a price when a rule says so, or when the classifier finds the message `offering`."""
-    tags, tokens = outline.tags, outline.tokens
-    if "MONEY" not in tags and "NUMBER" not in tags:
-        return []
-    deciding = _deciding_cues(outline, cues)
-    named = next((token.name for token in tokens if token.tag == "MONEY"), DEFAULT_CURRENCY)
-    has_cued = "MONEY" in tags and all(
-        cue.rule.signal in ("priced", "proposed", "limit") for cue in deciding.values()
+def _counts_something_else(outline: Outline, at: int) -> bool:
+    """A cue may reach across other words to a bare number that is a year, a model, an age or a time."""
+    tags, token = outline.tags, outline.tokens[at]
+    earlier, before = tags[at - 2 : at]
+    if before == "of":
+        return token.value <= 12 and earlier not in ("price", "offer", "budget", "total", "instead", "think")
+    if token.value <= 12 and before in ("at", "by", "around", "after", "before"):
+        return not _ARRIVING.isdisjoint(tags[at - 6 : at])
+    return (
+        before in _NOT_BEFORE_PRICE
+        or (before.islower() and before not in GRAMMAR_WORDS)
+        or (before == "you" and earlier in ("with", "of", "from", "hey", "hi", "hello", ".", ","))
+        or (before in ("a", "an", "the", "from") and token.value in _YEARS and token.form == "digits")
+        or (before in ("was", "is") and earlier in ("i", "she", "he"))
+        or (
+            before == "about"
+            and earlier in ("has", "had", "used", "weighs", "is", "was", "for")
+            and not outline.items
+        )
+        or (tags[at + 1 : at + 3] == ["out", "of"] and tags[at + 3] in ("NUMBER", "COUNT"))
     )
-    has_cued = has_cued or any(
-        cue.rule.signal in ("priced", "proposed", "limit") for cue in deciding.values()
-    )
-    prices: list[Price] = []
-    for at, tag in enumerate(tags):
-        if (
-            (tag != "MONEY" and tag != "NUMBER")
-            or at in counts
-            or (tag == "MONEY" and _is_idiom(outline, at))
-        ):
-            continue
-        token, cue = tokens[at], deciding.get(at)
-        ends_range = bool(prices) and prices[-1].at == at - 2 and tags[at - 1] in _RANGE_LINKS
-        if ends_range and prices[-1].role is PriceRole.PROPOSED and token.value > prices[-1].token.value:
-            # Of "5 or 6 dollars", a buyer has offered 5 and a seller has asked 6.
-            prices[-1].token = token if selling else prices[-1].token
-            prices[-1].currency = token.name or prices[-1].currency
-        elif (
-            tag == "MONEY"
-            or token.unit
-            or looks_like_money(token)
-            or ((cue or (offering and not outline.items and not has_cued)) and _may_be_price(outline, at))
-        ):
-            rank, role = _SIGNALS[cue.rule.signal if cue else "priced"]
-            if token.text.startswith("another ") and role is PriceRole.PROPOSED:
-                role = PriceRole.MORE
-            prices.append(Price(token, at, role, rank > 0, token.name or named, cue.rule.name if cue else ""))
-    return prices
 
 
-def reconsider(prices: list[Price], outline: Outline, cues: Cues, scores: Mapping[str, float]) -> None:
-    """Changes the role of an offered price that the rest of the message takes back, scorns or only chats about."""
-    offers = [price for price in prices if price.role is PriceRole.PROPOSED]
-    for price, following in pairwise(offers):
-        corrected = any(price.at < cue.start < following.at for cue in cues.get("correction", ()))
-        if corrected and "ITEM" not in outline.tags[price.at : following.at] and price.at + 12 > following.at:
-            price.role = PriceRole.QUOTED
-    if len(offers) != 1 or "commit" in cues or "consent" in cues:
-        return
-    price, tags = offers[0], outline.tags
-    if price.explicit:
-        return
-    for cue in (*cues.get("refusal", ()), *cues.get("complaint", ()), *cues.get("no", ())):
-        # "$3, I can't go higher" and "$3 or I'll walk" still offer it.
-        if cue.start > price.at and _STILL_OFFERED.isdisjoint(tags[price.at : cue.end + 4]):
-            price.role = PriceRole.REFUSED
+def _find_unmarked_offer(
+    prices: list[Price], places: list[int], outline: Outline, cues: Cues, scores: Mapping[str, float]
+) -> None:
+    """With no price plainly on offer, a budget or a bare number may be."""
+    offer_score = scores.get("Offer", 0)
+    for price in prices:
+        if price.role is PriceRole.BUDGET and _budget_is_offer(price, outline, cues, offer_score):
+            price.role = PriceRole.PROPOSED
             return
-    if not any(item.count for item in outline.items) and not price.token.unit:
-        if scores.get("RejectOffer", 0) >= _SURE_OF_NO_OFFER and price.at == prices[0].at:
-            price.role = PriceRole.REFUSED
-        elif scores.get("Information", 0) + scores.get("NotUnderstood", 0) >= _SURE_OF_NO_OFFER:
-            price.role = PriceRole.QUOTED
-
-
-_SURE_OF_NO_OFFER = 0.85
-_STILL_OFFERED = _COMPARING | {
-    "or",
-    "otherwise",
-    "if",
-    "unless",
-    "further",
-    "any",
-    "anymore",
-    "else",
-    "better",
-    "final",
-    "firm",
-    "best",
-    "lowest",
-    "please",
-    "because",
-    "since",
-}
-_NOT_BEFORE_PRICE = frozenset(
-    {
-        "in",
-        "since",
-        "until",
-        "till",
-        "number",
-        "size",
-        "age",
-        "model",
-        "am",
-        "#",
-        "of",
-        "all",
-        "both",
-        "these",
-        "those",
-        "top",
-        "round",
-    }
-)
-
-
-def _may_be_price(outline: Outline, at: int) -> bool:
-    """A cue may reach across other words to a bare number that is a year, a model or a time."""
-    tags = outline.tags
-    before = tags[at - 1]
-    if before == "you" and tags[at - 2] in ("with", "of", "from", "hey", "hi", "hello", ".", ","):
-        return False
-    if before in _NOT_BEFORE_PRICE:
-        return before == "of" and tags[at - 2] in ("price", "offer", "budget", "total", "instead", "think")
-    value = outline.tokens[at].value
-    if value <= 12 and before in ("at", "by", "around", "after", "before"):
-        return _ARRIVING.isdisjoint(tags[at - 6 : at]) and before not in ("after", "before")
-    if before in ("a", "an", "the", "from") and value in _YEARS and outline.tokens[at].form == "digits":
-        return False
-    if tags[at + 1 : at + 3] == ["out", "of"] or (
-        tags[at - 2] in ("i", "she", "he") and before in ("was", "is")
+    taken = {price.at for price in prices}
+    bare = [at for at in places if at not in taken and outline.tags[at] == "NUMBER"]
+    if (
+        bare
+        and offer_score >= _NUMBER_IS_PRICE
+        and not outline.items
+        and not _counts_something_else(outline, bare[-1])
     ):
+        currency = prices[0].currency if prices else DEFAULT_CURRENCY
+        prices.append(Price(outline.tokens[bare[-1]], bare[-1], PriceRole.PROPOSED, currency, None))
+        prices.sort(key=lambda price: price.at)
+
+
+def _budget_is_offer(price: Price, outline: Outline, cues: Cues, offer_score: float) -> bool:
+    """ "I only have $5" offers it; "I have $30 in total, how much for eggs?" does not."""
+    tags, at = outline.tags, price.at
+    if "for" in tags[at + 1 : at + 4] and not {"ITEM", "it", "them", "this", "that"}.isdisjoint(
+        tags[at + 2 : at + 6]
+    ):
+        return "enquiry" not in cues
+    if "enquiry" in cues or "request" in cues or not _WHOLE_PURSE.isdisjoint(tags[at - 4 : at + 4]):
         return False
-    return before in GRAMMAR_WORDS or not before.islower()
+    if outline.items:
+        return False
+    haggling = "complaint" in cues or "refusal" in cues or "?" in tags[at:] or "cash" in tags[at : at + 3]
+    return haggling or offer_score >= _BUDGET_IS_OFFER or not _AT_MOST.isdisjoint(tags[at - 4 : at])
 
 
-_YEARS = range(1950, 2040)
-_ARRIVING = frozenset(
-    {"pick", "by", "off", "there", "over", "tomorrow", "tonight", "today", "home", "work", "arrive", "leave"}
-)
+def _withdraw_offers(prices: list[Price], outline: Outline, cues: Cues, scores: Mapping[str, float]) -> None:
+    """Changes the role of an offered price that the rest of the message takes back, scorns or only chats about."""
+    tags = outline.tags
+    offers = [price for price in prices if price.role is PriceRole.PROPOSED]
+    corrections = {cue.start for cue in cues.get("correction", ())}
+    for price, following in pairwise(offers):
+        between = range(price.at, following.at)
+        if (
+            len(between) < 12
+            and not corrections.isdisjoint(between)
+            and "ITEM" not in tags[price.at : following.at]
+        ):
+            price.role = PriceRole.QUOTED
+    price = offers[0]
+    if len(offers) > 1 or price.explicit or "commit" in cues or "consent" in cues:
+        return
+    objections = (*cues.get("refusal", ()), *cues.get("complaint", ()), *cues.get("no", ()))
+    # "$3, I can't go higher" and "$3 or I'll walk" still offer it.
+    if any(
+        cue.start > price.at and _STILL_OFFERED.isdisjoint(tags[price.at : cue.end + 4]) for cue in objections
+    ):
+        price.role = PriceRole.REFUSED
+    elif not any(item.count for item in outline.items) and not price.token.unit:
+        if scores.get("RejectOffer", 0) >= _NO_OFFER["MONEY"] and price is prices[0]:
+            price.role = PriceRole.REFUSED
+        elif scores.get("Information", 0) + scores.get("NotUnderstood", 0) >= _NO_OFFER[price.token.tag]:
+            # A number and nothing else is an offer, whatever the classifier makes of so few words.
+            price.role = PriceRole.QUOTED if len(tags) - 2 * MARGIN > 3 else price.role

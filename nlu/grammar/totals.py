@@ -15,10 +15,6 @@ from nlu.stock import EACH, Stock
 from nlu.tokens import ONE, ZERO
 
 _IN_A_LIST = frozenset({"ITEM", "GOOD", ",", "and", "plus", "the", "those", "your"})
-_WHOLE_PURSE = frozenset(
-    {"total", "left", "remaining", "spend", "overall", "altogether", "round", "whole", "entire"}
-)
-_AT_MOST = frozenset({"only", "just", "max", "maximum"})
 
 
 @dataclass(slots=True)
@@ -46,7 +42,7 @@ def _bundle_of(price: Price, tags: list[str]) -> Iterator[int]:
 
 def _own_items(outline: Outline, cues: Cues, prices: list[Price]) -> list[Item]:
     """Goods in a quoted or refused offer count only when the speaker names none of their own."""
-    aside = covered(cues, "aside") - covered(cues, "supposed")
+    aside = covered(cues, "aside") - covered(cues, "still_wanted")
     offered = {
         at for price in prices if price.role is PriceRole.PROPOSED for at in _bundle_of(price, outline.tags)
     }
@@ -66,22 +62,22 @@ def _own_items(outline: Outline, cues: Cues, prices: list[Price]) -> list[Item]:
     return own if any(item.count is not None and not item.negated for item in own) else items
 
 
-def _budget_is_offer(price: Price, outline: Outline, cues: Cues) -> bool:
-    """ "I only have $5" offers it; "I have $30 in total, how much for eggs?" does not."""
-    tags, at = outline.tags, price.at
-    if "for" in tags[at + 1 : at + 4] and not {"ITEM", "it", "them", "this", "that"}.isdisjoint(
-        tags[at + 2 : at + 6]
-    ):
-        return "enquiry" not in cues
-    if "enquiry" in cues or "request" in cues or not _WHOLE_PURSE.isdisjoint(tags[at - 4 : at + 4]):
-        return False
-    if outline.items:
-        return False
-    haggling = "complaint" in cues or "refusal" in cues or "?" in tags[at:] or "cash" in tags[at : at + 3]
-    return haggling or not _AT_MOST.isdisjoint(tags[at - 4 : at])
+def _parts(items: list[Item], prices: list[Price], tags: list[str]) -> list[_Part]:
+    """Goods with their prices. "$2 for 3 eggs" belong together wherever they stand."""
+    parts, rest = [], list(prices)
+    for price in prices:
+        if tags[price.at + 1] == "for" and tags[price.at - 1] not in ("for", "at") and not price.token.unit:
+            places = set(_bundle_of(price, tags))
+            if bundle := [item for item in items if item.at in places]:
+                parts.append(_Part(bundle, price))
+                items = [item for item in items if item.at not in places]
+                rest.remove(price)
+    if parts and not items and rest:
+        parts[-1].price = _chosen([*rest, *filter(None, [parts[-1].price])])
+    return sorted(parts + (_runs(items, rest) if items else []), key=lambda part: part.items[0].at)
 
 
-def _parts(items: list[Item], prices: list[Price]) -> list[_Part]:
+def _runs(items: list[Item], prices: list[Price]) -> list[_Part]:
     """Each run of goods with the price after it, or before it when the message starts with a price."""
     ordered: list[Item | Price] = [*items, *prices]
     ordered.sort(key=lambda mention: mention.at)
@@ -94,7 +90,7 @@ def _parts(items: list[Item], prices: list[Price]) -> list[_Part]:
             parts.append(_Part(sorted(goods, key=lambda item: item.at), None))
         elif parts:
             parts[-1].price = _chosen([mention for mention in mentions if isinstance(mention, Price)])
-    return sorted(parts, key=lambda part: part.items[0].at)
+    return parts
 
 
 def _chosen(prices: list[Price]) -> Price:
@@ -154,7 +150,11 @@ def _alternative(parts: list[_Part], outline: Outline, cues: Cues, selling: bool
     if "or" in words:
         return first
     if {item.good for item in first.items} & {item.good for item in last.items} and "extra" not in words:
-        return first if selling else last
+        return (
+            first
+            if selling and not (first.price and last.price and last.price.explicit > first.price.explicit)
+            else last
+        )
     return None
 
 
@@ -169,14 +169,10 @@ def _sum(parts: list[_Part], stock: Stock) -> Money | None:
 
 
 def settle_terms(outline: Outline, cues: Cues, prices: list[Price], stock: Stock, selling: bool) -> Terms:
-    if not any(price.role is PriceRole.PROPOSED for price in prices):
-        for price in prices:
-            if price.role is PriceRole.BUDGET and _budget_is_offer(price, outline, cues):
-                price.role = PriceRole.PROPOSED
     items = _own_items(outline, cues, prices) if outline.items else []
     offers = [price for price in prices if price.role is PriceRole.PROPOSED]
     if len(offers) > 1 and (counted := [item for item in items if item.count and not item.negated]):
-        parts = [part for part in _parts(counted, offers) if part.price]
+        parts = [part for part in _parts(counted, offers, outline.tags) if part.price]
         if len(parts) > 1 and (part := _alternative(parts, outline, cues, selling)):
             return Terms(wanted_items(part.items, outline, cues), _sum([part], stock))
     wanted = wanted_items(items, outline, cues) if items else []
@@ -186,12 +182,14 @@ def settle_terms(outline: Outline, cues: Cues, prices: list[Price], stock: Stock
 def _total(
     items: list[Item], offers: list[Price], outline: Outline, cues: Cues, stock: Stock
 ) -> Money | None:
+    if len(offers) == 2 and not items and "or" in outline.tags[offers[0].at + 2 : offers[1].at]:
+        return offers[0].money
     if not items or (len(offers) == 1 and not offers[0].token.unit):
         return _chosen(offers).money
     totals = covered(cues, "total")
     if stated := [price for price in offers if price.at in totals and not price.token.unit]:
         return stated[-1].money
-    parts = _named_rates(offers, items, outline) or _parts(items, offers)
+    parts = _named_rates(offers, items, outline) or _parts(items, offers, outline.tags)
     if len(parts) == 1:
         lump = [price for price in offers if not price.token.unit]
         return _sum([_Part(items, _chosen(lump or offers))], stock)
