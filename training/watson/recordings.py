@@ -80,9 +80,7 @@ def read_recordings(path: Path) -> list[Recording]:
     if is_folder(path):
         files = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in _SUFFIXES)
     recordings = [
-        _recording(validated(_Answer, entry, file), file)
-        for file in files
-        for entry in _entries(read_documents(file))
+        _recording(_answer(entry, file), file) for file in files for entry in _entries(read_documents(file))
     ]
     if not any(recording.text.strip() for recording in recordings):
         raise SourceError(path, "it holds no Watson output for any text")
@@ -97,6 +95,12 @@ def _entries(data: Any) -> Iterator[Any]:
         yield from data["logs"]
     else:
         yield data
+
+
+def _answer(entry: Any, path: Path) -> _Answer:
+    if isinstance(entry, dict) and {"dialog_nodes", "counterexamples", "workspace"} & entry.keys():
+        raise SourceError(path, "this is a skill, not Watson's output; give it to `train --from`")
+    return validated(_Answer, entry, path)
 
 
 def _recording(entry: _Answer, path: Path) -> Recording:

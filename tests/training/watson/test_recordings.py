@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.training.samples import write
+from tests.training.samples import SKILL, write
 from training.errors import SourceError
 from training.watson.recordings import read_recordings
 
@@ -79,3 +79,8 @@ def test_an_emoji_may_count_as_one_character_or_two(tmp_path, location):
 def test_a_mistake_names_its_line(tmp_path, entry, message):
     with pytest.raises(SourceError, match=f"line 2: .*{message}"):
         read_recordings(write(tmp_path / "log.jsonl", f"{json.dumps(V1)}\n{json.dumps(entry)}\n"))
+
+
+def test_a_skill_is_not_taken_for_output(tmp_path):
+    with pytest.raises(SourceError, match="this is a skill"):
+        read_recordings(write(tmp_path / "skill.json", SKILL))
