@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from math import ceil
+from math import ceil, gcd
 
 from agent.seller.cues import Cues, tidy
 from agent.seller.memory import Goods
@@ -110,3 +110,19 @@ def suggest(bundle: Bundle, pantry: Bundle, stock: Stock) -> Suggestion | None:
             amount = recipe.ingredients[good] * possible
             return Suggestion(recipe, {good: amount - goods.get(good, Decimal(0))}, is_flavouring=False)
     return None
+
+
+def scale_down(bundle: Goods, share: Decimal, stock: Stock) -> Goods:
+    """At most `share` of `bundle` by cost: in proportion, or in whole bakes, or whatever fits."""
+    whole = all(amount % 1 == 0 for amount in bundle.values())
+    portions = gcd(*(int(amount) for amount in bundle.values())) if whole else 1
+    if kept := int(portions * share):
+        return {good: amount / portions * kept for good, amount in bundle.items()}
+    if recipes := [recipe for recipe in recipes_in(stock) if recipe.count_from(bundle)]:
+        affordable = stock.cost_of(bundle) * share
+        for recipe in recipes:
+            each = stock.cost_of(recipe.bundle(1))
+            if count := min(recipe.count_from(bundle), int(affordable / each) if each else 0):
+                return recipe.bundle(count)
+        return {}  # Part of a recipe bakes nothing.
+    return {good: Decimal(int(amount * share)) for good, amount in bundle.items() if amount * share >= 1}

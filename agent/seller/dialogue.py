@@ -143,7 +143,8 @@ def _complete(reading: Reading, cues: Cues, order: Order | None, context: Contex
     if hearsay and "cheaper" in cues:
         return Move(Want.PRICE, dict(thread.table), pushed_back=True, claimed_price=price)
     seen = order is not None or context.standing is None or context.standing.bundle == thread.table
-    plain = not (reading.unsure or bid.unknown_goods or "condition" in cues or (order and order.inferred))
+    guarded = reading.unsure or "condition" in cues or ("purse" in cues and len(reading.prices) == 1)
+    plain = not (guarded or bid.unknown_goods or (order and order.inferred))
     refusing = bid.type is BidType.REJECT_OFFER or "cheaper" in cues
     return Move(
         Want.PRICE,

@@ -1,13 +1,13 @@
 """Which goods a message is about, given what is already on the table."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from agent.seller import baking
 from agent.seller.cues import Cues, has_cue, tidy
 from agent.seller.memory import Goods, Thread
-from agent.seller.phrasing import is_counted_singly
 from agent.seller.protocol import Stock
 from nlu.reading import BidType, Entity, Reading
 
@@ -31,7 +31,7 @@ def resolve_order(
     return (
         _from_recipes(reading, cues, thread, stock)
         or _from_goods(reading, cues, thread, stock)
-        or _from_bare_amounts(reading, cues, thread, stock, quoted)
+        or _from_bare_amounts(reading, cues, thread, quoted)
         or _from_scaling(cues, thread)
     )
 
@@ -145,62 +145,73 @@ def _loose_numbers(reading: Reading) -> list[Entity]:
     ]
 
 
-def _from_bare_amounts(
-    reading: Reading, cues: Cues, thread: Thread, stock: Stock, quoted: Decimal | None
-) -> Order | None:
-    numbers = _loose_numbers(reading)
-    if not numbers or reading.bid.unknown_goods:
+@dataclass(frozen=True, slots=True)
+class _Amount:
+    """A number or a measure that stands by no good."""
+
+    start: int
+    end: int
+    number: Decimal | None = None
+    by_good: Mapping[str, Decimal] = field(default_factory=dict)  # a measure, where it converts exactly
+
+    def of(self, good: str) -> Decimal | None:
+        return self.number or self.by_good.get(good)
+
+
+def _loose_amounts(reading: Reading) -> list[_Amount]:
+    measures = [_Amount(each.start, each.end, by_good=each.amounts) for each in reading.measures]
+    numbers = [
+        _Amount(number.start, number.end, number.numeric_value)
+        for number in _loose_numbers(reading)
+        if not any(each.start <= number.start < each.end for each in measures)
+    ]
+    return sorted([*measures, *numbers], key=lambda amount: amount.start)
+
+
+def _from_bare_amounts(reading: Reading, cues: Cues, thread: Thread, quoted: Decimal | None) -> Order | None:
+    amounts = _loose_amounts(reading)
+    if not amounts or reading.bid.unknown_goods:
         return None
-    if thread.asked_amounts and reading.bid.type is not BidType.ACCEPT_OFFER:
-        amounts = [entity.numeric_value or Decimal(1) for entity in numbers]
-        if "each" in cues and len(amounts) == 1:
-            amounts *= len(thread.asked_amounts)
-        answered = dict(zip(thread.asked_amounts, amounts, strict=False))
-        if _in_foreign_unit(reading, numbers[0], stock.units[thread.asked_amounts[0]]):
-            answered = {}
-        missing = [good for good in thread.asked_amounts if good not in answered]
-        spare = len(amounts) > len(thread.asked_amounts)
-        return Order({**thread.table, **answered}, missing, inferred=True, used_number=not spare)
-    goods = _counted_goods(reading, cues, numbers[0], thread, stock, quoted)
-    if not goods:
+    if asked := thread.asked_amounts:
+        answers = amounts * len(asked) if "each" in cues and len(amounts) == 1 else amounts
+        answered = {good: n for good, answer in zip(asked, answers, strict=False) if (n := answer.of(good))}
+        missing = [good for good in asked if good not in answered]
+        used = len(amounts) <= len(asked) and not _has_money(reading)
+        return Order({**thread.table, **answered}, missing, inferred=True, used_number=used)
+    first = amounts[0]
+    after = tidy(reading.text[first.end :])
+    sign = -1 if after.startswith(("fewer", "less")) else 1
+    goods = _counted_goods(reading, cues, first, list(thread.table), quoted)
+    if not (change := {good: sign * n for good in goods if (n := first.of(good))}):
         return None
-    amount = numbers[0].numeric_value or Decimal(1)
-    after = tidy(reading.text[numbers[0].end :])
-    adding = after.startswith(("more", "extra")) or _adds(reading, cues, numbers[0].start)
-    change = dict.fromkeys(goods, -amount if after.startswith("fewer") else amount)
-    relative = adding or after.startswith("fewer")
+    relative = sign < 0 or after.startswith(("more", "extra")) or _adds(reading, cues, first.start)
     bundle = baking.combined(thread.table, change) if relative else {**thread.table, **change}
     kept = {good: amount for good, amount in bundle.items() if amount > 0}
-    return Order(kept, inferred=True, used_number=len(numbers) == 1)
+    return Order(kept, inferred=True, used_number=len(amounts) == 1 and not _has_money(reading))
 
 
-def _in_foreign_unit(reading: Reading, number: Entity, unit: str) -> bool:
-    """ "2 pounds" is no answer to "How many cups of flour?"."""
-    word = re.match(
-        r"(pound|lb|kilo|kg|gram|g\b|lit(er|re)|gallon|quart|pint|bag|box|carton|bottle|jar|bar|cup|ounce|tablespoon|tbsp)",
-        tidy(reading.text[number.end :]),
-    )
-    return word is not None and not unit.lower().startswith(word.group())
+def _has_money(reading: Reading) -> bool:
+    return any(entity.entity == "sys-currency" for entity in reading.entities)
 
 
 def _counted_goods(
-    reading: Reading, cues: Cues, number: Entity, thread: Thread, stock: Stock, quoted: Decimal | None
+    reading: Reading, cues: Cues, amount: _Amount, table: list[str], quoted: Decimal | None
 ) -> list[str]:
-    """The goods on the table that a bare number counts; none when it is a price."""
-    table = list(thread.table)
-    after = tidy(reading.text[number.end :])
-    in_unit = [g for g in table if not is_counted_singly(stock.units[g]) and after.startswith(stock.units[g])]
+    """The goods on the table that a bare amount counts; none when it is a price."""
+    after = tidy(reading.text[amount.end :])
     if after.startswith("of each"):
         return table
-    if len(in_unit) == 1:
-        return in_unit
-    if len(table) != 1 or _in_foreign_unit(reading, number, stock.units[table[0]]):
-        return []
-    amount = number.numeric_value or Decimal(0)
-    spelled_as_count = re.search("dozen|couple", reading.text[number.start : number.end].lower())
+    if amount.number is None:
+        measured = [good for good in table if amount.of(good)]
+        return measured if len(measured) == 1 else []
+    spelled_as_count = re.search("dozen|couple", reading.text[amount.start : amount.end].lower())
     # Nobody haggles upwards, so "make it 12" against a quote of $4 is an amount.
-    above_quote = "change" in cues and amount % 1 == 0 and (quoted is None or amount > quoted)
-    return table if spelled_as_count or above_quote or _COUNTING_WORD_AFTER.match(after) else []
+    above_quote = "change" in cues and amount.number % 1 == 0 and (quoted is None or amount.number > quoted)
+    return (
+        table
+        if len(table) == 1 and (spelled_as_count or above_quote or _COUNTING_WORD_AFTER.match(after))
+        else []
+    )
 
 
 def _from_scaling(cues: Cues, thread: Thread) -> Order | None:

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from math import gcd
 
+from agent.seller import baking
 from agent.seller.audience import Audience
 from agent.seller.dialogue import Move, Want
 from agent.seller.ledger import Ledger, terms_of
@@ -64,18 +64,12 @@ class Pricer:
         return {good: quote.price for good, quote in quotes.items() if quote}
 
     def shrink(self, terms: Terms, budget: Decimal) -> Terms | None:
-        """As much of an order as `budget` buys at the same rate, in proportion where it divides."""
+        """As much of an order as `budget` buys at the same rate."""
         # The orchestrator's float residue can refuse the very last cent.
         budget = cents_down(budget) - CENT
         if budget <= 0 or terms.price <= budget:
             return None
-        share = budget / terms.price
-        whole = all(amount % 1 == 0 for amount in terms.bundle.values())
-        portions = gcd(*(int(amount) for amount in terms.bundle.values())) if whole else 1
-        if kept := int(portions * share):
-            bundle = {good: amount / portions * kept for good, amount in terms.bundle.items()}
-        else:
-            bundle = {good: Decimal(int(n * share)) for good, n in terms.bundle.items() if n * share >= 1}
+        bundle = baking.scale_down(terms.bundle, budget / terms.price, self.stock)
         cost, full_cost = self.stock.cost_of(bundle), self.stock.cost_of(terms.bundle)
         price = min(budget, cents_down(terms.price * cost / full_cost)) if full_cost else budget
         return Terms(bundle, price) if bundle and price >= lowest_price(cost) else None

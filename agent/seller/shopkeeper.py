@@ -25,14 +25,16 @@ class Shopkeeper:
     refusal_step: float = 0.04
     gap_step: float = 0.2
     leading_share: float = 0.1  # of those steps, while ours is already the better offer
-    near_enough: float = 0.04  # a gap this small is not worth another turn
+    near_enough: float = 0.05  # a gap this small is not worth another turn
     weariness: float = 0.05  # added to that for each quote that has not closed the deal
     contested_near_enough: float = 0.3  # a counter would only hand the rival the last word
 
     def quote(self, situation: Situation) -> Quote:
         floor = situation.cost * _between(self.opening_floor, self.closing_floor, situation.time_used**2)
         asking = self._asking(situation)
-        options = [asking, *self._concession(situation, float(asking.price), floor)]
+        steps = self._concession(situation, float(asking.price), floor)
+        # Giving up a cent or two would read as an insult.
+        options = [asking, *(step for step in steps if step.price < float(asking.price) * 0.99)]
         if situation.rival_price is not None and situation.rival_price > floor:
             under = max(floor, situation.rival_price * (1 - self.undercut))
             options.append(Quote(under, "just under the rival's offer"))
@@ -70,7 +72,7 @@ class Shopkeeper:
             return [Quote(asking * (1 - self.refusal_step * share), "a step down after a refusal")]
         if offered is None or offered >= asking:
             return []
-        step = (asking - max(offered, floor)) * self.gap_step * share
+        step = max((asking - max(offered, floor)) * self.gap_step, asking * self.refusal_step) * share
         if before is not None and offered <= before:
             return [Quote(asking - step / 3, "a small step, as the buyer has not moved")]
         return [Quote(asking - step, "a step towards the buyer's price")]

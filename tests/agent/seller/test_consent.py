@@ -42,6 +42,7 @@ def test_a_misquoted_or_doubtful_acceptance_gets_the_offer_restated(shop, text):
         "$20 for 4 eggs and some milk",
         "Celia wants $20",
         "€20",
+        "I've only got $5.90 to spend",
         "Celia will do it for $5.70, can you go lower?",
         "the other guy does them for $5.70",
         "can you beat $5.70?",

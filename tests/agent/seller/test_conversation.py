@@ -113,23 +113,28 @@ def test_the_same_again_costs_no_more(shop):
     assert again.bid.price <= sale.bid.price
 
 
-def test_splitting_the_difference_is_offered_not_booked(shop):
-    shop.ask(ORDER)
-    ours = shop.ask("I'll give you $9").bid.price
-    split = shop.ask("let's split the difference")
-    assert kind(split) == "SellOffer"
-    assert abs(split.bid.price - (ours + 9) / 2) <= Decimal("0.01")
+class TakesTenOrMore:
+    def quote(self, situation):
+        return 10 if (situation.buyer_price or 0) >= 10 else 14
 
 
-def test_a_relative_price_is_read_against_our_quote(shop):
-    quoted = shop.ask(ORDER).bid.price
-    assert shop.ask("can you take 50 cents off?").bid.price == quoted - Decimal("0.50")
-
-
-def test_a_unit_price_applies_to_the_goods_on_the_table(shop):
-    shop.ask("4 eggs")
-    reply = shop.ask("I'll pay $1.40 each")
-    assert (kind(reply), reply.bid.price) == ("Accept", Decimal("5.60"))
+@pytest.mark.parametrize(
+    ("text", "answer", "price"),
+    [
+        ("let's split the difference", "SellOffer", "11.50"),
+        ("can you take 50 cents off?", "SellOffer", "13.50"),
+        ("I'll go $2 higher", "SellOffer", "11"),
+        ("how about 10% off?", "SellOffer", "12.60"),
+        ("I'll pay $1.75 each", "Accept", "10.50"),
+        ("I'll pay $24 a dozen", "Accept", "12"),
+        ("11", "Accept", "11"),
+    ],
+)
+def test_a_price_is_read_against_the_table_and_booked_only_if_the_buyer_named_it(reader, text, answer, price):
+    shop = Shop(reader, strategy=TakesTenOrMore())
+    assert shop.ask("$9 for 6 eggs").bid.price == 14
+    reply = shop.ask(text)
+    assert (kind(reply), reply.bid.quantity, reply.bid.price) == (answer, {"egg": 6}, Decimal(price))
 
 
 def test_it_says_what_it_sells_and_what_it_does_not(shop):

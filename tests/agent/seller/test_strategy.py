@@ -83,8 +83,9 @@ def test_a_strategy_may_decline(reader):
 
 LINES = st.sampled_from(
     [
-        "4 eggs", "add 2 cups of flour", "no eggs", "enough for 2 cakes", "deal", "ok", "too much", "same again",
-        "split the difference", "how much is milk?", "3", "$0.50", "$2", "$6", "$15", "I have $3 left", "double it",
+        "4 eggs", "add 2 cups of flour", "no eggs", "enough for 2 cakes", "deal", "ok", "too much",
+        "split the difference", "how much is milk?", "3", "$0.50", "$2", "$6", "$15", "I have $3 left",
+        "same again", "double it",
         "a dollar less", "what do you recommend?", "never mind", "some sugar", "10 cents each", "$0",
     ]
 )  # fmt: skip
