@@ -6,10 +6,13 @@ from nlu.grammar.rules import Cue, word_class
 from nlu.reading import PriceRole
 
 # The classifier's score for AcceptOffer: enough without any rule, enough where a rule might have matched and did
-# not, enough beside a bare "yes", and so little that it overrules a rule.
+# not, beside a bare "yes", beside a yes and a price, when a bare "yes" is the last word, and so little that it
+# overrules a rule.
 _ALONE = 0.9
 _AGAINST_RULES = 0.98
-_BESIDE_A_YES = 0.7
+_BESIDE_A_YES = 0.8
+_BESIDE_A_PRICE = 0.85
+_LAST_WORD = 0.35
 _OVERRULES = {"commit": 0.03, "consent": 0.15, "approval": 0.25}
 # A message with more yeses than this is judged by its last ones.
 _YESES_WEIGHED = 8
@@ -42,7 +45,7 @@ def accepts(evidence: Evidence) -> bool:
     return (
         _restates_only(evidence, firm)
         and not evidence.live("haggle", "removed", "unwanted", "enquiry")
-        and all(_is_asserted(evidence, yes) for yes in yeses)
+        and _is_asserted(evidence, yeses[-1])
         and not is_doubted(evidence, yeses[-1])
         and _outlasts_objections(evidence, yeses[-1])
         and _fits_the_rest(evidence, yeses)
@@ -54,7 +57,8 @@ def _is_asserted(evidence: Evidence, yes: Cue) -> bool:
     tags = evidence.tags
     sentence = evidence.sentence(yes.end - 1)
     for at in range(yes.start - 1, sentence.start - 1, -1):
-        if tags[at] in (",", "but", "so"):
+        answers = tags[at] == "no" and tags[at - 1] in STOPS and tags[at + 1] in _SUBJECTS
+        if answers or tags[at] in (",", "but", "so") or tags[yes.start] in ("but", "so"):
             break
         inverted = tags[at] in _SUBJECTS and tags[at - 1] in _AUXILIARIES and tags[at - 2] not in _SUBJECTS
         if at not in evidence.agreeable and (tags[at] in _NEGATORS or tags[at] in _ASKING or inverted):
@@ -147,9 +151,16 @@ def _is_counter(evidence: Evidence, price: Price, firm: list[Cue]) -> bool:
         return lone_yes and "accept" in words and bool(words & _OFFERING) and not words & _REFERRING
     commits = [yes for yes in firm if yes.rule.signal == "commit"]
     asked = tags[evidence.sentence(price.at).stop] == "?"
-    if not commits or any(yes.rule.name == "seller_confirms" for yes in commits):
-        return asked or not commits
     rule = price.cue.rule.name if price.explicit and price.cue else ""
+    haggling = asked or rule in ("how_about", "would_you", "no_further", "ultimatum", "and_a_deal")
+    if any(yes.rule.name == "seller_confirms" for yes in commits):
+        return asked
+    settled = not haggling and (bool(commits) or not rule) and not (lone_yes and tags[price.at - 1] == "for")
+    if settled and evidence.score("AcceptOffer") >= _BESIDE_A_PRICE:
+        # The seller still checks the price against its standing offer.
+        return not firm and len(evidence.rest()) < 2
+    if not commits:
+        return True
     if price.at < commits[0].start:
         # "$5? Deal!" repeats a price; "I'll give you $5, deal" and "for $5, it's a deal" name one.
         fronted = tags[price.at - 1] in ("for", "at") and tags[price.at - 2] in MARKS
@@ -158,7 +169,7 @@ def _is_counter(evidence: Evidence, price: Price, firm: list[Cue]) -> bool:
         )
     if commits[0].rule.name == "take_it" and lone_yes and tags[price.at - 1] == "for":
         return True
-    return asked or rule in ("how_about", "would_you", "no_further", "ultimatum", "furthest")
+    return (haggling and rule != "and_a_deal") or rule == "furthest"
 
 
 def _fits_the_rest(evidence: Evidence, yeses: list[Cue]) -> bool:
@@ -170,14 +181,21 @@ def _fits_the_rest(evidence: Evidence, yeses: list[Cue]) -> bool:
     if not _CONTRASTS.isdisjoint(evidence.rest(last.end)):
         return False
     if strength == "approval":
+        closing = not evidence.rest(last.start)
+        if rest and closing and evidence.tags[last.start - 1] in (".", ",") and "?" not in rest:
+            return score >= _LAST_WORD and not evidence.live("question", "caveat")
         return _classifier_accepts(evidence, _BESIDE_A_YES) if rest else _is_bare_yes(evidence, score)
     if strength == "consent":
         after = evidence.rest(yeses[0].end)
-        wary = "?" in after or not _NEGATORS.isdisjoint(after) or not _ASKING.isdisjoint(after[:1])
-        if wary and (score < _ALONE or "NAME" in after):
+        asking = "?" in after or not _ASKING.isdisjoint(after[:1]) or bool(evidence.live("question"))
+        if (asking and (score < _ALONE or "NAME" in after)) or (
+            score < _LAST_WORD and not _NEGATORS.isdisjoint(after)
+        ):
             return False
     alone = strength == "commit" and (evidence.terms.price or not evidence.rest(*_bounds(evidence, last)))
-    return not rest or bool(alone) or score >= _OVERRULES[strength]
+    # The classifier cannot see through "I can't say no".
+    idiom = last.rule.name in ("cannot_refuse", "so_yes")
+    return len(rest) <= 1 or idiom or bool(alone) or score >= _OVERRULES[strength]
 
 
 def _is_bare_yes(evidence: Evidence, score: float) -> bool:
@@ -193,7 +211,7 @@ def _bounds(evidence: Evidence, yes: Cue) -> tuple[int, int]:
 def _classifier_accepts(evidence: Evidence, least: float) -> bool:
     return (
         evidence.score("AcceptOffer") >= least
-        and not evidence.prices
+        and (not evidence.prices or bool(evidence.found("approval")))
         and not any(item.count for item in evidence.terms.items)
         and _WARY.isdisjoint(evidence.rest())
         and not evidence.live(

@@ -4,20 +4,26 @@ from enum import Enum
 from typing import NamedTuple
 
 from nlu.grammar.acceptance import accepts
-from nlu.grammar.evidence import Evidence
-from nlu.grammar.rules import covered
+from nlu.grammar.evidence import STOPS, Evidence
+from nlu.grammar.items import Item
+from nlu.grammar.rules import covered, word_class
 from nlu.reading import PriceRole
 
 # The classifier's scores: enough to decide alone, enough to see a request with no goods in it, enough to call
-# named goods mere talk, and so little for RejectOffer that it overrules a rule in a long message.
+# named goods mere talk, enough beside a bare "no", and so little for RejectOffer that it overrules a rule in a long message.
 SURE = 0.6
 _SURE_OF_REQUEST = 0.95
 _SURE_OF_CHAT = 0.8
+_BESIDE_A_NO = 0.3
 _OVERRULES_REFUSAL = 0.05
+_ITEMS_WEIGHED = 8
 
 _ABOUT_GOODS = frozenset(
     {"GOOD", "ITEM", "?", "some", "or", "plus", "also", "too", "just", "more", "only", "the", "a"}
 )
+
+
+_SUBJECTS = word_class("pronoun") | word_class("auxiliary")
 
 
 class Act(Enum):
@@ -76,7 +82,8 @@ def _act_without_price(evidence: Evidence) -> tuple[Act, bool]:
     if _asks_for_goods(evidence, refusing):
         return Act.REQUEST, False
     haggling = PriceRole.LESS in roles or PriceRole.MORE in roles or "haggle" in cues
-    if haggling and evidence.chat_score < _SURE_OF_CHAT:
+    scorned = refusing and evidence.score("RejectOffer") >= SURE
+    if haggling and not scorned and evidence.chat_score < _SURE_OF_CHAT:
         return Act.REQUEST, False
     if refusing or "unwanted" in cues:
         return Act.REJECT, False
@@ -90,35 +97,25 @@ def _refuses(evidence: Evidence) -> bool:
     refusals = evidence.live("refusal", "complaint")
     if not refusals and "no" not in evidence.cues:
         return False
-    besides = len(evidence.rest()) - sum(cue.end - cue.start for cue in refusals or evidence.found("no"))
     if not refusals:
-        return bool(evidence.live("no")) and (besides <= 0 or (besides <= 3 and evidence.chat_score < SURE))
-    plain = besides <= 4 or len(refusals) > 1 or refusals[0].rule.name == "do_better"
+        noes = evidence.live("no")
+        last_word = bool(noes) and not evidence.rest(noes[-1].end)
+        return bool(noes) and (
+            last_word or evidence.score("RejectOffer") > max(evidence.chat_score, _BESIDE_A_NO)
+        )
+    besides = len(evidence.rest()) - sum(cue.end - cue.start for cue in refusals)
+    plain = besides <= 4 or len(refusals) > 1 or refusals[0].rule.name in ("do_better", "scorn")
     return plain or evidence.score("RejectOffer", unknown=1) >= _OVERRULES_REFUSAL
 
 
 def _asks_for_goods(evidence: Evidence, refusing: bool) -> bool:
     """Beside a refusal, the goods that are named may only be the ones refused."""
-    items, tags = evidence.terms.items, evidence.tags
+    items = evidence.terms.items
     if not items:
         return False
     asked = covered(evidence.cues, "request", "enquiry")
     if refusing:
-        refused = covered(evidence.cues, "refusal", "complaint", "refused", "unwanted", "no")
-        bundle = next((item for item in items if item.at > max(refused, default=0)), None)
-        anew = (
-            bundle
-            and bundle.count
-            and not {"for", "sell", "on", "the"} & set(tags[bundle.at - 2 : bundle.at])
-        )
-        negated = {
-            at
-            for cue in evidence.found("refusal")
-            for at in range(cue.start, cue.end + 3)
-            if "," not in tags[cue.end : at] and "." not in tags[cue.end : at]
-        }
-        wanted = any(item.at in asked and item.at not in refused | negated for item in items)
-        return bool(anew and bundle and bundle.at not in negated) or wanted
+        return any(_asked_despite_refusal(evidence, item, asked) for item in items[-_ITEMS_WEIGHED:])
     rest = evidence.rest()
     if asked or _ABOUT_GOODS.issuperset(rest):
         return True
@@ -127,17 +124,33 @@ def _asks_for_goods(evidence: Evidence, refusing: bool) -> bool:
     counted = any(item.count is not None for item in items)
     if counted and (len(rest) - len(items) <= 3 or evidence.chat_score < _SURE_OF_CHAT):
         return True
-    return evidence.score("Offer") >= (SURE if len(rest) - len(items) > 3 else evidence.chat_score)
+    sentence = not _SUBJECTS.isdisjoint(rest) or len(rest) - len(items) > 3
+    return evidence.score("Offer") >= _SURE_OF_CHAT if sentence else evidence.chat_score < _SURE_OF_CHAT
+
+
+def _asked_despite_refusal(evidence: Evidence, item: Item, asked: set[int]) -> bool:
+    """Whether goods stand in a clause of their own, which asks for them: "Too dear. Just 2 eggs, then."."""
+    tags, start = evidence.tags, item.at
+    while (
+        tags[start - 1] not in STOPS
+        and tags[start - 1] != "but"
+        and not (tags[start - 1] == "," and tags[start - 2] not in ("ITEM", "GOOD"))
+    ):
+        start -= 1
+    objections = evidence.found("refusal", "complaint", "refused", "unwanted")
+    if any(cue.start <= item.at and cue.end > start for cue in objections):
+        return False
+    after_all = all(cue.end <= start for cue in objections)
+    return item.at in asked or (
+        after_all and item.count is not None and tags[item.at - 1] not in ("for", "the")
+    )
 
 
 def _guess(evidence: Evidence) -> tuple[Act, bool]:
     cues = evidence.cues
     label, score = max(evidence.scores.items(), key=lambda pair: pair[1], default=("NotUnderstood", 0.0))
-    if (
-        label == "RejectOffer"
-        and score >= SURE
-        and (score >= _SURE_OF_CHAT or not evidence.live("hesitation"))
-    ):
+    polite = "greeting" in cues or not evidence.rest() or bool(evidence.live("hesitation"))
+    if label == "RejectOffer" and score >= (_SURE_OF_REQUEST if polite else SURE):
         return Act.REJECT, False
     if label == "Offer" and score >= _SURE_OF_REQUEST and not evidence.prices and "accepting" not in cues:
         return Act.REQUEST, False

@@ -168,8 +168,7 @@ def _dozens(tokens: list[Token], count: Decimal, at: int) -> tuple[Decimal, int]
     half = and_a_fraction(tokens, at + 1)
     if half and tokens[half[1]].tag != "UNIT":
         return (count + half[0]) * 12, half[1]
-    # "Three hundred and two dozen" is read as "two hundred and three" is: the last part alone is scaled.
-    return count // 100 * 100 + count % 100 * 12 if count > 100 else count * 12, at + 1
+    return count * 12, at + 1
 
 
 def _number(tokens: list[Token], at: int) -> tuple[Decimal, int, str] | None:

@@ -22,9 +22,10 @@ _SIGNALS = {
     "less": (4, PriceRole.LESS),
     "more": (4, PriceRole.MORE),
 }
-# The classifier's scores that settle what no rule does: that a number is a price, that a budget is an offer,
+# The classifier's scores that settle what no rule does: that a number is a price (less for one that is
+# large, or asked), that a budget is an offer,
 # and that a sum of money, or a bare number, is only chatted about.
-_NUMBER_IS_PRICE = 0.8
+_NUMBER_IS_PRICE = {False: 0.8, True: 0.3}
 _BUDGET_IS_OFFER = 0.5
 _NO_OFFER = {"MONEY": 0.85, "NUMBER": 0.6}
 
@@ -137,7 +138,7 @@ def _counts_something_else(outline: Outline, at: int) -> bool:
         or (before.islower() and before not in GRAMMAR_WORDS)
         or (before == "you" and earlier in ("with", "of", "from", "hey", "hi", "hello", ".", ","))
         or (before in ("a", "an", "the", "from") and token.value in _YEARS and token.form == "digits")
-        or (before in ("was", "is") and earlier in ("i", "she", "he"))
+        or (before in ("was", "is") and (earlier in ("i", "she", "he") or earlier not in GRAMMAR_WORDS))
         or (
             before == "about"
             and earlier in ("has", "had", "used", "weighs", "is", "was", "for")
@@ -160,7 +161,7 @@ def _find_unmarked_offer(
     bare = [at for at in places if at not in taken and outline.tags[at] == "NUMBER"]
     if (
         bare
-        and offer_score >= _NUMBER_IS_PRICE
+        and offer_score >= _NUMBER_IS_PRICE[outline.tokens[bare[-1]].value > 12 or "?" in outline.tags]
         and not outline.items
         and not _counts_something_else(outline, bare[-1])
     ):
