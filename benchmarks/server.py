@@ -1,0 +1,173 @@
+"""Start-up, throughput, latency and memory of a real agent process: `python -m benchmarks.server`."""
+
+import argparse
+import asyncio
+import json
+import random
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import count, cycle, islice
+
+import psutil
+
+from benchmarks.load import AGENT, HOST, UTILITY, Client, free_port, post_once, read_http, running
+from benchmarks.reading import CASES
+from training.cases import read_cases
+
+HAGGLE = (
+    "{} eggs and 2 cups of flour please",
+    "too expensive",
+    "how about $3.50?",
+    "add a cup of milk",
+    "deal",
+)
+RELAYED = b'HTTP/1.1 200 OK\r\nContent-Length: 20\r\nConnection: close\r\n\r\n{"allResponses": []}'
+LIVE_ROUNDS = 100
+BUYER_PAUSE = 2.0
+
+
+def report(label: str, figure: str, target: str, met: bool) -> bool:
+    print(f"{label:<44}{figure:>34}  target {target:<12}{'met' if met else 'MISSED'}", flush=True)
+    return met
+
+
+def distinct_texts() -> Iterator[str]:
+    chance = random.Random(0)
+    for number, case in enumerate(cycle(read_cases(CASES))):
+        yield f"{case.text} {''.join(chance.choices('abcdefghijklmnopqrstuvwxyz', k=8))} #{number}"
+
+
+class Market:
+    """An orchestrator that lets everything through and echoes it."""
+
+    def __init__(self, agent_port: int) -> None:
+        self.port = agent_port
+        self._waiting: dict[str, asyncio.Future[float]] = {}
+
+    async def relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        message = json.loads((await read_http(reader))[1])
+        arrived = time.perf_counter()
+        await post_once(self.port, "/receiveMessage", {key: message[key] for key in message if key != "bid"})
+        writer.write(RELAYED)
+        writer.close()
+        self._waiting.pop(message["roundId"]).set_result(arrived)
+
+    async def start(self, round_id: str) -> None:
+        await post_once(self.port, "/setUtility", {**UTILITY, "roundId": round_id})
+        await post_once(self.port, "/startRound", {"roundId": round_id})
+
+    async def say(self, round_id: str, text: str) -> float:
+        """Seconds from an addressed message to its relay."""
+        answered = self._waiting[round_id] = asyncio.Future[float]()
+        message = {"text": f"Watson, {text}", "speaker": "Human", "addressee": "Watson", "roundId": round_id}
+        sent = time.perf_counter()
+        await post_once(self.port, "/receiveMessage", {**message, "timestamp": time.time() * 1000})
+        return await asyncio.wait_for(answered, 30) - sent
+
+
+async def start_up(port: int, launched: float) -> bool:
+    await post_once(port, "/setUtility", UTILITY)
+    answered = time.perf_counter() - launched
+    await post_once(port, "/extractBid", {"text": "2 eggs"})
+    figure = f"{answered:.2f} s (model: {time.perf_counter() - launched:.1f} s)"
+    return report("Launch to /setUtility answered", figure, "< 1 s", answered < 1)
+
+
+async def requests_per_second(port: int, texts: Iterator[str], total: int) -> float:
+    batch = islice(texts, total)
+
+    async def keep_asking() -> None:
+        client = Client(port)
+        for text in batch:
+            await client.post("/extractBid", {"text": text})
+        client.close()
+
+    began = time.perf_counter()
+    await asyncio.gather(*(keep_asking() for _ in range(8)))
+    return total / (time.perf_counter() - began)
+
+
+async def throughput(port: int, texts: Iterator[str]) -> bool:
+    echo = free_port()
+    with running([sys.executable, "-m", "hypercorn", "benchmarks.echo:app", "--bind", f"{HOST}:{echo}"]):
+        await requests_per_second(echo, texts, 100)
+        # In turns, so that a busy machine slows both alike.
+        turns = [[await requests_per_second(each, texts, 1000) for each in (port, echo)] for _ in range(10)]
+    ours, bare = (statistics.median(rates) for rates in zip(*turns, strict=True))
+    figure = f"{ours:.0f}/s of {bare:.0f}/s, {ours / bare:.2f}x"
+    return report("/extractBid against a bare Quart echo", figure, ">= 0.35x", ours / bare >= 0.35)
+
+
+async def latency(market: Market, turns: int) -> bool:
+    chance = random.Random(0)
+
+    async def buy(round_id: str) -> list[float]:
+        await asyncio.sleep(chance.uniform(0, BUYER_PAUSE))
+        times = []
+        for text in islice(cycle(HAGGLE), turns):
+            times.append(await market.say(round_id, text.format(chance.randint(2, 9))))
+            await asyncio.sleep(BUYER_PAUSE - times[-1])
+        await post_once(market.port, "/endRound", {"roundId": round_id})
+        return times
+
+    rounds = [f"live-{index}" for index in range(LIVE_ROUNDS)]
+    for round_id in rounds:
+        await market.start(round_id)
+    times = [1000 * each for buyer in await asyncio.gather(*map(buy, rounds)) for each in buyer]
+    median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[-1]
+    figure = f"median {median:.0f} ms, p99 {p99:.0f} ms"
+    return report(f"Message to relay, {LIVE_ROUNDS} rounds, journal on", figure, "< 100 ms", p99 < 100)
+
+
+def flatness(label: str, early: float, late: float) -> bool:
+    figure = f"{early:.0f} MB to {late:.0f} MB, {late / early - 1:+.1%}"
+    return report(label, figure, "< 200, 10%", late < 200 and late / early < 1.1)
+
+
+async def memory(market: Market, process: psutil.Process, texts: Iterator[str], messages: int) -> bool:
+    """The throughput run has already sent 10,000 distinct messages."""
+
+    def resident() -> float:
+        return process.memory_info().rss / 1e6
+
+    early = resident()
+    await requests_per_second(market.port, texts, messages - 10_000)
+    steady = flatness(f"Resident, 10,000 to {messages:,} messages", early, resident())
+    early, numbers = resident(), count()
+
+    async def play_rounds() -> None:
+        while (number := next(numbers)) < 1000:
+            await market.start(round_id := f"finished-{number}")
+            for text in (*HAGGLE, next(texts)):
+                await market.say(round_id, text.format(number % 9 + 2))
+            await post_once(market.port, "/endRound", {"roundId": round_id})
+
+    await asyncio.gather(*(play_rounds() for _ in range(4)))
+    return flatness("Resident, across 1,000 finished rounds", early, resident()) and steady
+
+
+async def measure(folder: str, quick: bool) -> bool:
+    market, texts = Market(free_port()), distinct_texts()
+    async with await asyncio.start_server(market.relay, HOST, 0) as orchestrator:
+        flags = ["--port", str(market.port), "--journal", f"{folder}/journal.sqlite3"]
+        flags += ["--orchestrator", f"{HOST}:{orchestrator.sockets[0].getsockname()[1]}"]
+        launched = time.perf_counter()
+        with running([*AGENT, *flags]) as agent:
+            met = [await start_up(market.port, launched), await throughput(market.port, texts)]
+            if not quick:
+                met.append(await memory(market, psutil.Process(agent.pid), texts, 100_000))
+            return await latency(market, turns=10 if quick else 30) and all(met)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="leave out the memory runs")
+    with tempfile.TemporaryDirectory() as folder:
+        return 0 if asyncio.run(measure(folder, parser.parse_args().quick)) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
