@@ -16,16 +16,17 @@ from nlu.catalogue import Catalogue, Good
 from nlu.lexicon import load_lexicon
 from nlu.pipeline import ruler_patterns
 from nlu.reader import Reader
-from nlu.reading import MAX_TEXT_LENGTH
+from nlu.reading import MAX_TEXT_LENGTH, MAX_TOKENS
 from nlu.stock import Stock
+from nlu.tokens import TOO_MANY, split
 from training.cases import read_cases
 
 CASES = Path(__file__).resolve().parents[1] / "tests" / "data" / "bakery-dev.jsonl"
-# Each is repeated up to the length limit.
 AWKWARD = (
-    "$", "$€", "$1", "9", "1 ", "1,", "1/", "½", "🥚", "\ud800", "\0", "<a ", "i ", "no ", "ok ", "ok,", "not ",
-    "deal ", "you ", "egg ", "1 egg ", "1 egg $1 ", "egg 1 ", "$1/c ", "one hundred ", "xqzv ", "i will ", "$1 is ",
-    "celia is ", "no 1 ", "want egg ", "egg,", "a ", "1c", "large ", "not go ",
+    "$", "$€", "$1", "9", "1 ", "1,", "1/", "½", "🥚", "\ud800", "\0", "<a ", "i ", "no ", "ok ",
+    "ok,", "not ", "deal ", "you ", "egg ", "1 egg ", "1 egg $1 ", "egg 1 ", "$1/c ",
+    "one hundred ", "xqzv ", "i will ", "$1 is ", "celia is ", "if ", "ok if ", "no egg ", "$1 no ",
+    "no 1 ", "want egg ", "egg,", "a ", "1c", "large ", "not go ",
 )  # fmt: skip
 
 
@@ -46,8 +47,16 @@ def compare_with_ruler(reader: Reader, texts: Sequence[str]) -> None:
     print(f"Text to bid                       {ours * 1e6:6.0f} us median, {ours / base:.2f}x (target 2.5x)")
 
 
+def _longest_read(piece: str) -> str:
+    """A piece repeated as often as the limits on length and on tokens let it be read in full."""
+    repeats = MAX_TEXT_LENGTH // len(piece)
+    if any(token.tag == TOO_MANY for token in split(piece * repeats)):
+        repeats = MAX_TOKENS // len(split(piece))
+    return piece * repeats
+
+
 def slowest_text(reader: Reader) -> None:
-    texts = {piece: (piece * MAX_TEXT_LENGTH)[:MAX_TEXT_LENGTH] for piece in AWKWARD}
+    texts = {piece: _longest_read(piece) for piece in AWKWARD}
     times = {piece: min(seconds(reader.read, text) for _ in range(3)) for piece, text in texts.items()}
     worst = max(times, key=times.__getitem__)
     print(f"Slowest full-length text          {times[worst] * 1e3:6.1f} ms, {worst!a} repeated (limit 50)")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from operator import attrgetter
 
 from nlu.grammar.acts import Act, decide
 from nlu.grammar.evidence import Evidence
@@ -9,7 +10,7 @@ from nlu.grammar.items import Item, Outline, outline_of
 from nlu.grammar.measures import join_measures
 from nlu.grammar.orders import base_amount, settle_amounts
 from nlu.grammar.prices import Price, find_prices
-from nlu.grammar.rules import RULES, covered
+from nlu.grammar.rules import RULES
 from nlu.grammar.totals import Terms, rate_item, rate_size, settle_terms
 from nlu.intents import intents_for
 from nlu.pipeline import Message
@@ -37,19 +38,20 @@ def draw_reading(message: Message, role: str, scores: Mapping[str, float], rules
     terms = settle_terms(outline, cues, prices, stock, selling)
     decision = decide(Evidence(outline.tags, cues, prices, terms, scores))
     kind = _TYPES[decision.act][selling]
-    aside = covered(cues, "aside") - covered(cues, "still_wanted")
-    named = [item for item in outline.items if item.negated and item.at not in aside] + terms.items
+    goods = [_good(item, stock) for item in terms.items + terms.negated if item.on_sale]
+    if terms.negated:
+        goods.sort(key=attrgetter("start"))
     return Reading(
         text=message.text,
         bid=_bid(kind, terms, message) if decision.act in _WITH_TERMS else Bid(kind),
         intents=intents_for(decision, scores, rules_decide),
         entities=tuple(message.entities),
-        goods=tuple(_good(item, stock) for item in sorted(named, key=lambda item: item.at) if item.on_sale),
+        goods=tuple(goods),
         prices=tuple([_price(price, outline, stock) for price in prices]),
         plain_text=" ".join(message.words),
         hedged=decision.hedged,
         unsure=decision.unsure,
-        rules=tuple({f"{signal}.{cue.rule.name}": 0 for signal, found in cues.items() for cue in found}),
+        rules=tuple({cue.rule.heading: 0 for found in cues.values() for cue in found}),
         measures=_measures(outline, counts, stock) if "MEASURE" in outline.tags else (),
     )
 

@@ -10,11 +10,14 @@ from nlu.spelling import nearest
 from nlu.stock import Stock, Words, spellings, words_of
 from nlu.tokens import Token, split
 
+_REPORTED = frozenset({"GOOD", "MONEY", "NAME"})
 _FUZZY_CONFIDENCE = 0.9
 
 
 def _numeric(entity: str, token: Token, unit: str | None = None) -> Entity:
     value = token.value
+    if token.text.isdigit():
+        return Entity(entity, token.start, token.end, str(value), 1, value, unit)
     written = format(value, "f")
     if len(written) > 17 and "." in written:
         written = f"{value:.15f}".rstrip("0").rstrip(".")
@@ -35,20 +38,21 @@ def number_entities(tokens: list[Token]) -> list[Entity]:
 
 def term_entities(tokens: list[Token], stock: Stock) -> list[Entity]:
     entities = []
-    for at, token in enumerate(tokens):
+    for at in [at for at, token in enumerate(tokens) if token.tag in _REPORTED]:
+        token = tokens[at]
         if token.tag == "GOOD":
             unit = tokens[at - 1 - (tokens[at - 1].tag == "of")]
             measured = unit.tag == "UNIT" and stock.in_base_units(token.name, unit.name) is not None
             entities.append(Entity("good", unit.start if measured else token.start, token.end, token.name))
         elif token.tag == "MONEY":
             entities.append(_numeric("sys-currency", token, token.name))
-        elif token.tag == "NAME":
+        else:
             entities.append(Entity("avatarName", token.start, token.end, token.name))
     return entities
 
 
 class OwnEntities:
-    """Finds the entities of entities.toml. They may overlap each other and the built-in ones, as in Watson."""
+    """Finds the entities of entities.toml. As in Watson, they may overlap any others."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._phrases: dict[str, list[tuple[Words, str, str, float]]] = {}

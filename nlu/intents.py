@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from nlu.grammar.acts import SURE, Act, Decision
 from nlu.reading import Intent
-from nlu.wire import CONFIDENCE_FLOOR
 
 NONE_OF_THESE = "NotUnderstood"
 _INTENTS = {
@@ -27,21 +26,16 @@ def intents_for(decision: Decision, scores: Mapping[str, float], rules_decide: b
         scores = _led_by(_INTENTS[decision.act], scores, decision.unsure)
     elif best == NONE_OF_THESE:
         scores = _led_by(best, scores, unsure=False)
-    ranked = sorted(scores.items(), key=lambda pair: -pair[1])
-    return tuple([Intent(name, round(score, 6)) for name, score in ranked if name != NONE_OF_THESE])
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    return tuple([Intent(name, scores[name]) for name in ranked if name != NONE_OF_THESE])
 
 
-def _led_by(winner: str, scores: Mapping[str, float], unsure: bool) -> dict[str, float]:
+def _led_by(winner: str, scores: Mapping[str, float], unsure: bool) -> Mapping[str, float]:
     """The scores with `winner` raised to the top, and the others shrunk into what that leaves."""
     own = scores.get(winner, 0.0)
-    least = (
-        1 - CONFIDENCE_FLOOR * 0.9
-        if winner == NONE_OF_THESE
-        else _GUESS_CONFIDENCE
-        if unsure
-        else _RULE_CONFIDENCE
-    )
+    # When none of the intents fits, the winner leaves each of them under Watson's 0.2.
+    least = _GUESS_CONFIDENCE if unsure and winner != NONE_OF_THESE else _RULE_CONFIDENCE
     if own >= least:
-        return dict(scores)
+        return scores
     shrink = (1 - least) / (1 - own)
     return {name: score * shrink for name, score in scores.items()} | {winner: least}

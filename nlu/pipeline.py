@@ -1,11 +1,11 @@
-"""The spaCy pipeline: our tokenizer, an entity ruler fed from the lexicon, and components for terms and amounts.
+"""The spaCy pipeline: our tokenizer, an entity ruler fed from the lexicon, then terms and amounts.
 
-A Doc holds the mended words. Everything else, offsets into the text as it was sent included, is in its `Message`.
+A Doc holds the mended words. The rest, offsets into the text as it was sent included, is in its `Message`.
 """
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from operator import attrgetter
 from pathlib import Path
@@ -16,6 +16,7 @@ from spacy.language import Language
 from spacy.pipeline import EntityRuler
 from spacy.pipeline.entityruler import DEFAULT_ENT_ID_SEP
 from spacy.tokens import Doc
+from spacy.util import registry
 from spacy.vocab import Vocab
 
 from nlu.catalogue import Catalogue
@@ -31,6 +32,7 @@ from nlu.tokens import MARGIN, Token, split
 
 TOKENIZER = "humaine.Tokenizer.v1"
 RULER = "entity_ruler"
+_STAND_IN = "_"
 _CATALOGUES_KEPT = 128
 _BY_PLACE = attrgetter("start", "end")
 _MASKS = {"UNSOLD": "GOOD", "UNREADABLE": "NUMBER", "FRACTION": "NUMBER", "CODE": "NUMBER", "TIME": "NUMBER"}
@@ -44,12 +46,13 @@ class Message:
     stock: Stock
     words: list[str]
     tokens: list[Token]
-    entities: list[Entity] = field(default_factory=list)
-    own_entities: list[Entity] = field(default_factory=list)
+    entities: list[Entity]
+    own_entities: list[Entity]
 
 
 def message_of(doc: Doc) -> Message:
-    return cast(Message, doc.user_data["message"])
+    message: Message = doc.user_data["message"]
+    return message
 
 
 class Tokenizer:
@@ -69,12 +72,26 @@ class Tokenizer:
         stock = RoundStock(self.stock, catalogue) if catalogue else self.stock
         return stock, Speller(stock)
 
-    def __call__(self, text: str, catalogue: Catalogue | None = None) -> Doc:
+    def __call__(self, text: str) -> Doc:
+        message = self._message(text, None)
+        return Doc(self.vocab, words=message.words, user_data={"message": message})
+
+    def masked(self, text: str, catalogue: Catalogue | None) -> Doc:
+        """The same Doc, with a stand-in for each word that no pattern has.
+
+        The vocabulary keeps every word that it meets. This way it never grows, at less cost than a
+        `memory_zone`, and threads can share it.
+        """
+        message = self._message(text, catalogue)
+        known = self.stock.words
+        words = [word if word in known else _STAND_IN for word in message.words]
+        return Doc(self.vocab, words=words, user_data={"message": message})
+
+    def _message(self, text: str, catalogue: Catalogue | None) -> Message:
         stock, speller = self._compiled(catalogue)
         tokens = speller.mend(split(text))
-        words = [token.text for token in tokens]
-        message = Message(text, stock, words, tokens, own_entities=self._own_entities.find(text))
-        return Doc(self.vocab, words=words, user_data={"message": message})
+        own = self._own_entities.find(text) if self.lexicon.entities else []
+        return Message(text, stock, [token.text for token in tokens], tokens, own, own)
 
     def to_bytes(self, **_: Any) -> bytes:
         return json.dumps(self.lexicon.to_json(), indent=1).encode()
@@ -90,14 +107,14 @@ class Tokenizer:
         return self.from_bytes(path.read_bytes())
 
 
-@spacy.registry.tokenizers(TOKENIZER)
 def create_tokenizer() -> Callable[[Language], Tokenizer]:
     def create(nlp: Language) -> Tokenizer:
-        # Nothing here reads a word's shape or prefix, and working them out for each new word is slow.
-        nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
         return Tokenizer(nlp.vocab)
 
     return create
+
+
+registry.tokenizers.register(TOKENIZER, func=create_tokenizer)
 
 
 @Language.factory("humaine_terms")
@@ -110,7 +127,7 @@ class TermFinder:
     def __init__(self, nlp: Language, name: str) -> None:
         self._ruler = cast(EntityRuler, nlp.get_pipe(RULER)) if nlp.has_pipe(RULER) else None
         strings = nlp.vocab.strings
-        self._term = cache(lambda key: Term(*strings[key].split(DEFAULT_ENT_ID_SEP, 1)))
+        self._term = cache(lambda key: Term(*strings.as_string(key).split(DEFAULT_ENT_ID_SEP, 1)))
 
     def __call__(self, doc: Doc) -> Doc:
         message = message_of(doc)

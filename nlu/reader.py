@@ -1,17 +1,13 @@
 """The reader's public face: text in, a `Reading` out."""
 
 from pathlib import Path
-from threading import Lock
 from typing import Self, cast
 
 from spacy.language import Language
-from spacy.tokens import Doc
 
 from nlu.bids import draw_reading
 from nlu.catalogue import Catalogue
 from nlu.errors import TextTooLongError
-from nlu.grammar.numbers import NUMBER_WORDS
-from nlu.grammar.rules import GRAMMAR_WORDS
 from nlu.model import load_model
 from nlu.pipeline import RULER, Tokenizer, message_of
 from nlu.reading import MAX_TEXT_LENGTH, Reading
@@ -23,13 +19,9 @@ class Reader:
     def __init__(self, nlp: Language) -> None:
         self.nlp = nlp
         self._tokenizer = cast(Tokenizer, nlp.tokenizer)
-        # The ruler's matches are used, but writing them to `doc.ents` is slow and nothing here reads them there.
+        # The ruler's matches are used, but not `doc.ents`, which it is slow to fill.
         self._components = [component for name, component in nlp.pipeline if name != RULER]
         self._rules_decide = bool(nlp.meta.get("negotiation_rules", True))
-        # A memory zone belongs to the whole vocabulary, so only one may be open at a time.
-        self._lock = Lock()
-        # Words that are already in the vocabulary need not be made anew in each zone.
-        Doc(nlp.vocab, words=sorted(GRAMMAR_WORDS | NUMBER_WORDS | set(".,?!$") | set(map(str, range(101)))))
         self.read("Loads the dictionary, so that the first message does not wait.")
 
     @classmethod
@@ -40,9 +32,7 @@ class Reader:
     def read(self, text: str, role: str = "buyer", catalogue: Catalogue | None = None) -> Reading:
         if len(text) > MAX_TEXT_LENGTH:
             raise TextTooLongError(f"text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}")
-        with self._lock, self.nlp.vocab.memory_zone():
-            doc = self._tokenizer(text, catalogue)
-            for component in self._components:
-                doc = component(doc)
-            message, scores = message_of(doc), doc.cats
-        return draw_reading(message, role, scores, self._rules_decide)
+        doc = self._tokenizer.masked(text, catalogue)
+        for component in self._components:
+            doc = component(doc)
+        return draw_reading(message_of(doc), role, doc.cats, self._rules_decide)

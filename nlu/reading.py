@@ -6,6 +6,8 @@ from decimal import Decimal
 from enum import StrEnum
 
 MAX_TEXT_LENGTH = 2048
+# More words and marks than English fits into that length. Such a text is not understood.
+MAX_TOKENS = 800
 # A larger number is not read as an amount or a price.
 MAX_AMOUNT = 10**12
 

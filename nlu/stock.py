@@ -179,7 +179,7 @@ class RoundStock(Stock):
             self._learn(filter(None, [words_of(phrase)]), Term("GOOD", name))
         for known in patterns.sold_as:
             term = self.terms.get(words_of(known))
-            if term and term is not patterns.terms.get(words_of(known)):
+            if term and term.label == "GOOD" and term is not patterns.terms.get(words_of(known)):
                 self.sold_as[known] = term.name
                 self._carry_conversions(term.name, known, patterns)
 

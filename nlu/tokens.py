@@ -6,9 +6,14 @@ import unicodedata
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
+
+from nlu.reading import MAX_TOKENS
 
 ZERO = Decimal(0)
 ONE = Decimal(1)
+# The tag of the one token that stands for a text with more than MAX_TOKENS.
+TOO_MANY = "TOO_MANY"
 
 
 @dataclass(slots=True)
@@ -51,7 +56,7 @@ Joined = tuple[Token, int] | None
 def rewrite(
     tokens: list[Token], starters: Container[str], rule: Callable[[list[Token], int], Joined]
 ) -> list[Token]:
-    """Tries a rule at each token that may start it. The rule gives a new token and the position after its parts."""
+    """Tries a rule at each token that may start it. A rule gives a token and the position after its parts."""
     result: list[Token] = []
     done = 0
     for at in [at for at, token in enumerate(tokens) if token.tag in starters]:
@@ -69,16 +74,22 @@ _TOKEN = re.compile(
     [ ]?(?:
     (?P<word> [a-z]++(?![^\0-\x7f]|'[a-z]) )
     | (?P<odd_word> {_LETTERS}++(?:'{_LETTERS}++)* )
-    | (?P<CODE> \d++(?:st|nd|rd|th)\b | \d++(?P<by>[-/.])\d++(?:(?P=by)\d++)++ | \d++(?:\.\d++)?e[-+]?\d++ | \d{{3}}-\d{{4}}\b )
+    | (?P<CODE> \d++(?:st|nd|rd|th)\b | \d++(?P<by>[-/.])\d++(?:(?P=by)\d++)++
+        | \d++(?:\.\d++)?e[-+]?\d++ | \d{{3}}-\d{{4}}\b )
     | (?P<TIME> \d\d?:\d\d\b )
     | (?P<FRACTION> (?:\d\d?/\d\d?|[1-3][ ]/[ ][2-48])(?![.,]?\d)(?:(?:th|rd)s?\b)? | [{_FRACTION_SIGNS}] )
-    | (?P<DIGITS> [1-9]\d{{0,2}}(?:[ ]000)++(?!\d) | [1-9]\d{{0,2}}(?:,\d{{3}})++(?!\d)(?:\.\d++)? | \d{{1,3}}(?:\.\d{{3}})++,\d\d?(?!\d)
-        | \d++,\d\d?(?![\d/]|[.,]\d) | \d++(?:\.\d++)? | (?<![\w.])\.\d++ )
+    | (?P<DIGITS> [1-9]\d{{0,2}}(?:[ ]000)++(?!\d) | [1-9]\d{{0,2}}(?:,\d{{3}})++(?!\d)(?:\.\d++)?
+        | \d{{1,3}}(?:\.\d{{3}})++,\d\d?(?!\d) | \d++,\d\d?(?![\d/]|[.,]\d)
+        | \d++(?:\.\d++)? | (?<![\w.])\.\d++ )
     | (?P<stop> [.!?\n][.!?\s]*?(?=[^.!?\s]|(?<![\w.])\.\d|\Z) )
     | (?P<mark> (?P<sign>[^\s_"'`])(?P=sign)*+ )
     )
     """,
     re.VERBOSE,
+)
+# A minus sign, which after these words cannot be a dash in a list.
+_NEGATIVE = re.compile(
+    r"(?:(?<=for |pay |buy |you | me )|(?<=want |need |like |ffer )|(?<=[$€£]))-[$€£]?\.?\d"
 )
 _JOINERS = re.compile("[\u0300-\u036f\xad]")
 _MARKUP = re.compile(r"</?[a-z][\w:-]*+(?:\s[^<>]{0,200}+)?/?>|&#?\w{2,8};|https?://\S+")
@@ -154,7 +165,8 @@ def split(text: str) -> list[Token]:
     """Words, digits and marks. Markup, quotation marks and hyphens inside words are left out."""
     plain = _plain(text)
     tokens = []
-    for match in _TOKEN.finditer(plain):
+    matches = _TOKEN.finditer(plain)
+    for match in islice(matches, MAX_TOKENS):
         kind = match.lastgroup or ""
         word = match[kind]
         end = match.end()
@@ -165,10 +177,14 @@ def split(text: str) -> list[Token]:
             tag = "?" if "?" in word else "."
             tokens.append(Token(tag, tag if tag == "?" or word[0] == "\n" else word[0], start, end))
         elif kind == "mark":
-            if not (word == "-" and plain[start - 1 : start].isalnum() and plain[end : end + 1].isalpha()):
+            if word == "-" and _NEGATIVE.match(plain, start):
+                tokens.append(Token("negative", "negative", start, end))
+            elif not (word == "-" and plain[start - 1 : start].isalnum() and plain[end : end + 1].isalpha()):
                 tokens.append(Token(_MARK_TAGS.get(word[0], word[0]), word[0], start, end))
         elif kind != "odd_word":
             tokens.append(Token(kind, word, start, end))
         elif word := _JOINERS.sub("", word).strip("'"):
             tokens.append(Token(word, word, start, end))
+    if next(matches, None):
+        return [Token(TOO_MANY, "...", 0, len(text))]
     return tokens

@@ -18,7 +18,7 @@ Amount = Annotated[Decimal, Field(ge=0, le=MAX_AMOUNT)]
 
 
 class Case(Located):
-    """`types` are all acceptable. Without `quantity` the message is about other wares, and goods are not scored."""
+    """`types` are all acceptable. A case without `quantity` is about other wares: goods are not scored."""
 
     text: str = Field(max_length=MAX_TEXT_LENGTH)
     types: tuple[str, ...] = Field(min_length=1)

@@ -1,18 +1,17 @@
-"""Whether a message accepts the standing offer. A wrong sale is the worst error, so each check can only say no."""
+"""Whether a message accepts the standing offer. A wrong sale is the worst error: any one check can veto."""
 
 from nlu.grammar.evidence import AGREEMENTS, MARKS, STOPS, Evidence
 from nlu.grammar.prices import Price
 from nlu.grammar.rules import Cue, word_class
 from nlu.reading import PriceRole
 
-# The classifier's score for AcceptOffer: enough without any rule, enough where a rule might have matched and did
-# not, beside a bare "yes", beside a yes and a price, when a bare "yes" is the last word, and so little that it
-# overrules a rule.
-_ALONE = 0.9
-_AGAINST_RULES = 0.98
-_BESIDE_A_YES = 0.8
-_BESIDE_A_PRICE = 0.85
-_LAST_WORD = 0.35
+# The classifier's score for AcceptOffer that is enough...
+_ALONE = 0.9  # with no rule
+_AGAINST_RULES = 0.98  # with no rule, beside a word that one might have matched
+_BESIDE_A_YES = 0.8  # with a bare "yes" among other talk
+_BESIDE_A_PRICE = 0.85  # with a yes and a price
+_LAST_WORD = 0.35  # with a bare "yes" after other talk
+# ...and under which it overrules a rule.
 _OVERRULES = {"commit": 0.03, "consent": 0.15, "approval": 0.25}
 # A message with more yeses than this is judged by its last ones.
 _YESES_WEIGHED = 8
@@ -36,17 +35,17 @@ _WARY = _NEGATORS | _CONTRASTS | _ASKING | {"?", "would", "could", "should", "UN
 
 
 def accepts(evidence: Evidence) -> bool:
-    yeses = sorted(evidence.found(*AGREEMENTS), key=lambda yes: yes.end)[-_YESES_WEIGHED:]
-    if not yeses:
+    if evidence.cues.keys().isdisjoint(AGREEMENTS):
         # A word such as "deal" that no rule took for a yes is the kind that misleads the classifier.
         return _classifier_accepts(evidence, _AGAINST_RULES if "accepting" in evidence.cues else _ALONE)
+    yeses = sorted(evidence.found(*AGREEMENTS), key=lambda yes: yes.end)[-_YESES_WEIGHED:]
     firm = [yes for yes in yeses if yes.rule.signal != "approval"]
     yeses = firm or yeses
     return (
         _restates_only(evidence, firm)
         and not evidence.live("haggle", "removed", "unwanted", "enquiry")
         and _is_asserted(evidence, yeses[-1])
-        and not is_doubted(evidence, yeses[-1])
+        and not _is_doubted(evidence, yeses[-1])
         and _outlasts_objections(evidence, yeses[-1])
         and _fits_the_rest(evidence, yeses)
     )
@@ -63,10 +62,10 @@ def _is_asserted(evidence: Evidence, yes: Cue) -> bool:
         inverted = tags[at] in _SUBJECTS and tags[at - 1] in _AUXILIARIES and tags[at - 2] not in _SUBJECTS
         if at not in evidence.agreeable and (tags[at] in _NEGATORS or tags[at] in _ASKING or inverted):
             return False
-    if tags[yes.start - 1] in ("and", "then") and (demand := evidence.rest(sentence.start, yes.start - 1)):
-        # "Lower the price and it's a deal", but not "they look fresh and I'll take them".
-        if demand[0] not in _SUBJECTS or demand[0] == "you" or tags[yes.start] != "i":
-            return False
+    # "Lower the price and it's a deal" makes a demand; "they look fresh and I'll take them" does not.
+    demand = evidence.rest(sentence.start, yes.start - 1) if tags[yes.start - 1] in ("and", "then") else []
+    if demand and (demand[0] not in _SUBJECTS or demand[0] == "you" or tags[yes.start] != "i"):
+        return False
     if tags[sentence.stop] != "?" or tags[yes.end - 1] == "?" or sentence.stop in evidence.agreeable:
         return True
     after = tags[yes.end : sentence.stop]
@@ -74,35 +73,40 @@ def _is_asserted(evidence: Evidence, yes: Cue) -> bool:
     return bool(new_clause) and new_clause[0] not in _QUESTION_TAGS
 
 
-def is_doubted(evidence: Evidence, yes: Cue) -> bool:
+def _is_doubted(evidence: Evidence, yes: Cue) -> bool:
     """Whether a condition or a hesitation bears on a yes."""
-    tags = evidence.tags
-    if "UNREADABLE" in tags:
+    doubts = evidence.live("condition", "hesitation", "caveat")
+    return "UNREADABLE" in evidence.tags or any(
+        not _is_overcome(doubt, yes, evidence.tags)
+        if doubt.end <= yes.start
+        else _reaches_back(evidence, doubt, yes)
+        for doubt in doubts
+    )
+
+
+def _is_overcome(doubt: Cue, yes: Cue, tags: list[str]) -> bool:
+    """Whether a doubt is put behind, as in "I was going to wait, but it's a deal"."""
+    between = tags[doubt.end : yes.start + 1]
+    if "so" in between or doubt.rule.signal == "condition":
+        return "so" in between
+    if doubt.rule.name == "only_heard" and tags[yes.end - 1] != "ok":
         return True
-    sentence = evidence.sentence(yes.end - 1)
-    for doubt in evidence.live("condition", "hesitation", "caveat"):
-        signal, between = doubt.rule.signal, tags[doubt.end : yes.start + 1]
-        if doubt.end <= yes.start:
-            # Doubts that come first may have been overcome: "I was going to wait, but it's a deal".
-            paused = not MARKS.isdisjoint(between) and yes.rule.signal != "approval"
-            if not (
-                "so" in between or (signal != "condition" and (paused or not _CONCLUDING.isdisjoint(between)))
-            ):
-                if doubt.rule.name != "only_heard" or tags[yes.end - 1] == "ok":
-                    return True
-        elif doubt.start in sentence or signal == "hesitation" or doubt.rule.name == "something_more":
-            return True
-        elif len(evidence.rest(evidence.sentence(doubt.start).start, doubt.start)) <= _LEAD_INS[signal]:
-            return True
-    return False
+    return not _CONCLUDING.isdisjoint(between) or (
+        yes.rule.signal != "approval" and not MARKS.isdisjoint(between)
+    )
 
 
-# How many words may come before a doubt in a later sentence, for it still to bear on the yes: "Deal. But only if".
-_LEAD_INS = {"condition": 2, "caveat": 0}
+def _reaches_back(evidence: Evidence, doubt: Cue, yes: Cue) -> bool:
+    """A later sentence bears on a yes when it opens with the doubt: "Deal. But only if they're fresh"."""
+    if doubt.rule.signal == "hesitation" or doubt.rule.name == "something_more":
+        return True
+    sentence = evidence.sentence(doubt.start)
+    lead_in = evidence.rest(sentence.start, doubt.start)
+    return yes.end - 1 in sentence or len(lead_in) <= (2 if doubt.rule.signal == "condition" else 0)
 
 
 def _outlasts_objections(evidence: Evidence, yes: Cue) -> bool:
-    """ "It's steep, but I'll take it" is a yes; "ok, but that's steep" and "no, deal" are not."""
+    """Whether a yes has the last word, as in "it's steep, but I'll take it"."""
     tags = evidence.tags
     for objection in evidence.live("refusal", "complaint", "no"):
         if objection.end > yes.start:

@@ -1,4 +1,4 @@
-"""What a message does: offer, request, accept, refuse or chat. Rules decide; the classifier takes the rest."""
+"""What a message does: offer, request, accept, refuse or chat. Rules decide, or else the classifier."""
 
 from enum import Enum
 from typing import NamedTuple
@@ -8,14 +8,16 @@ from nlu.grammar.evidence import STOPS, Evidence
 from nlu.grammar.items import Item
 from nlu.grammar.rules import covered, word_class
 from nlu.reading import PriceRole
+from nlu.tokens import TOO_MANY
 
-# The classifier's scores: enough to decide alone, enough to see a request with no goods in it, enough to call
-# named goods mere talk, enough beside a bare "no", and so little for RejectOffer that it overrules a rule in a long message.
-SURE = 0.6
-_SURE_OF_REQUEST = 0.95
-_SURE_OF_CHAT = 0.8
-_BESIDE_A_NO = 0.3
+# The classifier's score that is enough...
+SURE = 0.6  # to decide alone
+_SURE_OF_REQUEST = 0.95  # to see a request with no goods in it
+_SURE_OF_CHAT = 0.8  # to call named goods mere talk
+_BESIDE_A_NO = 0.3  # to see a refusal in a bare "no" among other talk
+# ...and the score for RejectOffer under which it overrules a rule in a long message.
 _OVERRULES_REFUSAL = 0.05
+# Beside a refusal, only so many of the last goods are weighed.
 _ITEMS_WEIGHED = 8
 
 _ABOUT_GOODS = frozenset(
@@ -35,7 +37,7 @@ class Act(Enum):
     NOT_UNDERSTOOD = "not understood"
 
 
-# The classifier gives a score of exactly 1 only to a user's own example, which must be able to correct a rule.
+# Only a user's own example gets a score of exactly 1, and it must be able to correct a rule.
 _TAUGHT = {
     "Offer": Act.REQUEST,
     "AcceptOffer": Act.ACCEPT,
@@ -76,6 +78,8 @@ def _act_without_price(evidence: Evidence) -> tuple[Act, bool]:
     """The act, and whether it is a weak guess."""
     cues = evidence.cues
     roles = {price.role for price in evidence.prices}
+    if TOO_MANY in evidence.tags:
+        return Act.NOT_UNDERSTOOD, False
     if "notice" in cues:
         return Act.INFORM, False
     refusing = PriceRole.REFUSED in roles or _refuses(evidence)
@@ -149,8 +153,8 @@ def _asked_despite_refusal(evidence: Evidence, item: Item, asked: set[int]) -> b
 def _guess(evidence: Evidence) -> tuple[Act, bool]:
     cues = evidence.cues
     label, score = max(evidence.scores.items(), key=lambda pair: pair[1], default=("NotUnderstood", 0.0))
-    polite = "greeting" in cues or not evidence.rest() or bool(evidence.live("hesitation"))
-    if label == "RejectOffer" and score >= (_SURE_OF_REQUEST if polite else SURE):
+    polite = "greeting" in cues or bool(evidence.live("hesitation"))
+    if label == "RejectOffer" and score >= (_SURE_OF_REQUEST if polite else SURE) and evidence.rest():
         return Act.REJECT, False
     if label == "Offer" and score >= _SURE_OF_REQUEST and not evidence.prices and "accepting" not in cues:
         return Act.REQUEST, False

@@ -1,33 +1,32 @@
 """Everything found in one message, for the code that decides its act."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
 from nlu.grammar.prices import Price
 from nlu.grammar.rules import Cue, Cues, covered
 from nlu.grammar.totals import Terms
+from nlu.tokens import MARGIN
 
 AGREEMENTS = ("commit", "consent", "approval")
 STOPS = frozenset({".", "?"})
 MARKS = STOPS | {",", ":", "-", "(", ")"}
 
 
-@dataclass
+@dataclass(slots=True)
 class Evidence:
     tags: list[str]
     cues: Cues
     prices: list[Price]
     terms: Terms
     scores: Mapping[str, float]  # the classifier's
+    agreeable: set[int] = field(init=False)  # the positions that are part of a yes or a courtesy
+
+    def __post_init__(self) -> None:
+        self.agreeable = covered(self.cues, *AGREEMENTS, "courtesy")
 
     def found(self, *signals: str) -> list[Cue]:
         return [cue for signal in signals if signal in self.cues for cue in self.cues[signal]]
-
-    @cached_property
-    def agreeable(self) -> set[int]:
-        """The positions that are part of a yes or a courtesy."""
-        return covered(self.cues, *AGREEMENTS, "courtesy")
 
     def live(self, *signals: str) -> list[Cue]:
         """Matches that are not inside a yes or a courtesy, as the "no" of "no problem" is."""
@@ -37,7 +36,8 @@ class Evidence:
 
     def rest(self, start: int = 0, end: int | None = None) -> list[str]:
         """What is said besides yeses, courtesies and pauses."""
-        stretch = enumerate(self.tags[start:end], start)
+        start = max(start, MARGIN)
+        stretch = enumerate(self.tags[start : -MARGIN if end is None else end], start)
         return [tag for at, tag in stretch if (tag == "?" or tag not in MARKS) and at not in self.agreeable]
 
     def sentence(self, at: int) -> range:

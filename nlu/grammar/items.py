@@ -221,7 +221,7 @@ def outline_of(tokens: list[Token], stock: Stock) -> Outline:
 def _add_with_amount_before(
     item: Item, tokens: list[Token], lead: range, end: int, outline: list[Token]
 ) -> int:
-    """Adds an item to the outline, and returns the position after it. "More" and "each" stay for the rules."""
+    """Adds an item to the outline, and returns the position after it. "More" and "each" stay in it."""
     good, inferred = tokens[lead.stop], item.unit
     words = [token.tag for token in tokens[lead.start : lead.stop]]
     item.take_amount(tokens[lead.start])

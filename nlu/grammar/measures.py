@@ -60,9 +60,9 @@ def _measure(tokens: list[Token], at: int, stock: Stock) -> tuple[Decimal, str, 
     if _holds(tokens[end]):
         return value, unit, end + 1
     half, after = tokens[end + 1], tokens[end + 2]
-    if tokens[end].tag == "and" and half.form == "fraction" and after.tag not in ("UNIT", "a", "an"):
-        if not (after.tag == "of" and tokens[end + 3].tag in ("a", "an")):
-            return value + half.value, unit, end + 2
+    own_unit = tokens[end + 2 + (after.tag == "of")].tag in ("UNIT", "a", "an")
+    if tokens[end].tag == "and" and half.form == "fraction" and not own_unit:
+        return value + half.value, unit, end + 2
     # "1 lb 4 oz"
     more = end + (tokens[end].tag == "and")
     if (

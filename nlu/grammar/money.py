@@ -1,4 +1,4 @@
-"""Numbers and currencies to MONEY tokens, and spoken prices to one NUMBER. Examples are in money.toml."""
+"""Numbers and currencies to MONEY tokens, and spoken prices to one NUMBER. See amount_examples.toml."""
 
 from decimal import Decimal
 from functools import partial
@@ -34,7 +34,7 @@ def _weighs_a_good(tokens: list[Token], at: int) -> bool:
         return True
     if tokens[at + 1].tag == "NUMBER" and tokens[at + 2].tag == "UNIT":
         return True
-    if tokens[at - 2].tag == tokens[at + 1].tag == "." and not tokens[at - 2].text:
+    if tokens[at - 2].tag == tokens[at + 1].tag == "." and not tokens[at - 2].text and tokens[at].text != "c":
         # "2 pounds" and nothing else answers "how much?" more often than it bids in sterling.
         return True
     good = at - 2 - (tokens[at - 2].tag in (":", "-", ",", "(", "=", "x"))

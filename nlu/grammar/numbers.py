@@ -1,8 +1,8 @@
 """Digits and number words to NUMBER tokens.
 
-A token's `form` says how its number was given: "digits", "words", "fraction", "dozen", "couple", or "pronoun"
-for a "one" that may stand for a thing. Each rule takes the tokens and a position, and returns a value with the
-position after it. Examples are in numbers.toml.
+A token's `form` says how its number was given: "digits", "words", "fraction", "dozen", "couple", "pair",
+or "pronoun" for a "one" that may stand for a thing. Each rule takes the tokens and a position, and returns
+a value with the position after it. Examples are in amount_examples.toml.
 """
 
 import re
@@ -19,7 +19,8 @@ Found = tuple[Decimal, int] | None
 
 DIGIT_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 TEENS = (
-    "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
+    "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen",
+    "nineteen",
 )  # fmt: skip
 TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _SCALES = {"thousand": 1000, "k": 1000, "grand": 1000, "million": 10**6, "billion": 10**9}
@@ -191,7 +192,8 @@ def _number(tokens: list[Token], at: int) -> tuple[Decimal, int, str] | None:
     if last == "FRACTION" or last in _DENOMINATORS:
         return value, end, "fraction"
     if last == "one" and end == at + 1:
-        return value, end, "pronoun" if tokens[at - 1].tag in _BEFORE_PRONOUN else "words"
+        described = tokens[at - 2].tag in ("the", "a") and tokens[at - 1].tag.islower()
+        return value, end, "pronoun" if described or tokens[at - 1].tag in _BEFORE_PRONOUN else "words"
     return value, end, "couple" if last == "couple" else "digits" if first == "DIGITS" else "words"
 
 
@@ -206,7 +208,10 @@ def _number_token(tokens: list[Token], at: int) -> Joined:
     if not found:
         return None
     value, end, form = found
-    number = joined("NUMBER" if value <= MAX_AMOUNT else "UNREADABLE", tokens[at:end], "", value, form)
+    negative = tokens[at - 1 - (tokens[at - 1].tag == "CURRENCY")].tag == "negative"
+    number = joined(
+        "NUMBER" if value <= MAX_AMOUNT and not negative else "UNREADABLE", tokens[at:end], "", value, form
+    )
     return number, end + _afterthought(tokens, end, value)
 
 
@@ -219,5 +224,5 @@ def _afterthought(tokens: list[Token], at: int, value: Decimal) -> int:
 
 
 def join_numbers(tokens: list[Token]) -> list[Token]:
-    """Padded tokens, with each number joined into one. A number past the limit becomes UNREADABLE."""
+    """Padded tokens, with each number joined into one. One below zero or past the limit is UNREADABLE."""
     return rewrite(tokens, _STARTERS, _number_token)

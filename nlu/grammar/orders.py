@@ -151,6 +151,8 @@ def settle_amounts(outline: Outline, cues: Cues, stock: Stock) -> set[int]:
 
 def wanted_items(items: list[Item], outline: Outline, cues: Cues) -> list[Item]:
     """The items that still stand at the end of the message. A good appears twice only to be added up."""
+    if len({item.good for item in items}) == len(items) and "correction" not in cues:
+        return [item for item in items if not item.negated]
     tags = outline.tags
     corrections = covered(cues, "correction")
     additions = covered(cues, "addition")

@@ -26,7 +26,7 @@ _SIGNALS = {
 # large, or asked), that a budget is an offer,
 # and that a sum of money, or a bare number, is only chatted about.
 _NUMBER_IS_PRICE = {False: 0.8, True: 0.3}
-_BUDGET_IS_OFFER = 0.5
+_BUDGET_IS_OFFER = 0.75
 _NO_OFFER = {"MONEY": 0.85, "NUMBER": 0.6}
 
 _RANGE_LINKS = frozenset({"-", "to", "or"})
@@ -34,6 +34,8 @@ _COMPARING = frozenset({"more", "less", "over", "under", "higher", "lower", "abo
 _STILL_OFFERED = _COMPARING | word_class("insisting")
 _NOT_BEFORE_PRICE = word_class("not_before_price")
 _ARRIVING = word_class("arriving")
+# No round gives a buyer more, so a larger budget can only be what they would pay for the thing in hand.
+_LARGEST_PURSE = 100
 _YEARS = range(1950, 2040)
 _WHOLE_PURSE = frozenset(
     {"total", "left", "remaining", "today", "overall", "altogether", "round", "whole", "entire"}
@@ -132,7 +134,7 @@ def _counts_something_else(outline: Outline, at: int) -> bool:
     if before == "of":
         return token.value <= 12 and earlier not in ("price", "offer", "budget", "total", "instead", "think")
     if token.value <= 12 and before in ("at", "by", "around", "after", "before"):
-        return not _ARRIVING.isdisjoint(tags[at - 6 : at])
+        return before in ("after", "before") or not _ARRIVING.isdisjoint(tags[at - 6 : at - 1])
     return (
         before in _NOT_BEFORE_PRICE
         or (before.islower() and before not in GRAMMAR_WORDS)
@@ -182,11 +184,12 @@ def _budget_is_offer(price: Price, outline: Outline, cues: Cues, offer_score: fl
     if outline.items:
         return False
     haggling = "complaint" in cues or "refusal" in cues or "?" in tags[at:] or "cash" in tags[at : at + 3]
+    haggling = haggling or price.token.value > _LARGEST_PURSE
     return haggling or offer_score >= _BUDGET_IS_OFFER or not _AT_MOST.isdisjoint(tags[at - 4 : at])
 
 
 def _withdraw_offers(prices: list[Price], outline: Outline, cues: Cues, scores: Mapping[str, float]) -> None:
-    """Changes the role of an offered price that the rest of the message takes back, scorns or only chats about."""
+    """Changes the role of an offered price that the message takes back, scorns or only chats about."""
     tags = outline.tags
     offers = [price for price in prices if price.role is PriceRole.PROPOSED]
     corrections = {cue.start for cue in cues.get("correction", ())}

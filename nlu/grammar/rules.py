@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from nlu.grammar.notation import ANY, UNKNOWN, Notation
 from nlu.tokens import MARGIN
@@ -17,13 +17,15 @@ class Rule:
 
     name: str
     signal: str
+    heading: str  # both, as in its file: "refusal.no_deal"
     patterns: tuple[str, ...]
     examples: tuple[str, ...]
     near_misses: tuple[str, ...] = ()
     role: str | None = None  # "buyer" or "seller", for a rule that holds for one side only
 
 
-class Cue(NamedTuple):
+@dataclass(slots=True)
+class Cue:
     """A rule's match, over the tokens from `start` up to `end`."""
 
     start: int
@@ -63,6 +65,7 @@ class RuleSet:
             Rule(
                 name,
                 signal,
+                f"{signal}.{name}",
                 tuple(entry["patterns"]),
                 tuple(entry["examples"]),
                 tuple(entry.get("near_misses", ())),

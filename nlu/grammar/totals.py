@@ -20,6 +20,7 @@ _IN_A_LIST = frozenset({"ITEM", "GOOD", ",", "and", "plus", "the", "those", "you
 @dataclass(slots=True)
 class Terms:
     items: list[Item]
+    negated: list[Item]
     price: Money | None
 
 
@@ -42,23 +43,17 @@ def _bundle_of(price: Price, tags: list[str]) -> Iterator[int]:
 
 def _own_items(outline: Outline, cues: Cues, prices: list[Price]) -> list[Item]:
     """Goods in a quoted or refused offer count only when the speaker names none of their own."""
-    aside = covered(cues, "aside") - covered(cues, "still_wanted")
-    offered = {
-        at for price in prices if price.role is PriceRole.PROPOSED for at in _bundle_of(price, outline.tags)
-    }
-    budgeted = {
-        at for price in prices if price.role is PriceRole.BUDGET for at in _bundle_of(price, outline.tags)
-    }
-    items = [
-        item for item in outline.items if item.at not in aside or item.at in offered or item.at in budgeted
-    ]
-    others = {
-        at
-        for price in prices
-        if price.role in (PriceRole.QUOTED, PriceRole.REFUSED)
-        for at in _bundle_of(price, outline.tags)
-    }
-    own = [item for item in items if item.at not in others or item.at in offered]
+    if "aside" not in cues and all(price.role is PriceRole.PROPOSED for price in prices):
+        return outline.items
+
+    def priced(*roles: PriceRole) -> set[int]:
+        return {at for price in prices if price.role in roles for at in _bundle_of(price, outline.tags)}
+
+    offered = priced(PriceRole.PROPOSED)
+    aside = covered(cues, "aside") - covered(cues, "still_wanted") - offered - priced(PriceRole.BUDGET)
+    items = [item for item in outline.items if item.at not in aside]
+    others = priced(PriceRole.QUOTED, PriceRole.REFUSED) - offered
+    own = [item for item in items if item.at not in others]
     return own if any(item.count is not None and not item.negated for item in own) else items
 
 
@@ -94,6 +89,8 @@ def _runs(items: list[Item], prices: list[Price]) -> list[_Part]:
 
 
 def _chosen(prices: list[Price]) -> Price:
+    if len(prices) == 1:
+        return prices[0]
     return max(prices, key=lambda price: (price.explicit, price.token.tag == "MONEY", price.at))
 
 
@@ -170,13 +167,14 @@ def _sum(parts: list[_Part], stock: Stock) -> Money | None:
 
 def settle_terms(outline: Outline, cues: Cues, prices: list[Price], stock: Stock, selling: bool) -> Terms:
     items = _own_items(outline, cues, prices) if outline.items else []
+    negated = [item for item in items if item.negated]
     offers = [price for price in prices if price.role is PriceRole.PROPOSED]
     if len(offers) > 1 and (counted := [item for item in items if item.count and not item.negated]):
         parts = [part for part in _parts(counted, offers, outline.tags) if part.price]
         if len(parts) > 1 and (part := _alternative(parts, outline, cues, selling)):
-            return Terms(wanted_items(part.items, outline, cues), _sum([part], stock))
+            return Terms(wanted_items(part.items, outline, cues), negated, _sum([part], stock))
     wanted = wanted_items(items, outline, cues) if items else []
-    return Terms(wanted, _total(wanted, offers, outline, cues, stock) if offers else None)
+    return Terms(wanted, negated, _total(wanted, offers, outline, cues, stock) if offers else None)
 
 
 def _total(
