@@ -31,7 +31,7 @@ $(BIN)/python:
 # Compiling only the modules that the agent imports, rather than every one installed, halves the wait.
 $(VENV)/.installed-run: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --disable-pip-version-check --no-compile -e .
-	PYTHONDONTWRITEBYTECODE= $(BIN)/python -c 'import agent.cli.serve, agent.server.relay, agent.seller.seller; \
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -c 'import agent.cli.serve, agent.seller.seller; \
 		import agent.server.launch, agent.market.web, nlu.reader; nlu.reader.Reader.load()'
 	@touch $@
 

@@ -1,8 +1,8 @@
-"""All the rounds of one agent process, and the model and relay that they share."""
+"""All the rounds of one agent process, and the model and journal that they share."""
 
 import asyncio
 from collections.abc import Callable
-from importlib import import_module
+from functools import partial
 from typing import TYPE_CHECKING
 
 from agent.seller.protocol import Message
@@ -14,11 +14,11 @@ from agent.server.journal.writer import Journal
 from agent.server.logs import log
 from agent.server.round_record import Record
 from agent.server.settings import Settings
+from agent.server.warm_up import load_warm_reader
 from agent.server.wire import DEFAULT_DURATION, ChatMessage, Json, Rejection, RoundStart, Utility
 from nlu.catalogue import Catalogue
 
 if TYPE_CHECKING:
-    from agent.server.relay import Relay
     from nlu.reader import Reader
 
 FINISHED_ROUNDS_KEPT = 20
@@ -34,10 +34,10 @@ class Host:
         self.on_model_error: Callable[[], None] = lambda: None
         path = default_path(settings.port) if settings.journal == "default" else settings.journal
         self.journal = Journal(None if isinstance(path, str) else path)
-        self._load_reader = load_reader
+        self._load_reader = load_reader or partial(load_warm_reader, settings.model)
         self._rounds: dict[str | None, HostedRound] = {}
         self._replaced: list[HostedRound] = []  # restarted rounds with a relay still open
-        self._loaded: tuple[Reader, Relay] | None = None
+        self._loaded: Reader | None = None
         self._loading: asyncio.Task[None] | None = None
         self._waiting: list[tuple[HostedRound, Message, float]] = []
 
@@ -80,8 +80,6 @@ class Host:
             hosted.save()
         if self._loading:
             self._loading.cancel()
-        if self._loaded:
-            await self._loaded[1].close()
         await self.journal.close()
 
     async def reader(self) -> "Reader":
@@ -89,7 +87,7 @@ class Host:
             await asyncio.shield(self._begin_loading())
         if self._loaded is None:
             raise RequestError(503, f"the model did not load: {self.model_error}")
-        return self._loaded[0]
+        return self._loaded
 
     def find(self, round_id: str | int | None) -> HostedRound | None:
         key = self._key(round_id)
@@ -150,7 +148,7 @@ class Host:
                 hosted.hear_echo(message)
         elif active and hosted.admit(chat, body):
             if self._loaded:
-                hosted.hear(message, now, *self._loaded)
+                hosted.hear(message, now, self._loaded)
             else:
                 self._waiting.append((hosted, message, now))
                 self._begin_loading()
@@ -193,7 +191,7 @@ class Host:
 
     async def _load(self) -> None:
         try:
-            loaded = self._loaded = await asyncio.to_thread(self._load_slow_parts)
+            loaded = self._loaded = await asyncio.to_thread(self._load_reader)
         except Exception as error:
             self.model_error = str(error)
             log.error("the model did not load: %s", error)
@@ -202,17 +200,4 @@ class Host:
         log.info("the model is ready")
         waiting, self._waiting = self._waiting, []
         for hosted, message, at in waiting:
-            hosted.hear(message, at, *loaded)
-
-    def _load_slow_parts(self) -> tuple["Reader", "Relay"]:
-        """Imported here, off the event loop, so that the server is already answering."""
-        from agent.server.relay import Relay
-
-        import_module("agent.seller.seller")
-        if self._load_reader:
-            return self._load_reader(), Relay(self.settings.orchestrator)
-        from nlu.reader import Reader
-
-        reader = Reader.load(self.settings.model)
-        reader.read("Watson, 2 eggs for $1", "buyer", self.catalogue(None))  # The first reading is slow.
-        return reader, Relay(self.settings.orchestrator)
+            hosted.hear(message, at, loaded)

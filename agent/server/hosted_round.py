@@ -5,7 +5,7 @@ import json
 from typing import TYPE_CHECKING
 
 from agent.seller.outbox import Fate, Sent
-from agent.seller.protocol import Message, Reply, SellerBid, Stock
+from agent.seller.protocol import Message, OfferType, Reply, SellerBid, Stock
 from agent.seller.turns import CURRENT_WINDOW, WINDOW_2020
 from agent.server import clock, limits
 from agent.server.envelope import envelope, wire_bid
@@ -13,6 +13,7 @@ from agent.server.errors import RequestError
 from agent.server.journal.store import MessageRow, RoundRow
 from agent.server.journal.writer import Journal
 from agent.server.logs import log, printable, summarise
+from agent.server.relay import Outcome, Relay
 from agent.server.round_record import Record, from_row, live_until, to_rows
 from agent.server.settings import Settings
 from agent.server.wire import ChatMessage, Json, Rejection, Utility, checked
@@ -22,9 +23,9 @@ from nlu.reading import Bid, BidType, Reading
 
 if TYPE_CHECKING:
     from agent.seller.seller import Seller
-    from agent.server.relay import Relay
     from nlu.reader import Reader
 
+OFFER_PATIENCE = 0.02  # an offer that the journal missed costs only a restated price
 SAVE_DELAY = 0.02  # lets a message and its answer share one write
 
 
@@ -39,7 +40,6 @@ class HostedRound:
         self.relays: dict[int, asyncio.Task[None]] = {}
         self._settings = settings
         self._journal = journal
-        self._relay: Relay | None = None
         self._unsaved: list[MessageRow] = []
         self._speak_timer: asyncio.TimerHandle | None = None
         self._save_timer: asyncio.TimerHandle | None = None
@@ -137,8 +137,7 @@ class HostedRound:
         if self.seller and (sent := self.seller.outbox.find(message.text)):
             self._delivered(self.seller, sent)
 
-    def hear(self, message: Message, at: float, reader: "Reader", relay: "Relay") -> None:
-        self._relay = relay
+    def hear(self, message: Message, at: float, reader: "Reader") -> None:
         try:
             reading = reader.read(message.text, message.role, self.catalogue)
         except Exception:  # A fault in a user's model must cost one message, not the round.
@@ -217,23 +216,22 @@ class HostedRound:
             self._speak_timer = asyncio.get_running_loop().call_later(max(0, due - clock.now()), self._speak)
 
     def _speak(self) -> None:
-        if self.seller and self._relay and (reply := self.seller.speak(clock.now())):
-            task = asyncio.create_task(self._send(self.seller, self._relay, reply))
+        if self.seller and (reply := self.seller.speak(clock.now())):
+            task = asyncio.create_task(self._send(self.seller, reply))
             self.relays[reply.reply_id] = task
             task.add_done_callback(lambda _: self.relays.pop(reply.reply_id, None))
         self._schedule()
 
-    async def _send(self, seller: "Seller", relay: "Relay", reply: Reply) -> None:
-        from agent.server.relay import Outcome
-
+    async def _send(self, seller: "Seller", reply: Reply) -> None:
         message = envelope(reply, self.record, seller.stock.currency)
         self.note(f"said   {reply.text} ({reply.reason})")
         self._record_own("said", reply.text, message.get("bid"), reply.reason)
         # Written first, so that a restart knows of every offer and Accept that may have gone out.
         self.save()
-        await self._journal.flush()
+        closing = reply.bid is not None and reply.bid.type is OfferType.ACCEPT
+        await (self._journal.flush() if closing else self._journal.flush(OFFER_PATIENCE))
         if seller.is_current(reply.reply_id, clock.now()):
-            outcome, problem = await relay.send(message)
+            outcome, problem = await Relay(self._settings.orchestrator).send(message)
         else:
             outcome, problem = Outcome.NOT_SENT, "the conversation has moved on"
         if outcome is Outcome.DELIVERED and (sent := seller.outbox.get(reply.reply_id)):
@@ -251,7 +249,7 @@ class HostedRound:
     def _delivered(self, seller: "Seller", sent: Sent) -> None:
         if sent.fate in (Fate.UNKNOWN, Fate.ASSUMED):
             seller.delivered(sent.reply_id, clock.now())
-            self._changed()
+            # An offer needs no second write: after a restart, one that was never refused counts as heard.
             if sent.deal_id:
                 self.note(f"sold   profit so far {seller.takings().profit:.2f}")
                 self.save()

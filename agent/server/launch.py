@@ -5,6 +5,7 @@ import inspect
 import logging
 import signal
 import socket
+import sys
 from dataclasses import replace
 
 from hypercorn.asyncio import serve
@@ -78,6 +79,8 @@ def run(settings: Settings, sockets: list[socket.socket]) -> None:
     log.info("%s is listening on %s and relaying to %s", settings.name, address, settings.orchestrator)
     if settings.practice:
         log.info("open %s to haggle with it", address)
+    # The journal's and the loader's threads hand the interpreter back sooner.
+    sys.setswitchinterval(0.001)
     asyncio.run(_serve(app, config, host))
     if host.model_error:
         raise StartupError(host.model_error)

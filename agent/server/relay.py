@@ -1,8 +1,16 @@
-"""Posts replies to the orchestrator and says what its answer proves."""
+"""Posts replies to the orchestrator and says what its answer proves.
 
+It speaks HTTP through h11, which Hypercorn has loaded already, and costs far less than a full client.
+"""
+
+import asyncio
+import json
+import ssl
 from enum import Enum, auto
+from functools import cache
+from urllib.parse import quote, urlsplit
 
-import httpx
+import h11
 
 from agent.server.wire import Json
 
@@ -10,6 +18,12 @@ CONNECT_SECONDS = 1.0
 OFFER_SECONDS = 20.0
 # The orchestrator holds an Accept open for as long as the buyer looks at the confirmation.
 ACCEPT_SECONDS = 900.0
+MOST_READ = 1 << 20
+
+
+@cache
+def _tls_context() -> ssl.SSLContext:
+    return ssl.create_default_context()
 
 
 class Outcome(Enum):
@@ -20,27 +34,56 @@ class Outcome(Enum):
 
 
 class Relay:
+    """A new connection each time: a failure on a reused one would not tell whether the message arrived."""
+
     def __init__(self, orchestrator: str) -> None:
         self.url = f"{orchestrator}/relayMessage"
-        # A new connection each time: a failure on a reused one would not tell whether the message arrived.
-        self._client = httpx.AsyncClient(
-            limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
-            trust_env=False,
-            verify=orchestrator.startswith("https"),
-        )
+        self._parts = urlsplit(self.url)
+        self._tls = _tls_context() if self._parts.scheme == "https" else None
 
     async def send(self, message: Json) -> tuple[Outcome, str]:
-        closing = message.get("bid", {}).get("type") == "Accept"
-        timeout = httpx.Timeout(ACCEPT_SECONDS if closing else OFFER_SECONDS, connect=CONNECT_SECONDS)
+        host, port = self._parts.hostname, self._parts.port or (443 if self._tls else 80)
         try:
-            response = await self._client.post(self.url, json=message, timeout=timeout)
-        except (httpx.ConnectError, httpx.ConnectTimeout):
+            async with asyncio.timeout(CONNECT_SECONDS):
+                reader, writer = await asyncio.open_connection(
+                    host, port, ssl=self._tls, happy_eyeballs_delay=0.1
+                )
+        except OSError:
             return Outcome.NOT_SENT, f"cannot reach the orchestrator at {self.url}"
-        except httpx.HTTPError as error:
+        closing = message.get("bid", {}).get("type") == "Accept"
+        try:
+            async with asyncio.timeout(ACCEPT_SECONDS if closing else OFFER_SECONDS):
+                status, body = await self._post(reader, writer, json.dumps(message).encode())
+        except (OSError, h11.ProtocolError) as error:
             return Outcome.ERROR, f"no answer from the orchestrator ({type(error).__name__})"
-        if response.status_code != 200:
-            return Outcome.ERROR, f"the orchestrator answered {response.status_code}"
-        return Outcome.DELIVERED if b'"allResponses"' in response.content else Outcome.NO_VERDICT, ""
+        finally:
+            writer.close()
+        if status != 200:
+            return Outcome.ERROR, f"the orchestrator answered {status}"
+        return Outcome.DELIVERED if b'"allResponses"' in body else Outcome.NO_VERDICT, ""
 
-    async def close(self) -> None:
-        await self._client.aclose()
+    async def _post(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, content: bytes
+    ) -> tuple[int, bytes]:
+        headers = [
+            ("Host", self._parts.netloc),
+            ("Content-Type", "application/json"),
+            ("Content-Length", str(len(content))),
+            ("Connection", "close"),
+        ]
+        http = h11.Connection(h11.CLIENT)
+        head = h11.Request(method="POST", target=quote(self._parts.path, safe="/%"), headers=headers)
+        writer.write(
+            b"".join(http.send(part) or b"" for part in (head, h11.Data(content), h11.EndOfMessage()))
+        )
+        status, body = 0, b""
+        while not isinstance(event := http.next_event(), h11.EndOfMessage) and len(body) < MOST_READ:
+            if event is h11.NEED_DATA:
+                http.receive_data(await reader.read(65536))
+            elif isinstance(event, h11.Response):
+                status = event.status_code
+            elif isinstance(event, h11.Data):
+                body += event.data
+            elif not isinstance(event, h11.InformationalResponse):
+                raise ConnectionError
+        return status, body

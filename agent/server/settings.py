@@ -97,7 +97,7 @@ def _checked_url(url: str) -> str:
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         valid = False
-    if not valid or any(character.isspace() for character in full):
+    if not valid or not full.isascii() or "@" in full or any(character.isspace() for character in full):
         raise StartupError(f"the orchestrator's address {url!r} is not a URL such as http://localhost:14010")
     return full.rstrip("/").removesuffix("/relayMessage")
 

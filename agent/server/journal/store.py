@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from platformdirs import user_state_path
@@ -118,15 +118,19 @@ def _insert(table: str, row_type: type[RoundRow | MessageRow | DealRow]) -> str:
     return f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(fields(row_type)))})"
 
 
+def _values(row: RoundRow | MessageRow | DealRow) -> list[object]:
+    return [getattr(row, field.name) for field in fields(row)]
+
+
 def write(
     connection: sqlite3.Connection, row: RoundRow, messages: Sequence[MessageRow], deals: Sequence[DealRow]
 ) -> None:
     """One transaction, so that a round's state, transcript and deals always agree."""
     with connection:
-        connection.execute(_insert("rounds", RoundRow), astuple(row))
-        connection.executemany(_insert("messages", MessageRow), map(astuple, messages))
+        connection.execute(_insert("rounds", RoundRow), _values(row))
+        connection.executemany(_insert("messages", MessageRow), map(_values, messages))
         connection.execute("DELETE FROM deals WHERE round = ?", (row.id,))
-        connection.executemany(_insert("deals", DealRow), map(astuple, deals))
+        connection.executemany(_insert("deals", DealRow), map(_values, deals))
 
 
 def live_rounds(connection: sqlite3.Connection, port: int, now: float) -> list[RoundRow]:

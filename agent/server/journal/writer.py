@@ -46,9 +46,9 @@ class Journal:
         self._queued.add(work)
         work.add_done_callback(self._queued.discard)
 
-    async def flush(self) -> None:
+    async def flush(self, patience: float = PATIENCE) -> None:
         if self._queued:
-            await asyncio.wait(self._queued, timeout=PATIENCE)
+            await asyncio.wait(self._queued, timeout=patience)
 
     async def close(self) -> None:
         await asyncio.wait([asyncio.wrap_future(self._thread.submit(self._disconnect))], timeout=3)
