@@ -20,13 +20,15 @@ _LONGEST_WORD = 24
 _MOST_REPAIRS = 40
 
 
-def nearest(word: str, candidates: Collection[str], preferred: Collection[str] = ()) -> str | None:
+def nearest(
+    word: str, candidates: Collection[str], preferred: Collection[str] = (), any_start: bool = False
+) -> str | None:
     """The candidate that `word` is a slip for: one edit away, or two in a long word."""
     slips = extract(word, candidates, scorer=OSA.distance, score_cutoff=1 + (len(word) > 6), limit=None)
     ranked = [
         (distance, sorted(match) != sorted(word), match not in preferred, -len(match), match)
         for match, distance, _ in slips
-        if match[0] == word[0] or sorted(match) == sorted(word)
+        if any_start or match[0] == word[0] or sorted(match) == sorted(word)
     ]
     return min(ranked)[-1] if ranked else None
 
@@ -46,7 +48,7 @@ class Speller:
         self._kinds = (
             dict.fromkeys(stock.unit_words - _KNOWN - {"."}, "UNIT")
             | dict.fromkeys(stock.money_words, "CURRENCY")
-            | dict.fromkeys(stock.good_words - {"all", "of", "and"}, "GOOD")
+            | {words[-1]: "GOOD" for words, term in stock.terms.items() if term.label in ("GOOD", "SHORT")}
             | dict.fromkeys(stock.sound_alikes, "GOOD")
             | {"2": "2", "4": "4"}
             | {word: "UNIT" for word in ("cup", "cups", "pound", "pounds") if word in stock.unit_words}
@@ -65,7 +67,7 @@ class Speller:
                 words = [self._misheard_good(word, mended)]
             elif words is None:
                 repairs += 1
-                words = self._repair(word) if repairs <= _MOST_REPAIRS else [word]
+                words = self._repair(word, mended) if repairs <= _MOST_REPAIRS else [word]
             mended += _pieces(token, words)
         self._mend_homophones(mended)
         return mended
@@ -75,7 +77,7 @@ class Speller:
             return self._shorthand.get(word) or [part for part in expand_contraction(word) if part]
         return self._shorthand.get(word)
 
-    def _repair(self, word: str) -> list[str]:
+    def _repair(self, word: str, before: list[Token]) -> list[str]:
         for attempt in (_STRETCHED.sub(r"\1\1", word), _STRETCHED.sub(r"\1", word)):
             if attempt in self._settled or attempt in self._shorthand:
                 return self._expand(attempt) or [attempt]
@@ -83,7 +85,11 @@ class Speller:
             return [word]
         if unglued := self._unglue(word):
             return unglued
+        # Only after an amount is a slip in the first letter likelier than another word.
+        counted = bool(before) and (before[-1].tag in self._countable or before[-1].tag == "DIGITS")
         match = nearest(word, self._targets, self._countable)
+        if counted and match not in self._countable:
+            match = nearest(word, self._stock.good_words, any_start=True) or match
         return (self._expand(match) or [match]) if match else [word]
 
     def _unglue(self, word: str) -> list[str] | None:

@@ -122,7 +122,12 @@ def _plain_character(character: str) -> str:
     category = unicodedata.category(character)
     if category == "Nd":
         return str(unicodedata.digit(character))
-    if category[0] in "CZ" or "\ufe00" <= character <= "\ufe0f" or "🏻" <= character <= "🏿":
+    if (
+        category[0] in "CZ"
+        or category == "Me"
+        or "\ufe00" <= character <= "\ufe0f"
+        or "🏻" <= character <= "🏿"
+    ):
         return character if character in "\n\xad" else " "
     if category == "No" or "가" <= character <= "힣":
         return character

@@ -44,6 +44,7 @@ def accepts(evidence: Evidence) -> bool:
     return (
         _restates_only(evidence, firm)
         and not evidence.live("haggle", "removed", "unwanted", "enquiry")
+        and not _is_revised(evidence, yeses[-1])
         and _is_asserted(evidence, yeses[-1])
         and not _is_doubted(evidence, yeses[-1])
         and _outlasts_objections(evidence, yeses[-1])
@@ -71,6 +72,12 @@ def _is_asserted(evidence: Evidence, yes: Cue) -> bool:
     after = tags[yes.end : sentence.stop]
     new_clause = after[after.index(",") + 1 :] if "," in after else []
     return bool(new_clause) and new_clause[0] not in _QUESTION_TAGS
+
+
+def _is_revised(evidence: Evidence, yes: Cue) -> bool:
+    """Whether a yes is followed by "make it a dozen" or "scratch that"."""
+    revisions = (cue for cue in evidence.live("count", "correction") if cue.rule.name != "hesitation")
+    return any(cue.start >= yes.end for cue in revisions)
 
 
 def _is_doubted(evidence: Evidence, yes: Cue) -> bool:
@@ -101,8 +108,10 @@ def _reaches_back(evidence: Evidence, doubt: Cue, yes: Cue) -> bool:
     if doubt.rule.signal == "hesitation" or doubt.rule.name == "something_more":
         return True
     sentence = evidence.sentence(doubt.start)
-    lead_in = evidence.rest(sentence.start, doubt.start)
-    return yes.end - 1 in sentence or len(lead_in) <= (2 if doubt.rule.signal == "condition" else 0)
+    lead_in = len(evidence.rest(max(sentence.start, yes.end), doubt.start))
+    if doubt.rule.signal == "condition":
+        return yes.end - 1 in sentence or lead_in <= 2
+    return lead_in <= (2 if yes.end - 1 in sentence else 0)
 
 
 def _outlasts_objections(evidence: Evidence, yes: Cue) -> bool:
@@ -182,7 +191,7 @@ def _fits_the_rest(evidence: Evidence, yeses: list[Cue]) -> bool:
     strength = "commit" if any(yes.rule.signal == "commit" for yes in yeses) else last.rule.signal
     rest = evidence.rest()
     score = evidence.score("AcceptOffer", unknown=_OVERRULES[strength])
-    if not _CONTRASTS.isdisjoint(evidence.rest(last.end)):
+    if not _CONTRASTS.isdisjoint(evidence.rest(last.end)[:-1]) or _trails_off(evidence):
         return False
     if strength == "approval":
         closing = not evidence.rest(last.start)
@@ -200,6 +209,10 @@ def _fits_the_rest(evidence: Evidence, yeses: list[Cue]) -> bool:
     # The classifier cannot see through "I can't say no".
     idiom = last.rule.name in ("cannot_refuse", "so_yes")
     return len(rest) <= 1 or idiom or bool(alone) or score >= _OVERRULES[strength]
+
+
+def _trails_off(evidence: Evidence) -> bool:
+    return next(tag for tag in reversed(evidence.tags) if tag not in MARKS) == "but"
 
 
 def _is_bare_yes(evidence: Evidence, score: float) -> bool:

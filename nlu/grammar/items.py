@@ -8,6 +8,7 @@ from nlu.grammar.rules import AFTER_PRICE, DESCRIPTIONS, FUNCTION_WORDS, GRAMMAR
 from nlu.stock import EACH, Stock
 from nlu.tokens import ONE, Token
 
+YEARS = range(1950, 2040)
 _GOODS = ("GOOD", "UNSOLD")
 _AMOUNTS = ("NUMBER", "MEASURE")
 _BAKED = word_class("baked")
@@ -99,6 +100,12 @@ def _amount_before(tokens: list[Token], good: int) -> int | None:
     if token.tag in ARTICLES:
         plain = all(between.tag not in ("of", "little", "good", "great") for between in tokens[at:good])
         return at if plain and not _is_content(tokens[good + 1]) and tokens[good + 1].tag != "price" else None
+    if (
+        tokens[at - 1].tag in ("in", "since")
+        and token.value in YEARS
+        and tokens[at - 2].tag not in ("interested", "throw")
+    ):
+        return None
     return at if _is_amount(token) and not (owned and token.form == "fraction") else None
 
 

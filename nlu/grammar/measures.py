@@ -12,7 +12,8 @@ DOZEN = "dozen"
 ARTICLES = ("a", "an", "another")
 _BEFORE_UNIT = DESCRIPTIONS | {"more", "x"}
 _BEFORE_BARE_RATE = frozenset({"at", "@", "for", "pay", "you", "do", "about", "offer", "take", "say"})
-_STARTERS = frozenset({"NUMBER", "MONEY", *ARTICLES})
+_GRADES = {"NUMBER": ("%",), "grade": ("a", "aa", "b"), "GOOD": ("free",), "UNSOLD": ("free",)}
+_STARTERS = frozenset({*_GRADES, "MONEY", *ARTICLES})
 _GOODS = ("GOOD", "UNSOLD")
 
 
@@ -76,8 +77,22 @@ def _measure(tokens: list[Token], at: int, stock: Stock) -> tuple[Decimal, str, 
     return value, unit, end
 
 
+def _grade(tokens: list[Token], at: int) -> Joined:
+    """Joins "2%", "grade A" or "sugar-free" before a good into one word, which gives no amount."""
+    following = tokens[at + 2].tag
+    if (
+        tokens[at + 1].tag in _GRADES.get(tokens[at].tag, ())
+        and (following in _GOODS or following in DESCRIPTIONS)
+        and following != "range"
+    ):
+        return joined("graded", tokens[at : at + 2]), at + 2
+    return None
+
+
 def _measure_token(stock: Stock, tokens: list[Token], at: int) -> Joined:
     token, before = tokens[at], tokens[at - 1].tag
+    if token.tag in ("grade", *_GOODS) or tokens[at + 1].tag == "%":
+        return _grade(tokens, at)
     bare_price = (
         token.tag == "NUMBER"
         and token.form != "fraction"
@@ -88,6 +103,9 @@ def _measure_token(stock: Stock, tokens: list[Token], at: int) -> Joined:
     if token.tag == "MONEY":
         each_for = before in ("for", "at") and tokens[at - 2].tag == "each" and tokens[at - 3].tag != "MONEY"
         return (replace(token, unit=EACH), at + 1) if each_for else None
+    if before == "at" and token.value > 1 and tokens[at + 1].tag == "for" and tokens[at + 2].tag == "MONEY":
+        # "At 3 for a dollar"
+        return replace(tokens[at + 2], value=tokens[at + 2].value / token.value, unit=EACH), at + 3
     if not (found := _measure(tokens, at, stock)):
         return None
     measure = joined("MEASURE", tokens[at : found[2]], value=found[0])

@@ -106,13 +106,18 @@ def _late_targets(
 ) -> list[Item]:
     """The goods that a bare amount may be for."""
     tags = outline.tags
-    stands_alone = tags[at] != "COUNT" or not tags[at + 1].isalpha() or tags[at + 1] in _AFTER_COUNT
+    following = tags[at + 1 + (tags[at + 1] == "more")]
+    stands_alone = tags[at] != "COUNT" or not following.isalpha() or following in _AFTER_COUNT
     if not earlier or not stands_alone or tags[at - 1] in ("not", "of", "than", "have"):
         return []
     if correction := _follows(cues.get("correction", ()), at, tags):
         about_price = last_price > earlier[-1].at or (last_price and tags[correction.end - 1] == "it")
         return [] if about_price and tags[at] == "NUMBER" else earlier
-    more = tags[at - 1] in ("another", "extra") or " more " in outline.tokens[at].text
+    more = (
+        tags[at - 1] in ("another", "extra")
+        or " more " in outline.tokens[at].text
+        or (wanted and tags[at + 1] == "more")
+    )
     if more and tags[at + 1] not in ("for", "of"):
         return [_more_of(earlier[-1], at, outline)]
     lacking = [item for item in earlier if item.count is None]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from nlu.grammar.items import Outline, looks_like_money
+from nlu.grammar.items import YEARS, Outline, looks_like_money
 from nlu.grammar.money import DEFAULT_CURRENCY
 from nlu.grammar.rules import GRAMMAR_WORDS, Cue, Cues, word_class
 from nlu.reading import Money, PriceRole
@@ -36,7 +36,7 @@ _NOT_BEFORE_PRICE = word_class("not_before_price")
 _ARRIVING = word_class("arriving")
 # No round gives a buyer more, so a larger budget can only be what they would pay for the thing in hand.
 _LARGEST_PURSE = 100
-_YEARS = range(1950, 2040)
+_ON_IT = frozenset({("for", "that"), ("with", "that"), ("that", "cover"), ("that", "work"), ("that", "do")})
 _WHOLE_PURSE = frozenset(
     {"total", "left", "remaining", "today", "overall", "altogether", "round", "whole", "entire"}
 )
@@ -137,10 +137,14 @@ def _counts_something_else(outline: Outline, at: int) -> bool:
         return before in ("after", "before") or not _ARRIVING.isdisjoint(tags[at - 6 : at - 1])
     return (
         before in _NOT_BEFORE_PRICE
+        or (before == "-" and earlier in ("NUMBER", "COUNT"))
         or (before.islower() and before not in GRAMMAR_WORDS)
         or (before == "you" and earlier in ("with", "of", "from", "hey", "hi", "hello", ".", ","))
-        or (before in ("a", "an", "the", "from") and token.value in _YEARS and token.form == "digits")
-        or (before in ("was", "is") and (earlier in ("i", "she", "he") or earlier not in GRAMMAR_WORDS))
+        or (before in ("a", "an", "the", "from") and token.value in YEARS and token.form == "digits")
+        or (
+            before in ("was", "is")
+            and (earlier in ("i", "she", "he") or (earlier.islower() and earlier not in GRAMMAR_WORDS))
+        )
         or (
             before == "about"
             and earlier in ("has", "had", "used", "weighs", "is", "was", "for")
@@ -154,13 +158,15 @@ def _find_unmarked_offer(
     prices: list[Price], places: list[int], outline: Outline, cues: Cues, scores: Mapping[str, float]
 ) -> None:
     """With no price plainly on offer, a budget or a bare number may be."""
-    offer_score = scores.get("Offer", 0)
+    # A yes must not pass over a number that may be its price.
+    offer_score = 1 if "commit" in cues or "consent" in cues else scores.get("Offer", 0)
     for price in prices:
-        if price.role is PriceRole.BUDGET and _budget_is_offer(price, outline, cues, offer_score):
+        if price.role is PriceRole.BUDGET and _budget_is_offer(price, outline, cues, scores.get("Offer", 0)):
             price.role = PriceRole.PROPOSED
             return
     taken = {price.at for price in prices}
     bare = [at for at in places if at not in taken and outline.tags[at] == "NUMBER"]
+    bare = [at for at in bare if outline.tags[at - 1] != "at" or outline.tokens[at].value > 12]
     if (
         bare
         and offer_score >= _NUMBER_IS_PRICE[outline.tokens[bare[-1]].value > 12 or "?" in outline.tags]
@@ -175,8 +181,13 @@ def _find_unmarked_offer(
 def _budget_is_offer(price: Price, outline: Outline, cues: Cues, offer_score: float) -> bool:
     """ "I only have $5" offers it; "I have $30 in total, how much for eggs?" does not."""
     tags, at = outline.tags, price.at
-    if "for" in tags[at + 1 : at + 4] and not {"ITEM", "it", "them", "this", "that"}.isdisjoint(
-        tags[at + 2 : at + 6]
+    spent_on_it = any(pair in _ON_IT for pair in pairwise(tags[at:])) or (
+        "enough" in tags[at:] and "?" in tags[at:]
+    )
+    if (
+        spent_on_it
+        or "for" in tags[at + 1 : at + 4]
+        and not {"ITEM", "it", "them", "this", "that"}.isdisjoint(tags[at + 2 : at + 6])
     ):
         return "enquiry" not in cues
     if "enquiry" in cues or "request" in cues or not _WHOLE_PURSE.isdisjoint(tags[at - 4 : at + 4]):

@@ -40,7 +40,7 @@ EFFECTS = {
     "accepting": lambda reading: reading.hedged,
     "removed": lambda reading: any(good.negated for good in reading.goods),
     "aside": lambda reading: not reading.goods,
-    "count": lambda reading: not reading.prices,
+    "count": lambda reading: all("$" in reading.text[price.start] for price in reading.prices),
     **dict.fromkeys(
         ["correction", "addition", "still_wanted"], lambda reading: len(reading.bid.quantity) == 1
     ),
