@@ -93,7 +93,7 @@ class Speller:
         return (self._expand(match) or [match]) if match else [word]
 
     def _unglue(self, word: str) -> list[str] | None:
-        """ "twentyfive" and "cupsofmilk", typed without their spaces."""
+        """Words typed without their spaces: "twentyfive", "cupsofmilk"."""
         for cut in range(len(word), 1, -1):
             if word[:cut] in self._countable and (cut > 2 or word[:cut] == "of"):
                 rest = self._unglue(word[cut:]) if cut < len(word) else []

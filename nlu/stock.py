@@ -16,6 +16,11 @@ Words = tuple[str, ...]
 EACH = "each"
 # Counting words are numbers to the grammar, although a good may be sold by one of them.
 _COUNTING_UNITS = frozenset({"each", "ea", "dozen", "dozens", "doz", "dz", "pair", "pairs"})
+_SHAPELESS = UnitEntry()
+# The form that a good comes in, which people leave off its name.
+_FORMS = frozenset(
+    {"bean", "leaf", "leave", "powder", "extract", "bag", "bar", "seed", "pod", "flake", "fillet"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,9 +147,6 @@ class Stock:
                 self.words = self.words.union(words)
 
 
-_SHAPELESS = UnitEntry()
-
-
 class RoundStock(Stock):
     """What is on sale in one round. A catalogue that lists no goods leaves those of the patterns on sale."""
 
@@ -194,12 +196,6 @@ class RoundStock(Stock):
     @cached_property
     def good_words(self) -> frozenset[str]:
         return self._words_labelled("GOOD", "SHORT")
-
-
-# The form that a good comes in, which people leave off its name.
-_FORMS = frozenset(
-    {"bean", "leaf", "leave", "powder", "extract", "bag", "bar", "seed", "pod", "flake", "fillet"}
-)
 
 
 def _short_names(spoken: dict[str, str]) -> dict[Words, str]:

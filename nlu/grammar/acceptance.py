@@ -8,7 +8,7 @@ from nlu.reading import PriceRole
 # The classifier's score for AcceptOffer that is enough...
 _ALONE = 0.9  # with no rule
 _AGAINST_RULES = 0.98  # with no rule, beside a word that one might have matched
-_BESIDE_A_YES = 0.8  # with a bare "yes" among other talk
+_BESIDE_A_YES = 0.87  # with a bare "yes" among other talk
 _BESIDE_A_PRICE = 0.85  # with a yes and a price
 _LAST_WORD = 0.35  # with a bare "yes" after other talk
 # ...and under which it overrules a rule.
@@ -31,6 +31,8 @@ _CHANGES = frozenset(
 _RESTATING = frozenset({"take", "get", "buy", "sell", "give", "i", "we", "you", "purchase", "order"})
 _OFFERING = frozenset({"will", "can", "to"})
 _REFERRING = frozenset({"the", "your", "that", "gladly", "happily", "happy", "glad", "ITEM"})
+_REPORTING = frozenset({"says", "said", "told", "tells", "thinks", "think", "thought", "claims", "reckons"})
+_UNASSERTING = _NEGATORS | _ASKING | _REPORTING
 _WARY = _NEGATORS | _CONTRASTS | _ASKING | {"?", "would", "could", "should", "UNREADABLE"}
 
 
@@ -53,7 +55,7 @@ def accepts(evidence: Evidence) -> bool:
 
 
 def _is_asserted(evidence: Evidence, yes: Cue) -> bool:
-    """Whether a yes is neither negated, nor asked, nor the reward for doing something, in its own clause."""
+    """Whether a yes is not negated, asked, reported or the reward for doing something, in its own clause."""
     tags = evidence.tags
     sentence = evidence.sentence(yes.end - 1)
     for at in range(yes.start - 1, sentence.start - 1, -1):
@@ -61,7 +63,7 @@ def _is_asserted(evidence: Evidence, yes: Cue) -> bool:
         if answers or tags[at] in (",", "but", "so") or tags[yes.start] in ("but", "so"):
             break
         inverted = tags[at] in _SUBJECTS and tags[at - 1] in _AUXILIARIES and tags[at - 2] not in _SUBJECTS
-        if at not in evidence.agreeable and (tags[at] in _NEGATORS or tags[at] in _ASKING or inverted):
+        if at not in evidence.agreeable and (tags[at] in _UNASSERTING or inverted):
             return False
     # "Lower the price and it's a deal" makes a demand; "they look fresh and I'll take them" does not.
     demand = evidence.rest(sentence.start, yes.start - 1) if tags[yes.start - 1] in ("and", "then") else []
@@ -71,7 +73,8 @@ def _is_asserted(evidence: Evidence, yes: Cue) -> bool:
         return True
     after = tags[yes.end : sentence.stop]
     new_clause = after[after.index(",") + 1 :] if "," in after else []
-    return bool(new_clause) and new_clause[0] not in _QUESTION_TAGS
+    asks_more = bool(evidence.rest(yes.end, sentence.stop))
+    return asks_more and bool(new_clause) and new_clause[0] not in _QUESTION_TAGS
 
 
 def _is_revised(evidence: Evidence, yes: Cue) -> bool:
@@ -98,9 +101,11 @@ def _is_overcome(doubt: Cue, yes: Cue, tags: list[str]) -> bool:
         return "so" in between
     if doubt.rule.name == "only_heard" and tags[yes.end - 1] != "ok":
         return True
-    return not _CONCLUDING.isdisjoint(between) or (
-        yes.rule.signal != "approval" and not MARKS.isdisjoint(between)
-    )
+    if yes.rule.signal == "approval" or yes.rule.name == "so_yes":
+        return doubt.rule.signal == "caveat" and not _CONCLUDING.isdisjoint(between)
+    # "Let me think, deal" has thought; "in theory, deal" has not.
+    pauses = MARKS if doubt.rule.name in ("later", "only_heard") else STOPS
+    return not (_CONCLUDING | pauses).isdisjoint(between)
 
 
 def _reaches_back(evidence: Evidence, doubt: Cue, yes: Cue) -> bool:
@@ -201,10 +206,12 @@ def _fits_the_rest(evidence: Evidence, yeses: list[Cue]) -> bool:
     if strength == "consent":
         after = evidence.rest(yeses[0].end)
         asking = "?" in after or not _ASKING.isdisjoint(after[:1]) or bool(evidence.live("question"))
-        if (asking and (score < _ALONE or "NAME" in after)) or (
-            score < _LAST_WORD and not _NEGATORS.isdisjoint(after)
-        ):
+        if asking and (score < _ALONE or "NAME" in after):
             return False
+        if score < _LAST_WORD and not _NEGATORS.isdisjoint(after):
+            return False
+    if last.rule.name == "go_ahead" and "?" in rest:
+        return score >= _OVERRULES["approval"]
     alone = strength == "commit" and (evidence.terms.price or not evidence.rest(*_bounds(evidence, last)))
     # The classifier cannot see through "I can't say no".
     idiom = last.rule.name in ("cannot_refuse", "so_yes")
@@ -216,7 +223,7 @@ def _trails_off(evidence: Evidence) -> bool:
 
 
 def _is_bare_yes(evidence: Evidence, score: float) -> bool:
-    """ "Ok, thanks for checking" has nothing in it but a yes and a courtesy, and yet accepts nothing."""
+    """A yes and a courtesy may still accept nothing: "ok, thanks for checking"."""
     return len(evidence.agreeable) <= 2 or score >= _OVERRULES["approval"]
 
 

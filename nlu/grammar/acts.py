@@ -26,6 +26,7 @@ _ABOUT_GOODS = frozenset(
 
 
 _SUBJECTS = word_class("pronoun") | word_class("auxiliary")
+_UNDERSTOOD = ("greeting", "commit", "consent", "approval")
 
 
 class Act(Enum):
@@ -162,6 +163,3 @@ def _guess(evidence: Evidence) -> tuple[Act, bool]:
     if label == "NotUnderstood" and not understood:
         return Act.NOT_UNDERSTOOD, score < SURE
     return Act.INFORM, score < SURE or label not in ("Information", "NotUnderstood")
-
-
-_UNDERSTOOD = ("greeting", "commit", "consent", "approval")

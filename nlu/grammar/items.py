@@ -256,7 +256,7 @@ def _add_with_amount_after(item: Item, tokens: list[Token], at: int, end: int, o
 def _infer_unit(
     item: Item, tokens: list[Token], amount: int, good: int, items: list[Item], stock: Stock
 ) -> None:
-    """ "2 pints of milk and 3 of sugar" leaves the second unit to be understood."""
+    """Supplies the second unit of "2 pints of milk and 3 of sugar"."""
     if items and item.on_sale and not item.unit and good == amount + 2 and tokens[amount + 1].tag == "of":
         unit = items[-1].unit
         if unit and unit != EACH and not stock.is_counted(item.good):

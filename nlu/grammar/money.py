@@ -76,7 +76,7 @@ def _with_cents(tokens: list[Token], value: Decimal, at: int, spelled_out: bool)
 
 
 def _spoken(tokens: list[Token], at: int) -> Found:
-    """ "Three twenty" and "two oh five", as prices are said."""
+    """A price as it is said: "three twenty", "two oh five"."""
     whole = tokens[at]
     if whole.tag == "TIME":
         # Dictation software writes "three twenty" as a time of day.

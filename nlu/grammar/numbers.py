@@ -107,7 +107,7 @@ def _cardinal(tokens: list[Token], at: int, below: int = 10**12) -> Found:
 
 
 def _decimals(tokens: list[Token], whole: Decimal, end: int) -> tuple[Decimal, int]:
-    """ "Point five", "point oh five" or "point twenty five" after a whole number."""
+    """The "point five", "point oh five" or "point twenty five" after a whole number."""
     if tokens[end].tag != "point":
         return whole, end
     digits, at = "", end + 1

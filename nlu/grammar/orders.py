@@ -9,7 +9,7 @@ from nlu.grammar.rules import Cue, Cues, covered
 from nlu.stock import EACH, Stock
 from nlu.tokens import Token
 
-_LIST_WORDS = frozenset({",", "and", "plus", "each", "the", "some", "of", "&"})
+_LIST_WORDS = frozenset({",", "and", "plus", "each", "the", "some", "of"})
 _BARE_AMOUNTS = ("NUMBER", "COUNT", "MEASURE")
 _PLACES = Decimal("1e-6")
 # Words between a correction and its number.
@@ -17,6 +17,13 @@ _PAUSES = frozenset({",", ".", "-", ":", "just", "only", "maybe", "about", "to"}
 _SAME = frozenset({"same", "equal", "likewise", "ditto"})
 # Above this, "I need 200" names a price.
 _LARGEST_BARE_COUNT = 48
+_AFTER_COUNT = frozenset(
+    {"of", "please", "each", "for", "instead", "then", "will", "would", "should", "and", "at"}
+)
+_REPHRASING = frozenset(
+    {"i", "want", "need", "give", "me", "would", "like", "will", "take", "the", "oh", "um"}
+)
+_NEW_THOUGHT = frozenset({".", "?", "or", "but", "so", "how", "i", "you", "the", "those", "MONEY", "NUMBER"})
 
 
 def base_amount(item: Item, stock: Stock) -> Decimal | None:
@@ -37,7 +44,7 @@ def _listed_together(outline: Outline, first: Item, second: Item) -> bool:
 
 
 def _share_amounts(outline: Outline) -> None:
-    """ "2 cups each of flour and sugar", "flour and sugar, 2 cups each", "and the same of sugar"."""
+    """As in "2 cups each of flour and sugar", "flour and sugar, 2 cups each" and "the same of sugar"."""
     tags, items = outline.tags, outline.items
     sharing = False
     for first, second in pairwise(items):
@@ -128,11 +135,6 @@ def _late_targets(
     return []
 
 
-_AFTER_COUNT = frozenset(
-    {"of", "please", "each", "for", "instead", "then", "will", "would", "should", "and", "at"}
-)
-
-
 def _more_of(item: Item, at: int, outline: Outline) -> Item:
     """The good left unsaid in "2 eggs, and then another 3"."""
     token = outline.tokens[at]
@@ -202,12 +204,6 @@ def _without(wanted: list[Item], negated: Item, repeats: list[Item]) -> list[Ite
 def _only_corrects(tags: list[str], between: range, corrections: set[int]) -> bool:
     """Whether nothing but a correction, and perhaps "I want", stands between two different goods."""
     return all(at in corrections or tags[at] in _PAUSES or tags[at] in _REPHRASING for at in between)
-
-
-_REPHRASING = frozenset(
-    {"i", "want", "need", "give", "me", "would", "like", "will", "take", "the", "oh", "um"}
-)
-_NEW_THOUGHT = frozenset({".", "?", "or", "but", "so", "how", "i", "you", "the", "those", "MONEY", "NUMBER"})
 
 
 def _adds_up(outline: Outline, first: Item, second: Item, corrected: bool, added: bool) -> bool:

@@ -36,6 +36,7 @@ _NOT_BEFORE_PRICE = word_class("not_before_price")
 _ARRIVING = word_class("arriving")
 # No round gives a buyer more, so a larger budget can only be what they would pay for the thing in hand.
 _LARGEST_PURSE = 100
+_THINGS = frozenset({"ITEM", "it", "them", "this", "that"})
 _ON_IT = frozenset({("for", "that"), ("with", "that"), ("that", "cover"), ("that", "work"), ("that", "do")})
 _WHOLE_PURSE = frozenset(
     {"total", "left", "remaining", "today", "overall", "altogether", "round", "whole", "entire"}
@@ -179,16 +180,13 @@ def _find_unmarked_offer(
 
 
 def _budget_is_offer(price: Price, outline: Outline, cues: Cues, offer_score: float) -> bool:
-    """ "I only have $5" offers it; "I have $30 in total, how much for eggs?" does not."""
+    """True of "I only have $5", but not of "I have $30 in total, how much for eggs?"."""
     tags, at = outline.tags, price.at
     spent_on_it = any(pair in _ON_IT for pair in pairwise(tags[at:])) or (
         "enough" in tags[at:] and "?" in tags[at:]
     )
-    if (
-        spent_on_it
-        or "for" in tags[at + 1 : at + 4]
-        and not {"ITEM", "it", "them", "this", "that"}.isdisjoint(tags[at + 2 : at + 6])
-    ):
+    for_goods = "for" in tags[at + 1 : at + 4] and not _THINGS.isdisjoint(tags[at + 2 : at + 6])
+    if spent_on_it or for_goods:
         return "enquiry" not in cues
     if "enquiry" in cues or "request" in cues or not _WHOLE_PURSE.isdisjoint(tags[at - 4 : at + 4]):
         return False

@@ -127,7 +127,7 @@ def _cost(price: Price, items: list[Item], stock: Stock) -> Decimal | None:
 
 
 def _named_rates(prices: list[Price], items: list[Item], outline: Outline) -> list[_Part] | None:
-    """ "50 cents an egg and $1 a cup of milk" prices goods by name, wherever their amounts stand."""
+    """Prices that name their goods, wherever the amounts stand: "50 cents an egg, $1 a cup of milk"."""
     named = {}
     for price in prices:
         item = rate_item(price, outline) if price.token.unit else None

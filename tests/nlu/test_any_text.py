@@ -13,12 +13,12 @@ from nlu.errors import TextTooLongError
 from nlu.grammar.numbers import NUMBER_WORDS
 from nlu.reading import MAX_AMOUNT, MAX_TEXT_LENGTH, BidType
 
-PIECES = [
-    *sorted(NUMBER_WORDS),
-    *"0 1 2 50 .5 0.0 1/2 1/0 ½ 1,200 2,50 3:20 999999999999 0.0000000001 k point oh a an and of for at each per".split(),
-    *"$ € cents dollars pounds c cups oz bag egg eggs milk flour butter cake Celia x : - , . ? ( ) / @".split(),
-    *"no not if but or ok deal accept i you more another off sorry make it instead same without".split(),
-]
+WORDS = """
+    0 1 2 50 .5 0.0 1/2 1/0 ½ 1,200 2,50 3:20 999999999999 0.0000000001 k point oh a an and of for at each per
+    $ € cents dollars pounds c cups oz bag egg eggs milk flour butter cake Celia x : - , . ? ( ) / @ % free
+    no not if but or ok deal accept i you more another off sorry make it instead same without
+"""
+PIECES = sorted(NUMBER_WORDS) + WORDS.split()
 PHRASES = st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from([" ", " ", ""])), max_size=14).map(
     lambda pieces: "".join(word + space for word, space in pieces)
 )
