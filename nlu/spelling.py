@@ -103,8 +103,11 @@ class Speller:
 
     def _misheard_good(self, word: str, before: list[Token]) -> str:
         """A real word is taken for a good only where little else could stand: "2 cups of floor"."""
-        if len(before) > 1 and before[-1].tag == "of" and self._kinds.get(before[-2].tag) == "UNIT":
-            return (len(word) > 3 and nearest(word, self._stock.good_words)) or word
+        kinds = [self._kinds.get(token.tag, token.tag) for token in before[-2:]]
+        counted = len(word) > 6 and kinds[-1:] in (["UNIT"], ["DIGITS"])
+        if counted or (len(word) > 3 and kinds == ["UNIT", "of"]):
+            match = nearest(word, self._stock.good_words)
+            return match if match and OSA.distance(word, match) == 1 else word
         return word
 
     def _mend_homophones(self, tokens: list[Token]) -> None:

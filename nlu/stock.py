@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from nlu.catalogue import Catalogue
-from nlu.english import word_forms
+from nlu.english import is_english, word_forms
 from nlu.lexicon import Lexicon, UnitEntry
 from nlu.tokens import ONE, split
 
@@ -15,7 +15,7 @@ Words = tuple[str, ...]
 
 EACH = "each"
 # Counting words are numbers to the grammar, although a good may be sold by one of them.
-_COUNTING_UNITS = frozenset({"each", "ea", "dozen", "dozens", "doz", "dz", "pair", "pairs"})
+_COUNTING_UNITS = frozenset({"each", "ea", "dozen", "dozens", "doz", "dz"})
 _SHAPELESS = UnitEntry()
 # The form that a good comes in, which people leave off its name.
 _FORMS = frozenset(
@@ -175,7 +175,7 @@ class RoundStock(Stock):
             if words not in patterns.terms or patterns.terms[words].label == "UNSOLD":
                 self._learn([words], Term("SHORT", name))
         for name, phrase in spoken.items():
-            self._learn(spellings([phrase, "".join(words_of(phrase))]), Term("GOOD", name))
+            self._learn(spellings([phrase, *_respaced(words_of(phrase))]), Term("GOOD", name))
         for name, phrase in spoken.items():
             # Last, so that a good keeps its exact name when that is also another's plural.
             self._learn(filter(None, [words_of(phrase)]), Term("GOOD", name))
@@ -196,6 +196,14 @@ class RoundStock(Stock):
     @cached_property
     def good_words(self) -> frozenset[str]:
         return self._words_labelled("GOOD", "SHORT")
+
+
+def _respaced(words: Words) -> Iterator[str]:
+    """A name with its spaces left out, or a compound with one put in: "lightbulb", "note book"."""
+    yield (closed := "".join(words))
+    for cut in range(4, min(len(closed), 16) - 3) if len(words) == 1 else ():
+        if is_english(closed[:cut]) and is_english(closed[cut:]):
+            yield f"{closed[:cut]} {closed[cut:]}"
 
 
 def _short_names(spoken: dict[str, str]) -> dict[Words, str]:

@@ -9,6 +9,7 @@ from nlu.reading import PriceRole
 _ALONE = 0.9  # with no rule
 _AGAINST_RULES = 0.98  # with no rule, beside a word that one might have matched
 _BESIDE_A_YES = 0.87  # with a bare "yes" among other talk
+_BESIDE_PRAISE = 0.65  # with "sounds good" among other talk
 _BESIDE_A_PRICE = 0.85  # with a yes and a price
 _LAST_WORD = 0.35  # with a bare "yes" after other talk
 # ...and under which it overrules a rule.
@@ -202,7 +203,12 @@ def _fits_the_rest(evidence: Evidence, yeses: list[Cue]) -> bool:
         closing = not evidence.rest(last.start)
         if rest and closing and evidence.tags[last.start - 1] in (".", ",") and "?" not in rest:
             return score >= _LAST_WORD and not evidence.live("question", "caveat")
-        return _classifier_accepts(evidence, _BESIDE_A_YES) if rest else _is_bare_yes(evidence, score)
+        praised = any(yes.rule.name == "sounds_good" for yes in yeses)
+        return (
+            _classifier_accepts(evidence, _BESIDE_PRAISE if praised else _BESIDE_A_YES)
+            if rest
+            else _is_bare_yes(evidence, score)
+        )
     if strength == "consent":
         after = evidence.rest(yeses[0].end)
         asking = "?" in after or not _ASKING.isdisjoint(after[:1]) or bool(evidence.live("question"))

@@ -99,7 +99,11 @@ def _amount_before(tokens: list[Token], good: int) -> int | None:
     token = tokens[at]
     if token.tag in ARTICLES:
         plain = all(between.tag not in ("of", "little", "good", "great") for between in tokens[at:good])
-        return at if plain and not _is_content(tokens[good + 1]) and tokens[good + 1].tag != "price" else None
+        return (
+            at
+            if plain and not _is_content(tokens[good + 1]) and tokens[good + 1].tag not in ("price", "of")
+            else None
+        )
     if (
         tokens[at - 1].tag in ("in", "since")
         and token.value in YEARS
@@ -181,7 +185,7 @@ def _bare_tag(tokens: list[Token], at: int) -> str:
         return "COUNT" if counts else "one"
     if number.form == "fraction" and number.value > 1 and tokens[at - 1].tag in ("for", "pay", "you"):
         return "NUMBER" if following.tag in AFTER_PRICE else "COUNT"
-    if number.form in ("dozen", "couple", "pair", "fraction"):
+    if number.form in ("dozen", "couple", "fraction"):
         return "half" if number.text == "half" else "COUNT"
     if following.tag in ("in", "a") and tokens[at + 2].tag in ("the", "stock", "day"):
         return "COUNT"

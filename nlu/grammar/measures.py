@@ -47,7 +47,7 @@ def _holds(token: Token) -> bool:
 def _measure(tokens: list[Token], at: int, stock: Stock) -> tuple[Decimal, str, int] | None:
     first = tokens[at]
     value, end = first.value if first.tag == "NUMBER" else ONE, at + 1
-    if first.form in ("fraction", "couple", "pair", "dozen"):
+    if first.form in ("fraction", "couple", "dozen"):
         end += tokens[end].tag == "of"
         end += tokens[end].tag in ("a", "an")
     while tokens[end].tag in _BEFORE_UNIT:

@@ -114,7 +114,7 @@ def _is_quarters(tokens: list[Token], at: int) -> bool:
 
 def _sign_first(tokens: list[Token], at: int) -> _Money:
     sign, number = tokens[at], tokens[at + 1]
-    if number.tag != "NUMBER" or number.form in ("dozen", "couple", "pair", "pronoun"):
+    if number.tag != "NUMBER" or number.form in ("dozen", "couple", "pronoun"):
         return None
     if len(sign.text) > 3 and sign.text.isalpha():
         return None

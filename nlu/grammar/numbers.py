@@ -1,6 +1,6 @@
 """Digits and number words to NUMBER tokens.
 
-A token's `form` says how its number was given: "digits", "words", "fraction", "dozen", "couple", "pair",
+A token's `form` says how its number was given: "digits", "words", "fraction", "dozen", "couple",
 or "pronoun" for a "one" that may stand for a thing. Each rule takes the tokens and a position, and returns
 a value with the position after it. Examples are in amount_examples.toml.
 """
@@ -30,7 +30,7 @@ _DENOMINATORS = _PARTS | {f"{part}s": size for part, size in _PARTS.items()} | {
 _MULTIPLIERS = _DOZENS | {"hundred", "thousand", "million", "billion", "grand"}
 _SMALL = frozenset(DIGIT_WORDS + TEENS + TENS)
 _BAKERS = frozenset({"baker", "bakers"})
-NUMBER_WORDS = _SMALL | _MULTIPLIERS | frozenset(_DENOMINATORS) | {"couple", "pair"}
+NUMBER_WORDS = _SMALL | _MULTIPLIERS | frozenset(_DENOMINATORS) | {"couple"}
 _STARTERS = NUMBER_WORDS | _BAKERS | {"DIGITS", "FRACTION", "a", "an", "point"}
 _CONTINUERS = NUMBER_WORDS | _BAKERS | {"FRACTION", "brace", "gross", "and", "point", "k", "-", "/"}
 _BEFORE_PRONOUN = frozenset({"the", "this", "that", "which", "no", "any", "every", "each", "another", "last"})
@@ -180,9 +180,6 @@ def _number(tokens: list[Token], at: int) -> tuple[Decimal, int, str] | None:
         return (Decimal(13), after + 1, "dozen") if tokens[after].tag == "dozen" else None
     if tokens[after].tag in ("brace", "gross") and after > at:
         return Decimal(2 if tokens[after].tag == "brace" else 144), after + 1, "dozen"
-    if tokens[after].tag == "pair":
-        counted = tokens[at - 1].tag == "DIGITS" or tokens[at - 1].tag in _SMALL
-        return None if counted else (Decimal(2), after + 1, "pair")
     if not (found := _mixed(tokens, at)):
         return None
     value, end = found
