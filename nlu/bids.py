@@ -43,7 +43,7 @@ def draw_reading(message: Message, role: str, scores: Mapping[str, float], rules
         goods.sort(key=attrgetter("start"))
     return Reading(
         text=message.text,
-        bid=_bid(kind, terms, message) if decision.act in _WITH_TERMS else Bid(kind),
+        bid=_bid(kind, terms, goods, message.text) if decision.act in _WITH_TERMS else Bid(kind),
         intents=intents_for(decision, scores, rules_decide),
         entities=tuple(message.entities),
         goods=tuple(goods),
@@ -56,29 +56,26 @@ def draw_reading(message: Message, role: str, scores: Mapping[str, float], rules
     )
 
 
-def _bid(kind: BidType, terms: Terms, message: Message) -> Bid:
+def _bid(kind: BidType, terms: Terms, goods: list[GoodMention], text: str) -> Bid:
     quantity: dict[str, Decimal] = {}
     unclear: dict[str, str] = {}
-    unknown, missing = [], []
-    for item in terms.items:
-        if not item.on_sale:
-            unknown.append(message.text[item.start : item.end])
-        elif (amount := base_amount(item, message.stock)) is not None:
-            quantity[item.good] = quantity.get(item.good, 0) + amount
-        elif item.count is not None:
-            unclear[item.good] = item.unit
+    missing: dict[str, None] = {}
+    for mention in goods:
+        if mention.negated:
+            continue
+        total = mention.amount and quantity.get(mention.good, 0) + mention.amount
+        if total and total <= MAX_AMOUNT:
+            quantity[mention.good] = total
+        elif mention.unclear_unit:
+            unclear[mention.good] = mention.unclear_unit
         else:
-            missing.append(item.good)
-    missing += [good for good, amount in quantity.items() if not 0 < amount <= MAX_AMOUNT]
-    return Bid(
-        kind,
-        {good: amount for good, amount in quantity.items() if good not in missing and good not in unclear},
-        terms.price,
-        tuple(dict.fromkeys(unknown)),
-        # "I'll take the eggs" leaves nothing to ask.
-        tuple(dict.fromkeys(missing)) if kind is not BidType.ACCEPT_OFFER else (),
-        unclear,
-    )
+            missing[mention.good] = None
+    for good in (*missing, *unclear):
+        quantity.pop(good, None)
+    unknown = {text[item.start : item.end]: None for item in terms.items if not item.on_sale}
+    # "I'll take the eggs" leaves nothing to ask.
+    asks = () if kind is BidType.ACCEPT_OFFER else tuple(missing)
+    return Bid(kind, quantity, terms.price, tuple(unknown), asks, unclear)
 
 
 def _good(item: Item, stock: Stock) -> GoodMention:

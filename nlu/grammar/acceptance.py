@@ -9,7 +9,7 @@ from nlu.reading import PriceRole
 _ALONE = 0.9  # with no rule
 _AGAINST_RULES = 0.98  # with no rule, beside a word that one might have matched
 _BESIDE_A_YES = 0.87  # with a bare "yes" among other talk
-_BESIDE_PRAISE = 0.65  # with "sounds good" among other talk
+_BESIDE_PRAISE = 0.65  # with "sounds good" among other talk, or "that works" before a question
 _BESIDE_A_PRICE = 0.85  # with a yes and a price
 _LAST_WORD = 0.35  # with a bare "yes" after other talk
 # ...and under which it overrules a rule.
@@ -212,7 +212,7 @@ def _fits_the_rest(evidence: Evidence, yeses: list[Cue]) -> bool:
     if strength == "consent":
         after = evidence.rest(yeses[0].end)
         asking = "?" in after or not _ASKING.isdisjoint(after[:1]) or bool(evidence.live("question"))
-        if asking and (score < _ALONE or "NAME" in after):
+        if asking and (score < _BESIDE_PRAISE or "NAME" in after):
             return False
         if score < _LAST_WORD and not _NEGATORS.isdisjoint(after):
             return False

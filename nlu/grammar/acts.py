@@ -142,7 +142,7 @@ def _asked_despite_refusal(evidence: Evidence, item: Item, asked: set[int]) -> b
         and not (tags[start - 1] == "," and tags[start - 2] not in ("ITEM", "GOOD"))
     ):
         start -= 1
-    objections = evidence.found("refusal", "complaint", "refused", "unwanted")
+    objections = evidence.found("refusal", "complaint", "refused", "scorned", "unwanted")
     if any(cue.start <= item.at and cue.end > start for cue in objections):
         return False
     after_all = all(cue.end <= start for cue in objections)

@@ -31,7 +31,24 @@ _BEFORE_COUNT = _ASKING | {
 _AFTER_COUNT = frozenset(
     {"of", "more", "x", "am", "pm", "o", "by", "other", "different", "offer", "way", "day"}
 )
-_OFFERING = frozenset({"take", "do", "pay", "offer", "about", "accept", "go", "asking"})
+_OFFERING = frozenset(
+    {
+        "take",
+        "do",
+        "pay",
+        "offer",
+        "about",
+        "accept",
+        "go",
+        "asking",
+        "does",
+        "would",
+        "will",
+        "for",
+        "to",
+        "but",
+    }
+)
 _PLAIN_WORDS = (GRAMMAR_WORDS | FUNCTION_WORDS) - {"NUMBER"}
 _LINKS = frozenset({"more", "x", "*", "of", "each", "both", "worth", ")"})
 _OWNERS = frozenset({"the", "your", "those", "these", "that", "them", "ur", "this"})
@@ -65,6 +82,11 @@ class Outline:
     tokens: list[Token]
     tags: list[str]
     items: list[Item]
+
+    @property
+    def names_goods(self) -> bool:
+        """Whether it is about goods at all: a "coffee table" is not."""
+        return any(item.on_sale or item.count for item in self.items)
 
 
 def _is_content(token: Token) -> bool:

@@ -36,7 +36,7 @@ def base_amount(item: Item, stock: Stock) -> Decimal | None:
         amount = item.count * size
     else:
         return None
-    return amount if amount == int(amount) else amount.quantize(_PLACES).normalize()
+    return Decimal(int(amount)) if amount == int(amount) else amount.quantize(_PLACES).normalize()
 
 
 def _listed_together(outline: Outline, first: Item, second: Item) -> bool:
@@ -148,7 +148,8 @@ def settle_amounts(outline: Outline, cues: Cues, stock: Stock) -> set[int]:
     """Completes the outline's items, and returns the positions of bare numbers that are no prices."""
     if len(outline.items) > 1:
         _share_amounts(outline)
-    negated = covered(cues, "removed", "unwanted") - covered(cues, "still_wanted")
+    if negated := covered(cues, "removed", "unwanted"):
+        negated -= covered(cues, "still_wanted")
     for item in outline.items:
         item.negated = item.at in negated or item.count == 0
     if "NUMBER" in outline.tags or "COUNT" in outline.tags or "MEASURE" in outline.tags:

@@ -13,21 +13,22 @@ from nlu.tokens import MARGIN, Token
 # Of the matches that cover one price, the highest rank decides, and among equals the one that starts nearest.
 _SIGNALS = {
     "priced": (0, PriceRole.PROPOSED),
-    "proposed": (1, PriceRole.PROPOSED),
-    "quoted": (1, PriceRole.QUOTED),
-    "budget": (1, PriceRole.BUDGET),
-    "refused": (2, PriceRole.REFUSED),
-    "limit": (3, PriceRole.PROPOSED),
-    "agreed": (3, PriceRole.PROPOSED),
-    "less": (4, PriceRole.LESS),
-    "more": (4, PriceRole.MORE),
+    "scorned": (1, PriceRole.REFUSED),
+    "proposed": (2, PriceRole.PROPOSED),
+    "quoted": (2, PriceRole.QUOTED),
+    "budget": (2, PriceRole.BUDGET),
+    "refused": (3, PriceRole.REFUSED),
+    "limit": (4, PriceRole.PROPOSED),
+    "agreed": (4, PriceRole.PROPOSED),
+    "less": (5, PriceRole.LESS),
+    "more": (5, PriceRole.MORE),
 }
 # The classifier's scores that settle what no rule does: that a number is a price (less for one that is
 # large, or asked), that a budget is an offer,
-# and that a sum of money, or a bare number, is only chatted about.
+# and that a sum is only chatted about (more for money or a large number).
 _NUMBER_IS_PRICE = {False: 0.8, True: 0.3}
 _BUDGET_IS_OFFER = 0.75
-_NO_OFFER = {"MONEY": 0.85, "NUMBER": 0.6}
+_NO_OFFER = {False: 0.6, True: 0.9}
 
 _RANGE_LINKS = frozenset({"-", "to", "or"})
 _COMPARING = frozenset({"more", "less", "over", "under", "higher", "lower", "above", "below"})
@@ -36,6 +37,9 @@ _NOT_BEFORE_PRICE = word_class("not_before_price")
 _ARRIVING = word_class("arriving")
 # No round gives a buyer more, so a larger budget can only be what they would pay for the thing in hand.
 _LARGEST_PURSE = 100
+# How many tokens after a price a refusal may still be of that price.
+_REACH = 10
+_BEFORE_A_VERB = frozenset({"to", "can", "could", "will", "would", "i", "you", "only"})
 _THINGS = frozenset({"ITEM", "it", "them", "this", "that"})
 _ON_IT = frozenset({("for", "that"), ("with", "that"), ("that", "cover"), ("that", "work"), ("that", "do")})
 _WHOLE_PURSE = frozenset(
@@ -101,6 +105,9 @@ def _deciding_cues(outline: Outline, cues: Cues) -> dict[int, Cue]:
         for cue in found:
             # Where both start together, "I can get it at the store for" says more than "I can get it for".
             weight = rank, cue.start, role is not PriceRole.PROPOSED
+            if signal == "quoted" and tags[cue.start] in ("MONEY", "NUMBER"):
+                # What only follows a price cannot outweigh "I'll pay" before it: "I'll pay 20 when I come".
+                weight = 1, cue.start, True
             for at in range(cue.start, cue.end):
                 if tags[at] in ("MONEY", "NUMBER") and (at not in best or best[at][0] < weight):
                     best[at] = weight, cue
@@ -117,6 +124,11 @@ def _is_price(outline: Outline, at: int, cued: bool) -> bool:
     if token.tag == "MONEY":
         return not _is_idiom(outline, at)
     return bool(token.unit) or looks_like_money(token) or (cued and not _counts_something_else(outline, at))
+
+
+def _is_sum(token: Token) -> bool:
+    """Whether it is money, or a number too large for the counts and hours of small talk."""
+    return token.tag == "MONEY" or token.value > 12
 
 
 def _is_idiom(outline: Outline, at: int) -> bool:
@@ -139,7 +151,7 @@ def _counts_something_else(outline: Outline, at: int) -> bool:
     return (
         before in _NOT_BEFORE_PRICE
         or (before == "-" and earlier in ("NUMBER", "COUNT"))
-        or (before.islower() and before not in GRAMMAR_WORDS)
+        or (before.islower() and before not in GRAMMAR_WORDS and earlier not in _BEFORE_A_VERB)
         or (before == "you" and earlier in ("with", "of", "from", "hey", "hi", "hello", ".", ","))
         or (before in ("a", "an", "the", "from") and token.value in YEARS and token.form == "digits")
         or (
@@ -149,7 +161,7 @@ def _counts_something_else(outline: Outline, at: int) -> bool:
         or (
             before == "about"
             and earlier in ("has", "had", "used", "weighs", "is", "was", "for")
-            and not outline.items
+            and not outline.names_goods
         )
         or (tags[at + 1 : at + 3] == ["out", "of"] and tags[at + 3] in ("NUMBER", "COUNT"))
     )
@@ -170,8 +182,8 @@ def _find_unmarked_offer(
     bare = [at for at in bare if outline.tags[at - 1] != "at" or outline.tokens[at].value > 12]
     if (
         bare
-        and offer_score >= _NUMBER_IS_PRICE[outline.tokens[bare[-1]].value > 12 or "?" in outline.tags]
-        and not outline.items
+        and offer_score >= _NUMBER_IS_PRICE[_is_sum(outline.tokens[bare[-1]]) or "?" in outline.tags]
+        and not outline.names_goods
         and not _counts_something_else(outline, bare[-1])
     ):
         currency = prices[0].currency if prices else DEFAULT_CURRENCY
@@ -190,7 +202,7 @@ def _budget_is_offer(price: Price, outline: Outline, cues: Cues, offer_score: fl
         return "enquiry" not in cues
     if "enquiry" in cues or "request" in cues or not _WHOLE_PURSE.isdisjoint(tags[at - 4 : at + 4]):
         return False
-    if outline.items:
+    if outline.names_goods:
         return False
     haggling = "complaint" in cues or "refusal" in cues or "?" in tags[at:] or "cash" in tags[at : at + 3]
     haggling = haggling or price.token.value > _LARGEST_PURSE
@@ -216,12 +228,17 @@ def _withdraw_offers(prices: list[Price], outline: Outline, cues: Cues, scores: 
     objections = (*cues.get("refusal", ()), *cues.get("complaint", ()), *cues.get("no", ()))
     # "$3, I can't go higher" and "$3 or I'll walk" still offer it.
     if any(
-        cue.start > price.at and _STILL_OFFERED.isdisjoint(tags[price.at : cue.end + 4]) for cue in objections
+        0 < cue.start - price.at <= _REACH and _STILL_OFFERED.isdisjoint(tags[price.at : cue.end + 4])
+        for cue in objections
     ):
         price.role = PriceRole.REFUSED
     elif not any(item.count for item in outline.items) and not price.token.unit:
-        if scores.get("RejectOffer", 0) >= _NO_OFFER["MONEY"] and price is prices[0]:
+        if (
+            scores.get("RejectOffer", 0) >= _NO_OFFER[True]
+            and not objections
+            and "not" not in tags[price.at : price.at + 3]
+        ):
             price.role = PriceRole.REFUSED
-        elif scores.get("Information", 0) + scores.get("NotUnderstood", 0) >= _NO_OFFER[price.token.tag]:
+        elif scores.get("Information", 0) + scores.get("NotUnderstood", 0) >= _NO_OFFER[_is_sum(price.token)]:
             # A number and nothing else is an offer, whatever the classifier makes of so few words.
             price.role = PriceRole.QUOTED if len(tags) - 2 * MARGIN > 3 else price.role

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +42,9 @@ def covered(cues: Cues, *signals: str) -> set[int]:
     """The positions that the matches of some signals cover."""
     positions: set[int] = set()
     for signal in signals:
-        for cue in cues.get(signal, ()):
-            positions.update(range(cue.start, cue.end))
+        if signal in cues:
+            for cue in cues[signal]:
+                positions.update(range(cue.start, cue.end))
     return positions
 
 
@@ -75,29 +77,32 @@ class RuleSet:
             for signal, entries in _read(file).items()
             for name, entry in entries.items()
         ]
-        # Rules are tried only where the next two tokens can begin them.
-        by_start: dict[str, list[_Matcher]] = {}
-        for rule in self.rules:
-            pattern = _NOTATION.compile(" | ".join(rule.patterns))
+        # Rules are tried only where the next two tokens can begin them. Under "" are those for any second.
+        self._index: dict[str, dict[str, tuple[_Matcher, ...]]] = {}
+        patterns = [_NOTATION.compile(" | ".join(rule.patterns)) for rule in self.rules]
+        words = {letter: word for word, letter in _NOTATION.alphabet.items()} | {"": ""}
+        for rule, pattern in zip(self.rules, patterns, strict=True):
             starts = {start.removesuffix(ANY) for start in pattern.starts}
             if "" in starts or ANY in {start[0] for start in starts}:
                 raise ValueError(f"rule {rule.name} must begin with a word")
             matcher = re.compile(pattern.regex).match, rule
             for start in starts:
                 if len(start) == 1 or start[0] not in starts:
-                    by_start.setdefault(start, []).append(matcher)
-        self._by_start = {
-            start: tuple(matchers + (by_start.get(start[0], []) if len(start) == 2 else []))
-            for start, matchers in by_start.items()
-        }
+                    by_second, second = self._index.setdefault(words[start[0]], {"": ()}), words[start[1:]]
+                    by_second[second] = (*by_second.get(second, ()), matcher)
+        for by_second in self._index.values():
+            by_second |= {second: found + by_second[""] for second, found in by_second.items() if second}
 
     def find(self, tags: list[str], role: str = "buyer") -> Cues:
         """Every match in the padded tags of a message, by signal and in order of position."""
-        letter, candidates = _NOTATION.alphabet.get, self._by_start.get
-        line = "".join([letter(tag, UNKNOWN) for tag in tags])
+        index, line = self._index, ""
         cues: Cues = {}
-        for start in range(MARGIN - 1, len(line) - MARGIN):
-            for matches, rule in candidates(line[start : start + 2]) or candidates(line[start], ()):
+        for start in range(MARGIN - 1, len(tags) - MARGIN):
+            if tags[start] not in index:
+                continue
+            by_second = index[tags[start]]
+            for matches, rule in by_second.get(tags[start + 1]) or by_second[""]:
+                line = line or "".join(map(_NOTATION.alphabet.get, tags, repeat(UNKNOWN)))
                 if (match := matches(line, start)) and rule.role in (None, role):
                     cues.setdefault(rule.signal, []).append(Cue(start, match.end(), rule))
         return cues

@@ -180,8 +180,10 @@ def settle_terms(outline: Outline, cues: Cues, prices: list[Price], stock: Stock
 def _total(
     items: list[Item], offers: list[Price], outline: Outline, cues: Cues, stock: Stock
 ) -> Money | None:
-    if len(offers) == 2 and not items and "or" in outline.tags[offers[0].at + 2 : offers[1].at]:
-        return offers[0].money
+    items = items if any(item.on_sale for item in items) else []
+    between = outline.tags[offers[0].at : offers[-1].at]
+    if "or" in between and "ITEM" not in between:
+        offers = offers[:1]
     if not items or (len(offers) == 1 and not offers[0].token.unit):
         return _chosen(offers).money
     totals = covered(cues, "total")
