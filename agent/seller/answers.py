@@ -7,14 +7,19 @@ from decimal import Decimal
 from agent.seller import baking, bargaining, phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.audience import Audience
-from agent.seller.dialogue import MAX_GOODS_IN_ORDER, Move, Want
-from agent.seller.memory import Terms
+from agent.seller.ledger import terms_of
+from agent.seller.memory import Goods, Terms
+from agent.seller.move import MAX_AMOUNT, MAX_GOODS_IN_ORDER, Move, Want
 from agent.seller.pricing import Pricer
-from agent.seller.protocol import OfferType
+from agent.seller.protocol import OfferType, Stock
 
 # The only words of the buyer's that we repeat: short, plain names of goods.
 _SAFE_TO_REPEAT = re.compile(r"[^\W\d_]{1,20}([ -][^\W\d_]{1,20}){0,2}")
 _WORTH_ANSWERING_UNASKED = {"greeting", "wellbeing", "identity", "other_currency", "price_for_what"}
+_LEAVES_THE_FLOOR_OPEN = {
+    "apology", "chat", "compliment", "costs_are_private", "identity", "joke", "no_answer", "not_understood",
+    "spent", "wellbeing",
+}  # fmt: skip
 
 
 def answer(move: Move, pricer: Pricer, now: float, *, must_answer: bool) -> Act | None:
@@ -26,6 +31,8 @@ def answer(move: Move, pricer: Pricer, now: float, *, must_answer: bool) -> Act 
         names = [name.lower() for name in move.unknown_goods[:3] if _SAFE_TO_REPEAT.fullmatch(name)]
         note = Line("not_stocked", {"unknown": phrasing.join(names, "or") or "that"})
         act = replace(act, before=(note, *act.before))
+    if move.aside and move.audience is not Audience.RIVAL:
+        act = replace(act, before=(Line(move.aside), *act.before))
     if pricer.memory.thread(move.buyer).owed_budget_news and move.want is not Want.SHORT_BUDGET:
         act = replace(act, before=(Line("short_budget"), *act.before))
     return act
@@ -43,7 +50,7 @@ def _choose(move: Move, pricer: Pricer, now: float, must_answer: bool) -> Act | 
         case Want.SHORT_BUDGET:
             return bargaining.answer_short_budget(move, pricer)
     if not must_answer and not _joins_in(move, pricer):
-        return None
+        return _better_offer(move, pricer, now)
     match move.want:
         case Want.AMOUNTS:
             return _ask_amounts(move, pricer)
@@ -51,11 +58,41 @@ def _choose(move: Move, pricer: Pricer, now: float, must_answer: bool) -> Act | 
             return _list_prices(move, pricer, now)
         case Want.ADVICE:
             return _advise(move, pricer, now)
+        case Want.FILL:
+            return _fill(move, pricer, now)
         case Want.CATALOGUE:
-            return Act(Line("catalogue"), "the buyer needs to know what I sell")
+            key = "what_i_have" if move.unknown_goods else "catalogue"
+            return Act(Line(key), "the buyer needs to know what I sell")
+        case Want.LEAVE if move.remark == "undo" and pricer.ledger.sales:
+            return Act(Line("no_undo"), "the platform cannot undo a sale")
         case Want.LEAVE:
             return Act(Line("farewell"), "the buyer has dropped the order")
-    return Act(Line(move.remark), f"nothing to price: {move.remark.replace('_', ' ')}")
+    return _remark(move, pricer)
+
+
+def _remark(move: Move, pricer: Pricer) -> Act:
+    reason = f"nothing to price: {(move.aside or move.remark).replace('_', ' ')}"
+    back_to_business = Line("offer_stands" if pricer.ledger.standing_offer(move.buyer) else "invite")
+    if move.remark == "invite":
+        return Act(back_to_business, reason)
+    if move.remark == "sales":
+        return Act(_sales(pricer), reason)
+    spent = phrasing.money(pricer.ledger.revenue + pricer.memory.rival.revenue, pricer.stock.currency)
+    after = (back_to_business,) if move.remark in _LEAVES_THE_FLOOR_OPEN else ()
+    return Act(Line(move.remark, {"spent": spent}), reason, after=after)
+
+
+def _sales(pricer: Pricer) -> Line:
+    if pricer.ledger.unconfirmed:
+        return Line("awaiting_confirmation")
+    sold: Goods = {}
+    for sale in pricer.ledger.sales:
+        sold = baking.combined(sold, terms_of(sale).bundle)
+    return (
+        Line("sold_so_far", {"sold": phrasing.describe(sold, pricer.stock.units)})
+        if sold
+        else Line("no_sales")
+    )
 
 
 def _joins_in(move: Move, pricer: Pricer) -> bool:
@@ -63,6 +100,15 @@ def _joins_in(move: Move, pricer: Pricer) -> bool:
         return False
     question = move.want not in (Want.REMARK, Want.LEAVE) or move.remark in _WORTH_ANSWERING_UNASKED
     return question or not pricer.memory.rival.offered_last
+
+
+def _better_offer(move: Move, pricer: Pricer, now: float) -> Act | None:
+    """The rival may name a price in answer to words that asked us nothing."""
+    rival = pricer.memory.rival
+    if rival.offer is None or rival.offer_turn != pricer.memory.turn_number or move.want is Want.LEAVE:
+        return None
+    same = Move(Want.PRICE, dict(rival.offer.bundle), buyer=move.buyer, audience=move.audience)
+    return bargaining.answer_price(same, pricer, now, must_answer=False)
 
 
 def _within_stated_budget(move: Move, pricer: Pricer, now: float, must_answer: bool) -> Act | None:
@@ -88,24 +134,50 @@ def _ask_amounts(move: Move, pricer: Pricer) -> Act:
 
 
 def _list_prices(move: Move, pricer: Pricer, now: float) -> Act:
-    stock = pricer.stock
+    stock, standing = pricer.stock, pricer.ledger.standing_offer(move.buyer)
+    if standing and standing.bundle == move.bundle and len(move.bundle) == 1:
+        ((good, amount),) = move.bundle.items()
+        rate = _rate(good, standing.price / amount, stock)
+        return Act(Line("works_out", {"prices": rate}), "the buyer asked what my offer comes to")
     prices = pricer.unit_prices(move.buyer, move.goods[:MAX_GOODS_IN_ORDER], now)
     if not prices:
         return Act(Line("decline"), "the strategy declined")
-    one = {good: phrasing.counted_as(good, stock.units[good], many=False) for good in prices}
-    listed = phrasing.join(
-        f"{phrasing.money(prices[good], stock.currency)} per {one[good]}" for good in prices
-    )
-    return Act(Line("unit_prices", {"prices": listed}), "the buyer asked for prices", listed_prices=prices)
+    listed = phrasing.join(_rate(good, price, stock) for good, price in prices.items())
+    key = "breakdown" if move.bundle else "unit_price" if len(prices) == 1 else "unit_prices"
+    return Act(Line(key, {"prices": listed}), "the buyer asked for prices", listed_prices=prices)
+
+
+def _rate(good: str, price: Decimal, stock: Stock) -> str:
+    one = phrasing.counted_as(good, stock.units[good], many=False)
+    return f"{phrasing.money(price, stock.currency)} per {one}"
 
 
 def _advise(move: Move, pricer: Pricer, now: float) -> Act | None:
-    """Offers as many of the cheapest bake as the named budget buys, or one."""
+    """Offers the order with what it lacks, or as many of the cheapest bake as the named budget buys."""
+    idea = baking.suggest(move.bundle, pricer.memory.thread(move.buyer).pantry, pricer.stock)
+    if idea and move.stated_budget is None:
+        fuller = Move(Want.PRICE, baking.combined(move.bundle, idea.goods), edits=True, buyer=move.buyer)
+        act = bargaining.answer_price(fuller, pricer, now, must_answer=True)
+        return act and replace(act, before=(bargaining.tip(idea, pricer.stock),), after=())
     recipes = baking.recipes_in(pricer.stock)
     recipe = min(recipes, key=lambda each: pricer.stock.cost_of(each.bundle(1)), default=None)
-    one = pricer.quote(Move(Want.PRICE, recipe.bundle(1), buyer=move.buyer), now) if recipe else None
-    if recipe is None or one is None:
+    if recipe is None:
         return Act(Line("catalogue"), "I know no recipe for these goods")
-    count = max(1, int(min(move.stated_budget or Decimal(0), pricer.budget_left) // one.price))
-    order = Move(Want.PRICE, recipe.bundle(count), bakes=[baking.Bake(recipe, count)], buyer=move.buyer)
-    return bargaining.answer_price(order, pricer, now, must_answer=True)
+    return _fill(replace(move, bundle=recipe.bundle(1), bakes=[baking.Bake(recipe, 1)]), pricer, now)
+
+
+def _fill(move: Move, pricer: Pricer, now: float) -> Act | None:
+    """Offers the bundle as many times over as the named budget buys, or once."""
+    one = pricer.quote(Move(Want.PRICE, move.bundle, buyer=move.buyer), now)
+    if one is None:
+        return Act(Line("decline"), "the strategy declined")
+    affordable = min(move.stated_budget or Decimal(0), pricer.budget_left) // one.price
+    count = max(1, int(min(affordable, MAX_AMOUNT // max(move.bundle.values()))))
+    order = Move(
+        Want.PRICE,
+        {good: amount * count for good, amount in move.bundle.items()},
+        stated_budget=move.stated_budget,
+        bakes=[replace(bake, count=bake.count * count) for bake in move.bakes],
+        buyer=move.buyer,
+    )
+    return _within_stated_budget(order, pricer, now, must_answer=True)

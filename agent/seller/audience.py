@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from agent.seller.cues import tidy
+from agent.seller.cues import Cues, tidy
 from agent.seller.protocol import Message
 from nlu.reading import BidType, Entity, Reading
 
@@ -17,6 +17,7 @@ class Audience(Enum):
 class _Use(Enum):
     CALLED = auto()  # "Watson, ..."
     CHOSEN = auto()  # "I'll take Watson's offer"
+    THANKED = auto()  # "thanks, Celia", beside another name
     DISMISSED = auto()  # "sorry Celia"
     DISCUSSED = auto()  # "Celia wants $9"
 
@@ -26,25 +27,36 @@ _DISMISSED_BEFORE = re.compile(
 )
 _DISCUSSED_BEFORE = re.compile(
     r"\b(beats?|match|undercut|than|like|as|since|because|but|if|unless|ask|asked|told|tell|from|with|to) $"
+    r"|\b(take that|too bad|(tough|bad|better) luck|next time)[, ]*$"
 )
 _DISCUSSED_AFTER = re.compile(
     r"^('s\b|s'|\s+(just |only |already |also |still )?(wants|wanted|offer(s|ed)|said|says|told|quoted|"
     r"charges|charged|sells|sold|gave|gives|asks|asked|has|had|was|did|does|"
+    r"lost|loses|missed|failed|blew|refuse[sd]|won't|can't|isn't|doesn't|didn't|"
     r"(is|can|will|would|could)\b(?! (you|u|i|we|it|that|this|there|the|your|[$\d]))))"
 )
 _CHOSEN_BEFORE = re.compile(r"\b(from|with|to|accept|take|taking|choose|pick|prefer) $")
 _PRAISED_AFTER = re.compile(r"^('s\b|\s+(wins|it is|gets|has (a|the|got a) deal))")
+_THANKED_BEFORE = re.compile(r"\b(thanks|thank you|cheers)( anyway)?[, ]*$")
+_THANKED_AFTER = re.compile(r"^[, ]*(thanks|thank you|sorry|no thanks)\b")
 _APOLOGY = re.compile(r"\b(sorry|no|but)[, ]*$")
+
+
+def names_in(reading: Reading) -> set[str]:
+    return {entity.value.casefold() for entity in reading.entities if entity.entity == "avatarName"}
 
 
 def _use(entity: Entity, reading: Reading, alone: bool) -> _Use:
     before = tidy(reading.text[: entity.start] + "|")[:-1][-40:]
     after = tidy("|" + reading.text[entity.end : entity.end + 40])[1:]
-    accepting = reading.bid.type is BidType.ACCEPT_OFFER
+    accepting = reading.bid.type is BidType.ACCEPT_OFFER or "choice" in Cues(reading)
     if alone and _APOLOGY.search(before) and not _DISCUSSED_AFTER.search(after):
-        return _Use.CALLED  # "Sorry Watson, too much" is said to Watson.
+        # "Sorry Watson, too much" is said to Watson, but "sorry Watson, I'll take it" could go either way.
+        return _Use.DISCUSSED if accepting and "sorry" in before else _Use.CALLED
     if _DISMISSED_BEFORE.search(before):
         return _Use.DISMISSED
+    if not alone and (_THANKED_BEFORE.search(before) or _THANKED_AFTER.search(after)):
+        return _Use.THANKED
     if accepting and (_CHOSEN_BEFORE.search(before) or _PRAISED_AFTER.search(after)):
         return _Use.DISCUSSED if re.search(r"\b(beats?|match(es)?) $", before) else _Use.CHOSEN
     if re.search(r"\b(buy|order|get|purchase)\b[^.?!]* from $", before) and not _is_hearsay(before):
@@ -70,6 +82,8 @@ def audience_of(message: Message, reading: Reading, name: str) -> Audience:
     for use in (_Use.CHOSEN, _Use.CALLED):
         if sides[use]:
             return sides[use].pop() if len(sides[use]) == 1 else Audience.ANYONE
+    if sides[_Use.THANKED] and reading.bid.type is not BidType.ACCEPT_OFFER:
+        return sides[_Use.THANKED].pop() if len(sides[_Use.THANKED]) == 1 else Audience.ANYONE
     spoken_of = sides[_Use.DISMISSED] | sides[_Use.DISCUSSED]
     if message.addressee and side(message.addressee) not in spoken_of:
         return side(message.addressee)

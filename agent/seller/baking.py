@@ -14,7 +14,8 @@ from nlu.reading import Entity, Reading
 _BY_WORD = {word: recipe for recipe in RECIPES.values() for word in recipe.words}
 _RECIPE_WORD = re.compile(rf"\b({'|'.join(sorted(_BY_WORD, key=len, reverse=True))})\b", re.IGNORECASE)
 _BETWEEN_COUNT_AND_RECIPE = re.compile(
-    r"(x ?)?((more|extra|big|nice|plain|birthday|batch(es)?|stacks?|lots?|sets?|rounds?|of|flavou?red|\|) ?)*"
+    r"(x ?)?((more|less|fewer|extra|big|nice|plain|birthday|"
+    r"batch(es)?|stacks?|lots?|sets?|rounds?|of|flavou?red|\|) ?)*"
 )
 _UNWANTED = re.compile(r"\b(no|not|instead of|rather than|forget|without)( the| a| any)?$")
 _PURPOSE = re.compile(r"\b(for|to (make|bake)|making|baking)( (my|the|our|some))?$")
@@ -26,7 +27,8 @@ class Bake:
     count: int
     counted: bool = True  # False when the message gave no count and one is assumed
     flavour: Entity | None = None  # "2 chocolate cakes"
-    start: int = 0
+    start: int = 0  # of its count, or else of its name
+    name_start: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,7 @@ def bakes_named(reading: Reading, stock: Stock) -> list[Bake]:
     found = [(_BY_WORD.get(m.group().lower()), m) for m in _RECIPE_WORD.finditer(reading.text)]
     bakes = [_bake(reading, recipe, match.start()) for recipe, match in found if recipe and recipe in known]
     wanted = [bake for bake in bakes if not _UNWANTED.search(tidy(reading.text[: bake.start]))]
+    wanted = [bake for bake in wanted if not tidy(reading.text[: bake.name_start]).endswith("piece of")]
     # "I love cake, so enough for 3 cakes" names one bake.
     counted = {bake.recipe.name for bake in wanted if bake.counted}
     uncounted = {b.recipe.name: b for b in wanted if b.recipe.name not in counted}
@@ -61,12 +64,12 @@ def _bake(reading: Reading, recipe: Recipe, start: int) -> Bake:
     for entity in reversed(reading.entities):
         before = entity.entity == "sys-number" and entity.end <= start and entity.numeric_value
         if before and _BETWEEN_COUNT_AND_RECIPE.fullmatch(tidy(front[entity.end :])):
-            return Bake(recipe, ceil(entity.numeric_value or 1), True, flavour, entity.start)
+            return Bake(recipe, ceil(entity.numeric_value or 1), True, flavour, entity.start, start)
     article = re.search(
-        r"\b(an?|one|another|(a )?(couple|pair)( of)?) (\w+ of |[|]+| ?)$", front, re.IGNORECASE
+        r"\b(an?|one|another|(a )?(couple|pair)( of)?) (\w+ of )?([|]+| ?)$", front, re.IGNORECASE
     )
     count = 2 if article and article.group(3) else 1
-    return Bake(recipe, count, article is not None, flavour, article.start() if article else start)
+    return Bake(recipe, count, article is not None, flavour, article.start() if article else start, start)
 
 
 def is_purpose_only(reading: Reading, cues: Cues, bakes: list[Bake]) -> bool:
@@ -125,4 +128,9 @@ def scale_down(bundle: Goods, share: Decimal, stock: Stock) -> Goods:
             if count := min(recipe.count_from(bundle), int(affordable / each) if each else 0):
                 return recipe.bundle(count)
         return {}  # Part of a recipe bakes nothing.
-    return {good: Decimal(int(amount * share)) for good, amount in bundle.items() if amount * share >= 1}
+    smaller = {good: Decimal(int(amount * share)) for good, amount in bundle.items()}
+    for good in sorted(bundle, key=lambda good: -stock.costs[good]):
+        room = stock.cost_of(bundle) * share - stock.cost_of(smaller)
+        if smaller[good] + 1 <= bundle[good] and stock.costs[good] <= room:
+            smaller[good] += 1
+    return {good: amount for good, amount in smaller.items() if amount}

@@ -6,11 +6,11 @@ from decimal import Decimal
 from agent.seller import baking, phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.audience import Audience
-from agent.seller.dialogue import Move
 from agent.seller.ledger import buyer_of, terms_of
 from agent.seller.memory import Terms
+from agent.seller.move import Move
 from agent.seller.pricing import Pricer
-from agent.seller.protocol import OfferType, SellerBid
+from agent.seller.protocol import OfferType, SellerBid, Stock
 from agent.seller.safety import CENT, SafeQuote, lowest_price
 
 # Measured against our price rather than our cost, which a refusal would otherwise give away.
@@ -36,6 +36,8 @@ def answer_price(move: Move, pricer: Pricer, now: float, *, must_answer: bool) -
     beats_rival = rivals is not None and quote.price < rivals
     if not must_answer and rivals is not None and not beats_rival:
         return None
+    if not must_answer and rivals is None and move.audience is Audience.RIVAL and quote.price == ours:
+        return None  # Saying it again would only nag.
     if move.price and must_answer and ours and _is_derisory_again(move, quote, pricer):
         reason = "a second offer far under my price"
         return offer("refuse", Terms(move.bundle, move.price), reason, OfferType.REJECT)
@@ -43,20 +45,26 @@ def answer_price(move: Move, pricer: Pricer, now: float, *, must_answer: bool) -
         _offer_key(move, quote.price, ours, beats_rival), Terms(move.bundle, quote.price), quote.reason
     )
     if act.main.key == "recipe_quote":
-        bakes = (f"{b.count} {b.recipe.singular if b.count == 1 else b.recipe.plural}" for b in move.bakes)
-        act = replace(act, main=Line("recipe_quote", {"bakes": phrasing.join(bakes)}))
+        act = replace(act, main=Line("recipe_quote", {"bakes": phrasing.join(map(_named, move.bakes))}))
     return _with_notes(act, move, quote.price, pricer, first=ours is None)
+
+
+def _named(bake: baking.Bake) -> str:
+    return f"a {bake.recipe.singular}" if bake.count == 1 else f"{bake.count} {bake.recipe.plural}"
 
 
 def _agree(move: Move, price: Decimal, quote: SafeQuote, pricer: Pricer, now: float) -> Act:
     terms, ledger = Terms(move.bundle, price), pricer.ledger
     recent = [sale for sale in ledger.sales[-1:] if now - sale.last_update_tick <= JUST_SOLD + 1]
+    ours = pricer.own_price(move.buyer, move.bundle)
     repeated = any(terms_of(deal) == terms for deal in (*ledger.unconfirmed, *recent))
     if move.consents and move.audience is not Audience.RIVAL and not repeated:
-        return offer("accept", terms, "the offer meets my price", OfferType.ACCEPT)
-    ours = pricer.own_price(move.buyer, move.bundle)
+        key = "confirm" if price == ours else "accept"
+        return offer(key, terms, "the offer meets my price", OfferType.ACCEPT)
+    if ours is not None and ours <= price and move.audience is not Audience.RIVAL:
+        return offer("check", Terms(move.bundle, quote.price), "the buyer has not agreed to my offer")
     if ours is not None and ours < price:
-        return offer("check", Terms(move.bundle, quote.price), "my own offer is lower than the price named")
+        return offer("step_in", Terms(move.bundle, quote.price), "my own offer is lower than the price named")
     if move.audience is Audience.RIVAL:
         terms = terms if price <= pricer.budget_left else Terms(move.bundle, quote.price)
         return offer("step_in", terms, "I would take the price that the rival was offered")
@@ -73,10 +81,13 @@ def _offer_key(move: Move, price: Decimal, ours: Decimal | None, beats_rival: bo
         return "undercut"
     if move.audience is Audience.RIVAL:
         return "step_in"
+    if ours is None and move.price is not None:
+        return "first_counter"
     if ours is None:
-        return "first_counter" if move.price is not None else "recipe_quote" if move.bakes else "quote"
+        plain = "rest" if move.unknown_goods else "revised" if move.edits else "quote"
+        return "recipe_quote" if move.bakes else plain
     if price < ours:
-        return "counter"
+        return "part_way" if move.splits else "concede" if move.price is None else "counter"
     return "hold" if move.price is not None or move.pushed_back else "restate"
 
 
@@ -91,14 +102,14 @@ def _with_notes(act: Act, move: Move, price: Decimal, pricer: Pricer, *, first: 
     idea = baking.suggest(move.bundle, thread.pantry, pricer.stock)
     if not first or idea is None or move.audience is Audience.RIVAL or price * 5 > pricer.budget_left * 4:
         return act
+    told = idea.goods.keys() <= thread.suggested.keys()
+    return replace(act, after=() if told else (tip(idea, pricer.stock),), suggested=idea.goods)
+
+
+def tip(idea: baking.Suggestion, stock: Stock) -> Line:
     (good,) = idea.goods
-    slots = {
-        "good": phrasing.in_general(good, pricer.stock.units[good]),
-        "bake": f"a {idea.recipe.singular}",
-        "bakes": idea.recipe.plural.split()[-1],
-    }
-    note = Line("flavouring" if idea.is_flavouring else "lacks_ingredient", slots)
-    return replace(act, after=() if good in thread.suggested else (note,), suggested=idea.goods)
+    slots = {"good": phrasing.in_general(good, stock.units[good]), "bake": f"a {idea.recipe.singular}"}
+    return Line("flavouring" if idea.is_flavouring else "lacks_ingredient", slots)
 
 
 def answer_acceptance(move: Move, pricer: Pricer, now: float, *, must_answer: bool) -> Act | None:
@@ -111,7 +122,8 @@ def answer_acceptance(move: Move, pricer: Pricer, now: float, *, must_answer: bo
         rival = pricer.memory.rival.offer
         names_rivals_price = rival is not None and move.price == rival.price != standing.price
         stale = pricer.memory.thread(move.buyer).offer_turn < pricer.memory.rival.offer_turn
-        if (names_rivals_price or stale or rival is None) and not must_answer:
+        asked_before = pricer.memory.thread(move.buyer).asked_whose and not move.yes.answers_question
+        if (names_rivals_price or stale or rival is None or asked_before) and not must_answer:
             return None
         return offer("whose", standing, "the acceptance names nobody and may be meant for the rival")
     if move.consents:
@@ -123,10 +135,17 @@ def _answers_our_offer(move: Move, standing: Terms, pricer: Pricer) -> bool:
     thread, rival = pricer.memory.thread(move.buyer), pricer.memory.rival
     if move.price == standing.price and not (rival.offer and rival.offer.price == move.price):
         return True
+    if move.yes.names_goods and rival.offer and rival.offer.bundle.keys() != standing.bundle.keys():
+        return True
     if rival.offered_last or thread.barged_in:
         return False
-    side_by_side = rival.offer is not None and rival.offer_turn == thread.offer_turn
-    return not side_by_side or standing.price < (pricer.rival_price(standing.bundle) or 0)
+    if rival.spoke_last and not move.yes.firm:
+        return False  # It may answer the rival's question.
+    cheaper = standing.price < (pricer.rival_price(standing.bundle) or 0)
+    if thread.asked_whose:
+        # "I accept" once more is no answer to "did you mean me?": the rival may just have missed it.
+        return move.yes.answers_question or cheaper or rival.offer is None
+    return cheaper or rival.offer is None or rival.offer_turn != thread.offer_turn
 
 
 def _accepts_nothing(move: Move, pricer: Pricer, now: float) -> Act | None:

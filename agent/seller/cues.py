@@ -1,4 +1,8 @@
-"""Finds the conversational phrases of `cues.toml` in a message."""
+"""Finds the cues of `phrases/` in a message: phrases whose meaning depends on the conversation.
+
+Each cue lists regular expressions, matched as whole words against the message in lower case, with examples
+that must match and counterexamples that must not.
+"""
 
 import re
 import tomllib
@@ -7,9 +11,13 @@ from typing import Any
 
 from nlu.reading import Reading
 
-CUE_TABLE: dict[str, dict[str, Any]] = tomllib.loads(
-    files(__package__).joinpath("cues.toml").read_text(encoding="utf-8")
-)
+CUE_TABLE: dict[str, dict[str, Any]] = {
+    cue: row
+    for topic in ("orders", "deals", "talk")
+    for cue, row in tomllib.loads(
+        files(__package__).joinpath(f"phrases/{topic}.toml").read_text(encoding="utf-8")
+    ).items()
+}
 _compiled: dict[str, re.Pattern[str]] = {}
 
 

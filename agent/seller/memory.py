@@ -21,20 +21,30 @@ class Thread:
     table: Goods = field(default_factory=dict)  # the goods under discussion
     asked_amounts: list[str] = field(default_factory=list)  # goods that still need an amount
     waiting_price: Decimal | None = None  # a price named before the amounts were
-    suggested: Goods = field(default_factory=dict)
+    only_enquired: bool = False  # the goods that need an amount were asked about, not asked for
+    queried_price: Decimal | None = None  # what the buyer's last line accepted at, which was not our price
+    bakes: dict[str, int] = field(default_factory=dict)  # the recipes that the table was made from
+    count_assumed: bool = False  # the buyer did not say how many of them
+    suggested: Goods = field(default_factory=dict)  # every tip so far, so that none is repeated
+    idea: Goods = field(default_factory=dict)  # the latest tip
     last_purchase: Goods = field(default_factory=dict)
     pantry: Goods = field(default_factory=dict)  # bought from either seller
     listed_prices: Goods = field(default_factory=dict)  # unit prices that we have told the buyer
     last_said_offer: bool = False  # whether our latest line was the standing offer
     barged_in: bool = False  # whether that offer answered a message meant for the rival
+    asked_whose: bool = False  # whether it came with "did you mean me?"
     offer_turn: int = -1
+    asked_budget: bool = False  # whether our latest line asked how much is left
     owed_budget_news: bool = False  # a short budget that we had no turn left to explain
 
     def record_purchase(self, bundle: Goods) -> None:
         self.last_purchase = dict(bundle)
         for good, amount in bundle.items():
             self.pantry[good] = self.pantry.get(good, Decimal(0)) + amount
-        self.table, self.asked_amounts, self.waiting_price = {}, [], None
+        self.clear_table()
+
+    def clear_table(self) -> None:
+        self.table, self.asked_amounts, self.waiting_price, self.bakes = {}, [], None, {}
 
 
 @dataclass(slots=True)
@@ -45,6 +55,7 @@ class Rival:
     latest: Terms | None = None  # the last price heard, standing or not
     offer_turn: int = -1
     offered_last: bool = False  # whether it came after our own latest offer
+    spoke_last: bool = False  # whether a line of theirs with no offer in it came after ours
     sale_turn: int = -1
     revenue: Decimal = Decimal(0)
     lines_heard: int = 0  # offers and sales

@@ -1,224 +1,146 @@
 """Which goods a message is about, given what is already on the table."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from decimal import Decimal
+from dataclasses import replace
+from decimal import ROUND_CEILING
 
-from agent.seller import baking
+from agent.seller import amounts, baking, edits, phrasing
 from agent.seller.cues import Cues, has_cue, tidy
-from agent.seller.memory import Goods, Thread
+from agent.seller.memory import Goods
+from agent.seller.move import Context, Order
 from agent.seller.protocol import Stock
-from nlu.reading import BidType, Entity, Reading
-
-_SCALES = {"double": Decimal(2), "triple": Decimal(3), "halve": Decimal("0.5")}
-_COUNTING_WORD_AFTER = re.compile(r"(more|extra|fewer|of (them|those|these|each))\b")
+from agent.seller.recipes import RECIPES
+from nlu.reading import Reading
 
 
-@dataclass(frozen=True, slots=True)
-class Order:
-    bundle: Goods = field(default_factory=dict)
-    missing: list[str] = field(default_factory=list)  # goods that need an amount
-    inferred: bool = False  # worked out by us, so the buyer has not seen these exact amounts
-    used_number: bool = False  # a number that looked like a price was an amount
-    bakes: list[baking.Bake] = field(default_factory=list)
-
-
-def resolve_order(
-    reading: Reading, cues: Cues, thread: Thread, stock: Stock, quoted: Decimal | None
-) -> Order | None:
-    """The order as it now stands, or None when the message leaves it alone. `quoted` is our price for it."""
-    return (
-        _from_recipes(reading, cues, thread, stock)
-        or _from_goods(reading, cues, thread, stock)
-        or _from_bare_amounts(reading, cues, thread, quoted)
-        or _from_scaling(cues, thread)
+def resolve_order(reading: Reading, cues: Cues, context: Context) -> Order | None:
+    """The order as it now stands, or None when the message leaves it alone."""
+    order = (
+        _from_recipes(reading, cues, context)
+        or edits.from_goods(reading, cues, context)
+        or _from_earlier_offer(cues, context)
+        or _from_all_offers(cues, context)
+        or amounts.from_bare_amounts(reading, cues, context)
+        or amounts.from_scaling(cues, context)
+        or _from_reference(cues, context)
     )
+    return _in_whole_pieces(order, context.stock) if order else None
 
 
-def _is_small_talk(reading: Reading) -> bool:
-    return reading.bid.type in (BidType.INFORMATION, BidType.NOT_UNDERSTOOD, BidType.REJECT_OFFER)
+def _in_whole_pieces(order: Order, stock: Stock) -> Order:
+    """Nobody sells half an egg."""
+    whole = {
+        good: amount.to_integral_value(ROUND_CEILING)
+        for good, amount in order.bundle.items()
+        if phrasing.is_counted_singly(stock.units[good]) and amount % 1
+    }
+    return replace(order, bundle={**order.bundle, **whole}, inferred=True) if whole else order
 
 
-def _adds(reading: Reading, cues: Cues, start: int) -> bool:
-    return "add_afterwards" in cues or has_cue(tidy(reading.text[:start]), "add")
-
-
-def _from_recipes(reading: Reading, cues: Cues, thread: Thread, stock: Stock) -> Order | None:
-    bakes = baking.bakes_named(reading, stock)
-    if not bakes:
+def _from_earlier_offer(cues: Cues, context: Context) -> Order | None:
+    others = [quote.bundle for quote in context.quotes if quote.bundle != context.thread.table]
+    if not others or "earlier_offer" not in cues:
         return None
-    asking = "supplies" in cues or "baking" in cues or "price_question" in cues
-    terse = len(reading.text.split()) <= 7 and any(bake.counted for bake in bakes)
-    if _is_small_talk(reading) and (not (asking or terse) or ("owned" in cues and not asking)):
+    return Order(dict(context.quotes[0].bundle if "first" in cues else others[-1]), inferred=True)
+
+
+def _from_all_offers(cues: Cues, context: Context) -> Order | None:
+    """ "Both together", after two quotes with no good in common."""
+    table = context.thread.table
+    apart = [quote.bundle for quote in context.quotes if not quote.bundle.keys() & table.keys()]
+    if "all_quoted" not in cues or "each" in cues or len(table) != 1 or not apart:
+        return None
+    return Order({**apart[-1], **table}, inferred=True, edits=True)
+
+
+def _from_reference(cues: Cues, context: Context) -> Order | None:
+    """ "The same again", or "add that" after a tip."""
+    thread = context.thread
+    if "take_tip" in cues and thread.idea and not thread.asked_amounts:
+        return Order({**thread.table, **thread.idea}, inferred=True, edits=True)
+    if "again" in cues and thread.last_purchase:
+        return Order(dict(thread.last_purchase), inferred=True)
+    return None
+
+
+def _from_recipes(reading: Reading, cues: Cues, context: Context) -> Order | None:
+    thread, stock = context.thread, context.stock
+    bakes = baking.bakes_named(reading, stock)
+    if not bakes or not _asks_for_bakes(reading, cues, bakes):
         return None
     flavours = [bake.flavour for bake in bakes if bake.flavour]
     in_name = {flavour.start for flavour in flavours}
     mentions = [good for good in reading.goods if good.start not in in_name and good.good in stock.costs]
     wanted = [good for good in mentions if not good.negated]
     stated = {good.good: good.amount for good in wanted if good.amount}
-    if stated and (baking.is_purpose_only(reading, cues, bakes) or not any(b.counted for b in bakes)):
+    counted = any(bake.counted for bake in bakes)
+    if stated and (baking.is_purpose_only(reading, cues, bakes) or not counted):
         return None
-    bare = [good.good for good in wanted if good.good not in stated]
-    bundle = baking.goods_for(bakes, bare, stock)
-    if any(good in bake.recipe.ingredients for bake in bakes for good in bare):
-        # "Flour for 3 cakes" asks for the flour; "3 cakes, I have eggs" for everything else.
-        bundle = {good: amount for good, amount in bundle.items() if (good in bare) != ("owned" in cues)}
-    elif stated.keys() >= bundle.keys() - {flavour.value for flavour in flavours}:
+    if not counted and len(bakes) == 1 and thread.bakes:
+        # "Pancakes instead" keeps the count, and "vanilla for the cakes" means those on the table.
+        count = thread.bakes.get(bakes[0].recipe.name) or sum(thread.bakes.values())
+        bakes = [replace(bakes[0], count=count, counted=not thread.count_assumed)]
+    # "Enough for 2 cakes" may answer "how many eggs?".
+    bare = [good.good for good in wanted if good.good not in stated] or (
+        thread.asked_amounts if not mentions and "whole_recipe" not in cues else []
+    )
+    bundle, whole = _needed(bakes, bare, cues, context)
+    if whole and stated.keys() >= bundle.keys() - {flavour.value for flavour in flavours}:
         return None  # The buyer has listed the recipe's goods already.
-    unwanted = {good.good for good in mentions if good.negated}
-    whole = not stated and not unwanted and bundle.keys() >= baking.goods_for(bakes, [], stock).keys()
-    bundle = {
-        good: amount for good, amount in baking.combined(bundle, stated).items() if good not in unwanted
-    }
-    if _adds(reading, cues, bakes[0].start) and thread.table:
-        bundle, whole = baking.combined(thread.table, bundle), False
+    unwanted = {good.good for good in mentions if good.negated} | edits.already_owned(reading)
+    bundle = {good: n for good, n in baking.combined(bundle, stated).items() if good not in unwanted}
+    whole = whole and not stated and not unwanted
+    if whole and "completing" in cues:
+        return _completed(bundle, context)
+    if not whole and bare and (set(bare) <= set(thread.asked_amounts) or thread.bakes):
+        return Order({**thread.table, **bundle}, [g for g in thread.asked_amounts if g not in bundle], True)
+    if thread.table and (step := _step(reading, cues, bakes[0])):
+        return _stepped(bakes if whole else [], bundle, step, context)
     return Order(bundle, inferred=True, bakes=bakes if whole else []) if bundle else None
 
 
-def _from_goods(reading: Reading, cues: Cues, thread: Thread, stock: Stock) -> Order | None:
-    mentions = [good for good in reading.goods if good.good in stock.costs]
-    if not mentions:
-        return None
-    named = {good: amount for good, amount in reading.bid.quantity.items() if good in stock.costs}
-    base = thread.last_purchase if "again" in cues and thread.last_purchase else thread.table
-    removed = {good.good: good.amount for good in mentions if good.negated and good.good not in named}
-    if "fewer" in cues and base:
-        removed, named = {good.good: good.amount or Decimal(1) for good in mentions}, {}
-    bare = list(dict.fromkeys(g.good for g in mentions if g.good not in named and g.good not in removed))
-    editing = bool(removed.keys() & base.keys())
-    adding = _adds(reading, cues, mentions[0].start)
-    answering = bool({*named, *bare, *removed} & {*thread.asked_amounts})
-    if _is_small_talk(reading) and not (editing or answering or _asks_for_goods(cues, adding)):
-        return None
-    restarting = "only" in cues and "change" not in cues and not adding
-    changing = any(cue in cues for cue in ("change", *_SCALES)) and bool({*named, *bare} & base.keys())
-    keeps_rest = editing or adding or answering or changing or "again" in cues
-    bundle = dict(base) if keeps_rest and not restarting else {}
-    for good, amount in removed.items():
-        bundle[good] = bundle.get(good, Decimal(0)) - amount if amount else Decimal(0)
-    bundle = baking.combined(bundle, named) if adding and not answering else {**bundle, **named}
-    missing = [good for good in thread.asked_amounts if answering and good not in {*named, *bare, *removed}]
-    for good in bare:
-        amount = _implied_amount(good, reading, cues, thread, base, adding)
-        if amount is None and len(removed) == len(bare) == 1 and "change" in cues:
-            (replaced,) = removed  # "swap the flour for sugar" keeps the amount when the unit is the same
-            amount = base.get(replaced) if stock.units[replaced] == stock.units[good] else None
-        if amount is None:
-            missing.append(good)
-        else:
-            bundle[good] = amount
-    bundle = {good: amount for good, amount in bundle.items() if amount > 0 and good not in missing}
-    return Order(bundle, missing, inferred=bundle not in (named, thread.table))
-
-
-def _asks_for_goods(cues: Cues, adding: bool) -> bool:
-    asking = any(cue in cues for cue in ("price_question", "have_question", "only", "change"))
-    return (adding or asking) and "owned" not in cues and "cheaper" not in cues
-
-
-def _implied_amount(
-    good: str, reading: Reading, cues: Cues, thread: Thread, base: Goods, adding: bool
-) -> Decimal | None:
-    """The amount of a good that was named without one."""
-    if good in reading.bid.unclear_units:
-        return None
-    if good not in base:
-        return thread.suggested.get(good)
-    for cue, scale in _SCALES.items():
-        if cue in cues:
-            return base[good] * scale
-    if "change" in cues and len(numbers := _loose_numbers(reading)) == 1:
-        return numbers[0].numeric_value  # "bump the eggs up to 6"
-    return None if adding else base[good]
-
-
-def _loose_numbers(reading: Reading) -> list[Entity]:
-    """Numbers that are not marked as money."""
-    money = [entity for entity in reading.entities if entity.entity == "sys-currency"]
-    return [
-        entity
-        for entity in reading.entities
-        if entity.entity == "sys-number"
-        and entity.numeric_value
-        and not any(each.start <= entity.start < each.end for each in money)
-    ]
-
-
-@dataclass(frozen=True, slots=True)
-class _Amount:
-    """A number or a measure that stands by no good."""
-
-    start: int
-    end: int
-    number: Decimal | None = None
-    by_good: Mapping[str, Decimal] = field(default_factory=dict)  # a measure, where it converts exactly
-
-    def of(self, good: str) -> Decimal | None:
-        return self.number or self.by_good.get(good)
-
-
-def _loose_amounts(reading: Reading) -> list[_Amount]:
-    measures = [_Amount(each.start, each.end, by_good=each.amounts) for each in reading.measures]
-    numbers = [
-        _Amount(number.start, number.end, number.numeric_value)
-        for number in _loose_numbers(reading)
-        if not any(each.start <= number.start < each.end for each in measures)
-    ]
-    return sorted([*measures, *numbers], key=lambda amount: amount.start)
-
-
-def _from_bare_amounts(reading: Reading, cues: Cues, thread: Thread, quoted: Decimal | None) -> Order | None:
-    amounts = _loose_amounts(reading)
-    if not amounts or reading.bid.unknown_goods:
-        return None
-    if asked := thread.asked_amounts:
-        answers = amounts * len(asked) if "each" in cues and len(amounts) == 1 else amounts
-        answered = {good: n for good, answer in zip(asked, answers, strict=False) if (n := answer.of(good))}
-        missing = [good for good in asked if good not in answered]
-        used = len(amounts) <= len(asked) and not _has_money(reading)
-        return Order({**thread.table, **answered}, missing, inferred=True, used_number=used)
-    first = amounts[0]
-    after = tidy(reading.text[first.end :])
-    sign = -1 if after.startswith(("fewer", "less")) else 1
-    goods = _counted_goods(reading, cues, first, list(thread.table), quoted)
-    if not (change := {good: sign * n for good in goods if (n := first.of(good))}):
-        return None
-    relative = sign < 0 or after.startswith(("more", "extra")) or _adds(reading, cues, first.start)
-    bundle = baking.combined(thread.table, change) if relative else {**thread.table, **change}
-    kept = {good: amount for good, amount in bundle.items() if amount > 0}
-    return Order(kept, inferred=True, used_number=len(amounts) == 1 and not _has_money(reading))
-
-
-def _has_money(reading: Reading) -> bool:
-    return any(entity.entity == "sys-currency" for entity in reading.entities)
-
-
-def _counted_goods(
-    reading: Reading, cues: Cues, amount: _Amount, table: list[str], quoted: Decimal | None
-) -> list[str]:
-    """The goods on the table that a bare amount counts; none when it is a price."""
-    after = tidy(reading.text[amount.end :])
-    if after.startswith("of each"):
-        return table
-    if amount.number is None:
-        measured = [good for good in table if amount.of(good)]
-        return measured if len(measured) == 1 else []
-    spelled_as_count = re.search("dozen|couple", reading.text[amount.start : amount.end].lower())
-    # Nobody haggles upwards, so "make it 12" against a quote of $4 is an amount.
-    above_quote = "change" in cues and amount.number % 1 == 0 and (quoted is None or amount.number > quoted)
-    return (
-        table
-        if len(table) == 1 and (spelled_as_count or above_quote or _COUNTING_WORD_AFTER.match(after))
-        else []
+def _asks_for_bakes(reading: Reading, cues: Cues, bakes: list[baking.Bake]) -> bool:
+    if any(cue in cues for cue in ("supplies", "baking", "price_question")):
+        return True
+    terse = len(reading.text.split()) <= 7 and (
+        "change" in cues
+        or _step(reading, cues, bakes[0]) < 0
+        or any(bake.counted or re.fullmatch(r"(\w+,)?", tidy(reading.text[: bake.start])) for bake in bakes)
     )
+    return not edits.is_small_talk(reading) or (terse and "owned" not in cues)
 
 
-def _from_scaling(cues: Cues, thread: Thread) -> Order | None:
-    base = thread.table or thread.last_purchase
-    for cue, scale in _SCALES.items():
-        if cue in cues and base and "cheaper" not in cues:
-            return Order({good: amount * scale for good, amount in base.items()}, inferred=True)
-    if "again" in cues and thread.last_purchase:
-        return Order(dict(thread.last_purchase), inferred=True)
-    return None
+def _needed(bakes: list[baking.Bake], bare: list[str], cues: Cues, context: Context) -> tuple[Goods, bool]:
+    """The goods meant, and whether they are the whole recipe: "flour for 3 cakes" asks for the flour."""
+    bundle = baking.goods_for(bakes, bare, context.stock)
+    ingredient = any(good in bake.recipe.ingredients for bake in bakes for good in bare)
+    flavour_only = bool(bundle.keys() & bare) and "good_for_bake" in cues
+    if not (ingredient or flavour_only):
+        return bundle, True
+    return {good: n for good, n in bundle.items() if (good in bare) != ("owned" in cues)}, False
+
+
+def _completed(needed: Goods, context: Context) -> Order:
+    """The table, with whatever else `needed` takes besides what the buyer has bought."""
+    table, pantry = context.thread.table, context.thread.pantry
+    lacking = {good: n - pantry.get(good, 0) for good, n in needed.items() if n > pantry.get(good, 0)}
+    fuller = {**table, **{good: n for good, n in lacking.items() if n > table.get(good, 0)}}
+    return Order(fuller or needed, inferred=True, edits=bool(table))
+
+
+def _step(reading: Reading, cues: Cues, bake: baking.Bake) -> int:
+    if "fewer" in cues or has_cue(tidy(reading.text[: bake.start]), "take_away"):
+        return -1
+    return int(edits.adds(reading, cues, bake.start) or edits.adds(reading, cues, bake.name_start))
+
+
+def _stepped(bakes: list[baking.Bake], bundle: Goods, step: int, context: Context) -> Order:
+    """The table with these bakes added or taken away."""
+    thread = context.thread
+    changed = baking.combined(thread.table, {good: amount * step for good, amount in bundle.items()})
+    counts = dict(thread.bakes)
+    for bake in bakes:
+        counts[bake.recipe.name] = counts.get(bake.recipe.name, 0) + step * bake.count
+    now = [baking.Bake(RECIPES[name], n) for name, n in counts.items() if n > 0 and name in RECIPES]
+    kept = {good: amount for good, amount in changed.items() if amount > 0}
+    return Order(kept, inferred=True, edits=True, bakes=now if bakes and thread.bakes else [])

@@ -27,6 +27,7 @@ class Sent:
     terms: Terms | None = None
     deal_id: str | None = None  # an Accept's negotiation
     barged_in: bool = False
+    asks_whose: bool = False
     rival_lines: int = 0  # how many of the rival's offers and sales we had heard
     doubted: bool = False  # the relay ended in an error
     fate: Fate = Fate.UNKNOWN

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 from agent.seller import baking
 from agent.seller.audience import Audience
-from agent.seller.dialogue import Move, Want
 from agent.seller.ledger import Ledger, terms_of
 from agent.seller.memory import Goods, Memory, Terms
+from agent.seller.move import Move, Want
 from agent.seller.protocol import Stock
 from agent.seller.safety import CENT, SafeQuote, cents_down, lowest_price, safe_quote
 from agent.seller.strategy import Situation, Strategy

@@ -8,6 +8,7 @@ from nlu.reading import BidType, Reading
 def hear_rival(reading: Reading, memory: Memory, thread: Thread, stock: Stock, ours: Terms | None) -> None:
     rival, bid = memory.rival, reading.bid
     terms = _terms(reading, thread, stock)
+    rival.spoke_last = False
     if bid.type is BidType.ACCEPT_OFFER and (sale := terms or _implied_sale(reading, memory)):
         rival.offer, rival.latest, rival.offered_last = None, sale, True
         rival.lines_heard += 1
@@ -22,6 +23,8 @@ def hear_rival(reading: Reading, memory: Memory, thread: Thread, stock: Stock, o
         just_quoted = thread.offer_turn == memory.turn_number
         if just_quoted and terms and ours and terms.bundle == ours.bundle and terms.price < ours.price:
             rival.undercuts += 1
+    else:
+        rival.spoke_last = True
 
 
 def _terms(reading: Reading, thread: Thread, stock: Stock) -> Terms | None:

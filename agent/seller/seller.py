@@ -11,19 +11,22 @@ from pydantic import TypeAdapter
 from agent.seller.acts import Act, Line
 from agent.seller.answers import answer
 from agent.seller.audience import Audience, audience_of
-from agent.seller.dialogue import Context, Move, Want, interpret
+from agent.seller.delivery import Deliveries
+from agent.seller.dialogue import interpret
 from agent.seller.ledger import Ledger, terms_of
 from agent.seller.memory import Memory, Terms
+from agent.seller.move import Context, Move, Want
 from agent.seller.outbox import Fate, Outbox, Sent
 from agent.seller.pricing import Pricer
 from agent.seller.protocol import Message, OfferType, Reply, Stock
 from agent.seller.rival import hear_rival
-from agent.seller.safety import CENT
 from agent.seller.shopkeeper import Shopkeeper
 from agent.seller.strategy import Strategy
 from agent.seller.turns import (
+    CONTESTED_WAIT,
     CURRENT_WINDOW,
-    RETRY_PAUSE,
+    GLANCE,
+    OPEN_QUESTION_WAIT,
     RIVALS_PRIORITY,
     UNREACHABLE,
     Cause,
@@ -33,12 +36,6 @@ from agent.seller.turns import (
 )
 from agent.seller.wording import Voice, is_too_long
 from nlu.reading import Reading
-
-# Seconds, drawn from a range so that two copies of this seller don't speak at once.
-OPEN_QUESTION_WAIT = (1.0, 1.4)
-CONTESTED_WAIT = (1.6, 2.4)  # against a rival that waits for our price in order to undercut it
-GLANCE = (0.02, 0.2)
-TOO_QUICK_TO_HAVE_READ = 1.0
 
 _MEMORY, _OUTBOX = TypeAdapter(Memory), TypeAdapter(Outbox)
 
@@ -132,6 +129,7 @@ class Seller:
         self._ledger.advance(now)
         must_answer = turn.floor is Floor.OURS or move.audience is Audience.US or self._is_alone_with(move)
         act = answer(move, self._pricer, now, must_answer=must_answer)
+        turn.passed = act is None
         if act is None or self._waits_for_rival(turn, move, act, now):
             return None
         turn.attempts += 1
@@ -142,32 +140,18 @@ class Seller:
         if sent is None or sent.fate in (Fate.DELIVERED, Fate.REFUSED):
             return
         self._ledger.advance(now)
-        if sent.deal_id and sent.terms:
-            self._ledger.book(sent.deal_id)
-            self._memory.thread(sent.buyer).record_purchase(sent.terms.bundle)
-            self._memory.rival.offer = None
-            self._memory.raise_budget_to(self._ledger.revenue)
-        elif sent.fate is Fate.UNKNOWN:
-            self._count_as_heard(sent)
-        sent.fate = Fate.DELIVERED
+        self._deliveries.delivered(sent)
 
     def refused(self, reply_id: int, rationale: str | None, now: float) -> None:
         sent, why = self.outbox.get(reply_id), causes(rationale)
         if sent is None or sent.fate is Fate.REFUSED:
             return
         self._ledger.advance(now)
-        if sent.deal_id:
-            self._ledger.void(sent.deal_id, rationale or "refused")
-        elif sent.terms and sent.fate is not Fate.UNKNOWN:
-            self._ledger.withdraw_offers(only=sent.terms)
-        sent.fate = Fate.REFUSED
-        follow_up = self._follow_up(sent, why)
-        turn = self._turn
+        follow_up, turn = self._deliveries.refused(sent, rationale, self._move), self._turn
         if turn is None or sent.turn != self._memory.turn_number or Cause.TURN_GONE in why or not follow_up:
             return
         self._brief = Cause.TOO_LONG in why
-        pause = RIVALS_PRIORITY / 2 if Cause.TOO_EARLY in why else RETRY_PAUSE * (Cause.BUDGET not in why)
-        if turn.plan_retry(now, pause):
+        if turn.plan_retry(now, why):
             self._move = follow_up
 
     def lost(self, reply_id: int, now: float) -> None:
@@ -200,26 +184,31 @@ class Seller:
     def _pricer(self) -> Pricer:
         return Pricer(self.stock, self._strategy, self._ledger, self._memory)
 
+    @property
+    def _deliveries(self) -> Deliveries:
+        return Deliveries(self._memory, self._ledger, self.outbox)
+
     def _chance(self, purpose: str) -> random.Random:
         memory = self._memory
         return random.Random(f"{self._seed} {self.name} {purpose} {memory.turn_number} {self.outbox.issued}")
 
     def _hear_buyer(self, message: Message, reading: Reading, now: float) -> None:
         buyer, memory, ledger = message.speaker, self._memory, self._ledger
-        crossed = self._settle_unknown_fates(buyer, now)
+        crossed = self._deliveries.settle_unknown(buyer, now)
         memory.turn_number += 1
-        thread, quotes = memory.thread(buyer), ledger.own_quotes(buyer)
+        thread = memory.thread(buyer)
         bids = ledger.buyer_prices(buyer, thread.table)
         context = Context(
             self.name,
+            audience_of(message, reading, self.name),
             thread,
+            memory.rival,
             self.stock,
             ledger.standing_offer(buyer),
-            quotes[-1] if quotes else None,
+            ledger.own_quotes(buyer),
             max(bids, default=None),
         )
-        move = interpret(reading, context)
-        move = replace(move, buyer=buyer, audience=audience_of(message, reading, self.name))
+        move = replace(interpret(reading, context), buyer=buyer)
         if crossed and move.want is Want.ACCEPT:
             move = replace(move, consents=False)
         if move.want is Want.ACCEPT and move.audience is not Audience.US:
@@ -242,37 +231,15 @@ class Seller:
         elif move.want is Want.LEAVE or (move.pushed_back and move.audience is Audience.US):
             self._ledger.end_talks(move.buyer)
 
-    def _settle_unknown_fates(self, buyer: str, now: float) -> bool:
-        """Takes offers that were never refused as heard. True if a yes may mean an earlier one."""
-        crossed = False
-        for sent in self.outbox.unknown(buyer):
-            if sent.deal_id is None:
-                before = self._ledger.standing_offer(buyer)
-                changed = before is not None and sent.terms is not None and before.bundle != sent.terms.bundle
-                crossed = changed and now - sent.at < TOO_QUICK_TO_HAVE_READ
-                earlier = self._ledger.own_quotes(buyer)[-1:]
-                crossed |= sent.doubted and sent.terms is not None and earlier not in ([], [sent.terms])
-                self._count_as_heard(sent)
-                sent.fate = Fate.ASSUMED
-        return crossed
-
-    def _count_as_heard(self, sent: Sent) -> None:
-        thread = self._memory.thread(sent.buyer)
-        thread.last_said_offer = sent.kind is OfferType.SELL_OFFER
-        thread.owed_budget_news = False
-        if sent.kind is OfferType.REJECT:
-            self._ledger.end_talks(sent.buyer)
-        elif sent.terms and not self._memory.ended:
-            self._ledger.record_offer(sent.buyer, sent.terms)
-            thread.table, thread.asked_amounts = dict(sent.terms.bundle), []
-            thread.offer_turn, thread.barged_in = sent.turn, sent.barged_in
-            self._memory.rival.offered_last = self._memory.rival.lines_heard > sent.rival_lines
-
     def _hear_rival(self, message: Message, reading: Reading, now: float) -> None:
         threads = self._memory.threads
         buyer = message.addressee if message.addressee in threads else next(reversed(threads), None)
         if buyer is not None:
-            hear_rival(reading, self._memory, threads[buyer], self.stock, self._ledger.standing_offer(buyer))
+            ours, sold_before = self._ledger.standing_offer(buyer), self._memory.rival.revenue
+            hear_rival(reading, self._memory, threads[buyer], self.stock, ours)
+            sold = self._memory.rival.revenue > sold_before
+            if ours and sold and ours.bundle == threads[buyer].last_purchase:
+                self._ledger.withdraw_offers(only=ours)
         if self._turn:
             self._turn.hear_rival(now)
 
@@ -299,6 +266,8 @@ class Seller:
             text = voice.say(act, self._chance("wording"))
         thread, bid = self._memory.thread(move.buyer), act.bid
         thread.suggested.update(act.suggested)
+        thread.idea = act.suggested or ({} if move.edits else thread.idea)
+        self._memory.rival.spoke_last = False
         thread.listed_prices.update(act.listed_prices)
         terms = Terms(dict(bid.quantity), bid.price) if bid else None
         closing = bid is not None and bid.type is OfferType.ACCEPT
@@ -312,29 +281,8 @@ class Seller:
             terms=terms,
             deal_id=self._ledger.agree(move.buyer, terms) if terms and closing else None,
             barged_in=move.audience is Audience.RIVAL,
+            asks_whose=act.main.key == "whose",
             rival_lines=self._memory.rival.lines_heard,
         )
         self.outbox.add(sent)
         return Reply(sent.reply_id, text, move.buyer, bid, act.reason)
-
-    def _follow_up(self, sent: Sent, why: set[Cause]) -> Move | None:
-        """What to say instead of a refused reply. Only an Accept is refused for more than its timing."""
-        if not sent.deal_id or not sent.terms:
-            return None if Cause.OTHER in why else self._move
-        if Cause.BUDGET in why:
-            counted = self._pricer.budget_left
-            self._memory.budget_correction -= max(Decimal(0), counted - sent.terms.price + CENT)
-            self._memory.thread(sent.buyer).owed_budget_news = True
-            return Move(
-                Want.SHORT_BUDGET,
-                sent.terms.bundle,
-                sent.terms.price,
-                stated_budget=counted,
-                buyer=sent.buyer,
-            )
-        if Cause.DECLINED in why:
-            return Move(Want.REMARK, remark="declined", buyer=sent.buyer)
-        # Both sides still want these terms, so they stand for the retry or for the buyer's next yes.
-        if not self._memory.ended and self._ledger.standing_offer(sent.buyer) is None:
-            self._ledger.record_offer(sent.buyer, sent.terms)
-        return None if Cause.OTHER in why else self._move

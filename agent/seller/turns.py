@@ -11,6 +11,10 @@ RIVALS_PRIORITY = 2.03
 WINDOW_MARGIN = 0.15
 MAX_ATTEMPTS = 3
 RETRY_PAUSE = 0.1
+# Seconds, drawn from a range so that two copies of this seller don't speak at once.
+OPEN_QUESTION_WAIT = (1.0, 1.4)
+CONTESTED_WAIT = (1.6, 2.4)  # against a rival that waits for our price in order to undercut it
+GLANCE = (0.02, 0.2)
 UNREACHABLE = "the orchestrator could not be reached"
 
 
@@ -71,6 +75,7 @@ class Turn:
     due: float | None = None
     attempts: int = 0
     rival_spoke: bool = False
+    passed: bool = False  # we had nothing to say, which a late word from the rival may change
 
     def plan(self, wanted: float) -> None:
         """Speak at `wanted`, or at the first legal moment after it."""
@@ -79,16 +84,20 @@ class Turn:
 
     def hear_rival(self, now: float) -> None:
         self.rival_spoke = True
-        if self.due is None:
+        if self.passed and self.floor is not Floor.OURS:
+            self.passed = False
+            self.plan(now + RETRY_PAUSE / 2)
+        elif self.due is None:
             return
-        if self.floor is Floor.OPEN:
+        elif self.floor is Floor.OPEN:
             # The 2020 orchestrator refuses a line that comes just behind the rival's.
             self.due = now + RETRY_PAUSE / 2
         elif self.floor is Floor.OURS and now - self.heard_at > WINDOW_2020:
             self.due = None
 
-    def plan_retry(self, now: float, pause: float = RETRY_PAUSE) -> bool:
+    def plan_retry(self, now: float, why: set[Cause]) -> bool:
         """A refused message does not use the turn, so another may follow while the turn lasts."""
+        pause = RIVALS_PRIORITY / 2 if Cause.TOO_EARLY in why else RETRY_PAUSE * (Cause.BUDGET not in why)
         closed = self.floor is Floor.OURS and now + pause > self.heard_at + self.window - WINDOW_MARGIN
         taken = self.floor is Floor.OURS and self.rival_spoke
         if closed or taken or self.attempts >= MAX_ATTEMPTS:

@@ -9,14 +9,16 @@ from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.cues import CUE_TABLE, has_cue
 from agent.seller.protocol import OfferType, SellerBid, Stock
+from agent.seller.remarks import ASIDES
 from agent.seller.wording import WORDINGS, Voice
 from tests.agent.seller.shop import BAKERY
 
 KINDS = {"accept": OfferType.ACCEPT, "confirm": OfferType.ACCEPT, "refuse": OfferType.REJECT}
 WITH_BID = [key for key, wordings in WORDINGS.items() if "{goods}" in wordings[0]]
 SLOTS = {"bakes": "2 batches of pancakes", "unknown": "butter or bread"}
-TIP = {"good": "vanilla", "bake": "a cake", "bakes": "cakes"}
-BEFORE = [(), *((Line(key, SLOTS),) for key in ("not_stocked", "unheard_claim", "short_budget"))]
+TIP = {"good": "vanilla", "bake": "a cake"}
+NOTES = ("not_stocked", "unheard_claim", "short_budget", "lacks_ingredient", "flavouring", *ASIDES)
+BEFORE = [(), *((Line(key, SLOTS | TIP),) for key in NOTES)]
 AFTER = [(), *((Line(key, TIP),) for key in ("over_budget", "lacks_ingredient", "flavouring"))]
 HARDWARE_UNITS = {"olive oil": "litre", "loaf": "each", "wood screw": "box", "rope": "metre", "cherry": "kg"}
 HARDWARE = Stock(HARDWARE_UNITS, dict.fromkeys(HARDWARE_UNITS, Decimal(1)), "EUR")
@@ -38,6 +40,15 @@ def test_whatever_bid_the_seller_words_is_read_back_exactly(reader, data, stock,
         expected = "AcceptOffer" if bid.type is OfferType.ACCEPT else "SellOffer"
         assert (read.type, read.quantity) == (expected, bundle), text
         assert (read.price.value, read.price.unit) == (price, stock.currency), text
+
+
+@pytest.mark.parametrize("key", [key for key in WORDINGS if key not in WITH_BID])
+def test_a_line_with_no_bid_is_never_heard_as_a_sale(reader, key):
+    slots = SLOTS | TIP | {"name": "Watson", "stock": "eggs and milk", "currency": "USD", "things": "eggs"}
+    slots |= {"unit": "cup", "prices": "$1.52 per egg", "spent": "$12.16", "sold": "4 eggs"}
+    for wording in WORDINGS[key]:
+        bid = reader.read(wording.format_map(slots), "seller").bid
+        assert not (bid.type == "AcceptOffer" and bid.price), wording
 
 
 @pytest.mark.parametrize(
