@@ -92,7 +92,10 @@ async def requests_per_second(port: int, texts: Iterator[str], total: int) -> fl
 
 async def throughput(port: int, texts: Iterator[str]) -> bool:
     echo = free_port()
-    with running([sys.executable, "-m", "hypercorn", "benchmarks.echo:app", "--bind", f"{HOST}:{echo}"]):
+    loop = "asyncio" if sys.platform == "win32" else "uvloop"  # as `serve` chooses
+    with running(
+        [sys.executable, "-m", "hypercorn", "benchmarks.echo:app", "-k", loop, "-b", f"{HOST}:{echo}"]
+    ):
         await requests_per_second(echo, texts, 100)
         # In turns, so that a busy machine slows both alike.
         turns = [[await requests_per_second(each, texts, 1000) for each in (port, echo)] for _ in range(10)]
@@ -105,11 +108,11 @@ async def latency(market: Market, turns: int) -> bool:
     chance = random.Random(0)
 
     async def buy(round_id: str) -> list[float]:
-        await asyncio.sleep(chance.uniform(0, BUYER_PAUSE))
-        times = []
-        for text in islice(cycle(HAGGLE), turns):
+        # A fixed timetable, so that a slow reply never eases the load.
+        first, times = time.monotonic() + chance.uniform(0, BUYER_PAUSE), []
+        for turn, text in enumerate(islice(cycle(HAGGLE), turns)):
+            await asyncio.sleep(first + turn * BUYER_PAUSE - time.monotonic())
             times.append(await market.say(round_id, text.format(chance.randint(2, 9))))
-            await asyncio.sleep(BUYER_PAUSE - times[-1])
         await post_once(market.port, "/endRound", {"roundId": round_id})
         return times
 

@@ -131,7 +131,7 @@ class HostedRound:
         return True
 
     def is_echo(self, message: Message) -> bool:
-        return message.speaker == self.record.name and message.role == "seller"
+        return message.speaker == self.record.name
 
     def hear_echo(self, message: Message) -> None:
         if self.seller and (sent := self.seller.outbox.find(message.text)):

@@ -81,7 +81,12 @@ def run(settings: Settings, sockets: list[socket.socket]) -> None:
         log.info("open %s to haggle with it", address)
     # The journal's and the loader's threads hand the interpreter back sooner.
     sys.setswitchinterval(0.001)
-    asyncio.run(_serve(app, config, host))
+    if sys.platform == "win32":
+        asyncio.run(_serve(app, config, host))
+    else:
+        import uvloop
+
+        uvloop.run(_serve(app, config, host))
     if host.model_error:
         raise StartupError(host.model_error)
 

@@ -6,8 +6,10 @@ It speaks HTTP through h11, which Hypercorn has loaded already, and costs far le
 import asyncio
 import json
 import ssl
+import sys
 from enum import Enum, auto
 from functools import cache
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 import h11
@@ -19,6 +21,8 @@ OFFER_SECONDS = 20.0
 # The orchestrator holds an Accept open for as long as the buyer looks at the confirmation.
 ACCEPT_SECONDS = 900.0
 MOST_READ = 1 << 20
+# Windows takes seconds to give up on one of `localhost`'s two addresses, so both are tried together.
+_RACE: dict[str, Any] = {"happy_eyeballs_delay": 0.1} if sys.platform == "win32" else {}
 
 
 @cache
@@ -45,9 +49,7 @@ class Relay:
         host, port = self._parts.hostname, self._parts.port or (443 if self._tls else 80)
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
-                reader, writer = await asyncio.open_connection(
-                    host, port, ssl=self._tls, happy_eyeballs_delay=0.1
-                )
+                reader, writer = await asyncio.open_connection(host, port, ssl=self._tls, **_RACE)
         except OSError:
             return Outcome.NOT_SENT, f"cannot reach the orchestrator at {self.url}"
         closing = message.get("bid", {}).get("type") == "Accept"
