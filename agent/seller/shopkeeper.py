@@ -21,12 +21,12 @@ class Shopkeeper:
     closing_markup: float = 2.2
     opening_floor: float = 1.3
     closing_floor: float = 1.1
-    undercut: float = 0.02
+    undercut: float = 0.01
     refusal_step: float = 0.04
     gap_step: float = 0.2
-    leading_share: float = 0.1  # of those steps, while ours is already the better offer
+    leading_share: float = 0.3  # of those steps, while ours is already the better offer
     near_enough: float = 0.05  # a gap this small is not worth another turn
-    weariness: float = 0.05  # added to that for each quote that has not closed the deal
+    weariness: float = 0.03  # added to that for each quote that has not closed the deal
     contested_near_enough: float = 0.3  # a counter would only hand the rival the last word
 
     def quote(self, situation: Situation) -> Quote:
@@ -36,7 +36,7 @@ class Shopkeeper:
         # Giving up a cent or two would read as an insult.
         options = [asking, *(step for step in steps if step.price < float(asking.price) * 0.99)]
         if situation.rival_price is not None and situation.rival_price > floor:
-            under = max(floor, situation.rival_price * (1 - self.undercut))
+            under = max(floor, min(situation.rival_price * (1 - self.undercut), situation.rival_price - 0.01))
             options.append(Quote(under, "just under the rival's offer"))
         # The orchestrator's float residue can refuse the very last cent.
         if situation.budget_left - 0.01 >= floor:
