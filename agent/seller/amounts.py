@@ -17,10 +17,11 @@ SCALES = {"double": Decimal(2), "triple": Decimal(3), "halve": Decimal("0.5")}
 _TOO_LOW_FOR_A_BID = Decimal("0.4")
 _SMALLEST_MEASURE = Decimal("0.25")
 _COUNTING_WORD = re.compile(r"(more|extra|fewer|of (them|those|these|that))\b")
+_FIGURE = re.compile(r"\d+")
 _OF_EACH = re.compile(r"(more |fewer |less )?of (each|everything)\b")
 _OF_THOSE = re.compile(r"(more )?of (them|those|these|that)\b")
 _BAKE_WORD = re.compile(r"(more )?(batch(es)?|stacks?)\b")
-_CLAUSE_END = re.compile(r"$|[,.!?]|(please|pls|then|instead|thanks|for|at)\b")
+_CLAUSE_END = re.compile(r"$|[,.!?]|(please|pls|then|instead|thanks|for|at|(do|would|will|can) (i|you))\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +62,16 @@ def loose_numbers(reading: Reading) -> list[Entity]:
     ]
 
 
+def counts_something(reading: Reading) -> bool:
+    """Whether the message holds a number that may be an amount or a price, unlike "2 minutes"."""
+    ends = [figure.end() for figure in _FIGURE.finditer(reading.text)]
+    # "That one" counts nothing.
+    ends += [number.end for number in loose_numbers(reading) if number.numeric_value != 1]
+    return any(not has_cue(tidy(reading.text[end:]), "other_count") for end in ends)
+
+
 def from_bare_amounts(reading: Reading, cues: Cues, context: Context) -> Order | None:
-    amounts = _loose_amounts(reading)
+    amounts = [amount for amount in _loose_amounts(reading) if not has_cue(amount.after, "other_count")]
     if not amounts or reading.bid.unknown_goods:
         return None
     if context.thread.asked_amounts:
@@ -106,11 +115,9 @@ def _around(text: str, start: int, end: int) -> tuple[str, str, str]:
     return tidy(text[max(0, start - 80) : start]), tidy(text[start:end]), tidy(text[end : end + 40])
 
 
-def _answered(reading: Reading, cues: Cues, amounts: list[_Amount], context: Context) -> Order | None:
+def _answered(reading: Reading, cues: Cues, amounts: list[_Amount], context: Context) -> Order:
     """The answer to our "how many?"."""
     asked = context.thread.asked_amounts
-    if all(has_cue(amount.after, "other_count") for amount in amounts):
-        return None
     answers = amounts * len(asked) if "each" in cues and len(amounts) == 1 else amounts
     answered = {good: n for good, answer in zip(asked, answers, strict=False) if (n := answer.of(good))}
     missing = [good for good in asked if good not in answered]
@@ -128,9 +135,14 @@ def _one_for_each(reading: Reading, cues: Cues, amounts: list[_Amount], table: G
 
 
 def _recounted_bakes(reading: Reading, cues: Cues, amount: _Amount, context: Context) -> Order | None:
-    """A new count for the one recipe on the table."""
+    """A new count for the one recipe on the table, or for each of several."""
     thread = context.thread
-    if len(thread.bakes) != 1 or amount.number is None or amount.number % 1:
+    if amount.number is None or amount.number % 1:
+        return None
+    if len(thread.bakes) > 1 and _OF_EACH.match(amount.after) and not amount.step:
+        bakes = [baking.Bake(RECIPES[name], int(amount.number)) for name in thread.bakes if name in RECIPES]
+        return Order(baking.goods_for(bakes, list(thread.table), context.stock), edits=True, bakes=bakes)
+    if len(thread.bakes) != 1:
         return None
     ((name, before),) = thread.bakes.items()
     answers_guess = (
@@ -175,6 +187,9 @@ def _is_count(reading: Reading, cues: Cues, amount: _Amount, context: Context) -
         return False
     if has_cue(amount.before, "counting"):
         return True
+    quoted = any(amount.number in quote.bundle.values() for quote in context.quotes)
+    if amount.before.endswith("take the") and (quoted or amount.words.isalpha()):
+        return True  # "I'll take the 12", after quotes for 12 and for 6
     if "paying" in cues or context.last_bid is not None or not context.thread.table:
         return False
     ours = context.table_price

@@ -75,11 +75,24 @@ def _remark(move: Move, pricer: Pricer) -> Act:
     back_to_business = Line("offer_stands" if pricer.ledger.standing_offer(move.buyer) else "invite")
     if move.remark == "invite":
         return Act(back_to_business, reason)
-    if move.remark == "sales":
+    if move.remark == "paid" and pricer.ledger.sales:
+        paid = phrasing.money(pricer.ledger.revenue, pricer.stock.currency)
+        return Act(Line("paid", {"spent": paid}), reason)
+    if move.remark in ("sales", "paid"):
         return Act(_sales(pricer), reason)
+    if move.remark == "flavourings":
+        return Act(_flavourings(pricer.stock), reason, after=(back_to_business,))
     spent = phrasing.money(pricer.ledger.revenue + pricer.memory.rival.revenue, pricer.stock.currency)
     after = (back_to_business,) if move.remark in _LEAVES_THE_FLOOR_OPEN else ()
     return Act(Line(move.remark, {"spent": spent}), reason, after=after)
+
+
+def _flavourings(stock: Stock) -> Line:
+    pairs = []
+    for recipe in baking.recipes_in(stock):
+        if goods := [phrasing.in_general(g, stock.units[g]) for g in recipe.flavourings if g in stock.units]:
+            pairs.append(f"{phrasing.join(goods, 'or')} for a {recipe.singular}")
+    return Line("flavourings", {"pairs": ", and ".join(pairs)}) if pairs else Line("no_answer")
 
 
 def _sales(pricer: Pricer) -> Line:
@@ -113,9 +126,10 @@ def _better_offer(move: Move, pricer: Pricer, now: float) -> Act | None:
 
 def _within_stated_budget(move: Move, pricer: Pricer, now: float, must_answer: bool) -> Act | None:
     """A budget that the buyer only claims moves us no more than an offer of that sum would."""
-    budget, ours = move.stated_budget, pricer.own_price(move.buyer, move.bundle)
-    if budget is None or ours is None or budget >= ours or move.price is not None:
-        return bargaining.answer_price(move, pricer, now, must_answer=must_answer)
+    budget = pricer.budget_left if move.trims and move.stated_budget is None else move.stated_budget
+    act = bargaining.answer_price(move, pricer, now, must_answer=must_answer)
+    if budget is None or move.price is not None or not (act and act.bid and act.bid.price > budget):
+        return act
     act = bargaining.answer_price(replace(move, price=budget), pricer, now, must_answer=must_answer)
     if act and act.bid and (smaller := pricer.shrink(Terms(move.bundle, act.bid.price), budget)):
         price = min(smaller.price, pricer.own_price(move.buyer, smaller.bundle) or smaller.price)
@@ -156,9 +170,16 @@ def _advise(move: Move, pricer: Pricer, now: float) -> Act | None:
     """Offers the order with what it lacks, or as many of the cheapest bake as the named budget buys."""
     idea = baking.suggest(move.bundle, pricer.memory.thread(move.buyer).pantry, pricer.stock)
     if idea and move.stated_budget is None:
-        fuller = Move(Want.PRICE, baking.combined(move.bundle, idea.goods), edits=True, buyer=move.buyer)
-        act = bargaining.answer_price(fuller, pricer, now, must_answer=True)
-        return act and replace(act, before=(bargaining.tip(idea, pricer.stock),), after=())
+        ours = pricer.own_price(move.buyer, move.bundle)
+        fits = ours is None or bargaining.leaves_room(ours, pricer)
+        bundle = baking.combined(move.bundle, idea.goods) if fits else move.bundle
+        quote = pricer.quote(Move(Want.PRICE, bundle, buyer=move.buyer), now)
+        if quote is None:
+            return Act(Line("decline"), "the strategy declined")
+        act = bargaining.offer(
+            "with_tip" if fits else "basket_full", Terms(bundle, quote.price), quote.reason
+        )
+        return replace(act, before=(bargaining.tip(idea, pricer.stock),) if fits else ())
     recipes = baking.recipes_in(pricer.stock)
     recipe = min(recipes, key=lambda each: pricer.stock.cost_of(each.bundle(1)), default=None)
     if recipe is None:

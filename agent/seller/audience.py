@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from agent.seller.cues import Cues, tidy
+from agent.seller.cues import Cues, has_cue, tidy
 from agent.seller.protocol import Message
 from nlu.reading import BidType, Entity, Reading
 
@@ -40,10 +40,29 @@ _PRAISED_AFTER = re.compile(r"^('s\b|\s+(wins|it is|gets|has (a|the|got a) deal)
 _THANKED_BEFORE = re.compile(r"\b(thanks|thank you|cheers)( anyway)?[, ]*$")
 _THANKED_AFTER = re.compile(r"^[, ]*(thanks|thank you|sorry|no thanks)\b")
 _APOLOGY = re.compile(r"\b(sorry|no|but)[, ]*$")
+_CALLED_OUT = re.compile(r"^\W*(?:(?i:hey|hi|ok|okay),? )?([A-Z][a-z]+)[,:]|, ([A-Z][a-z]+)\W*$")
+_OWNER = re.compile(r"\b([A-Z][a-z]+)['’]s (?:offer|price|deal|bid|quote)|\b(?:from|with) ([A-Z][a-z]+)\W*$")
 
 
 def names_in(reading: Reading) -> set[str]:
     return {entity.value.casefold() for entity in reading.entities if entity.entity == "avatarName"}
+
+
+def names_a_stranger(reading: Reading, audience: Audience) -> bool:
+    """ "Bob, I accept" or "I'll take Bob's offer": perhaps the rival, under a name that we don't know."""
+    found = [*_OWNER.finditer(reading.text)]
+    if audience is Audience.ANYONE:
+        found += _CALLED_OUT.finditer(reading.text)
+    known = {entity.start for entity in reading.entities}
+    return any(
+        match.start(match.lastindex) not in known and not _is_everyday(match[match.lastindex].lower())
+        for match in found
+        if match.lastindex
+    )
+
+
+def _is_everyday(word: str) -> bool:
+    return any(has_cue(word, cue) for cue in ("interjection", "plain_offer", "assent", "greeting", "thanks"))
 
 
 def _use(entity: Entity, reading: Reading, alone: bool) -> _Use:

@@ -68,6 +68,9 @@ def _agree(move: Move, price: Decimal, quote: SafeQuote, pricer: Pricer, now: fl
     if move.audience is Audience.RIVAL:
         terms = terms if price <= pricer.budget_left else Terms(move.bundle, quote.price)
         return offer("step_in", terms, "I would take the price that the rival was offered")
+    rivals = pricer.rival_price(move.bundle)
+    if rivals is not None and quote.price < rivals <= price:
+        return offer("undercut", Terms(move.bundle, quote.price), quote.reason)
     return offer("meet", terms, "the price suits me, but the buyer has not agreed to these exact terms")
 
 
@@ -78,7 +81,7 @@ def _is_derisory_again(move: Move, quote: SafeQuote, pricer: Pricer) -> bool:
 
 def _offer_key(move: Move, price: Decimal, ours: Decimal | None, beats_rival: bool) -> str:
     if beats_rival and (ours is None or move.audience is not Audience.US):
-        return "undercut"
+        return "already_lower" if price == ours else "undercut"
     if move.audience is Audience.RIVAL:
         return "step_in"
     if ours is None and move.price is not None:
@@ -88,7 +91,9 @@ def _offer_key(move: Move, price: Decimal, ours: Decimal | None, beats_rival: bo
         return "recipe_quote" if move.bakes else plain
     if price < ours:
         return "part_way" if move.splits else "concede" if move.price is None else "counter"
-    return "hold" if move.price is not None or move.pushed_back else "restate"
+    if move.price is None and not move.pushed_back:
+        return "restate"
+    return "already_lower" if beats_rival else "hold"
 
 
 def _with_notes(act: Act, move: Move, price: Decimal, pricer: Pricer, *, first: bool) -> Act:
@@ -100,10 +105,15 @@ def _with_notes(act: Act, move: Move, price: Decimal, pricer: Pricer, *, first: 
     if price > pricer.budget_left:
         return replace(act, after=(Line("over_budget"),))
     idea = baking.suggest(move.bundle, thread.pantry, pricer.stock)
-    if not first or idea is None or move.audience is Audience.RIVAL or price * 5 > pricer.budget_left * 4:
+    if not first or idea is None or move.audience is Audience.RIVAL or not leaves_room(price, pricer):
         return act
     told = idea.goods.keys() <= thread.suggested.keys()
     return replace(act, after=() if told else (tip(idea, pricer.stock),), suggested=idea.goods)
+
+
+def leaves_room(price: Decimal, pricer: Pricer) -> bool:
+    """Whether enough of the budget would remain to pay for an extra."""
+    return price * 5 <= pricer.budget_left * 4
 
 
 def tip(idea: baking.Suggestion, stock: Stock) -> Line:

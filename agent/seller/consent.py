@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 
 from agent.seller import remarks
-from agent.seller.amounts import has_money
-from agent.seller.audience import Audience, names_in
+from agent.seller.amounts import counts_something, has_money
+from agent.seller.audience import Audience, names_a_stranger, names_in
 from agent.seller.cues import Cues, has_cue, tidy
 from agent.seller.memory import Terms
 from agent.seller.move import Context, Move, Order, Want, Yes
@@ -19,27 +19,33 @@ def acceptance(
 ) -> Move | None:
     """A yes to our standing offer, or to nothing of ours; None when it is no yes, or is a new bid."""
     thread, standing = context.thread, context.standing
-    chooses = _chooses(reading, cues) or _takes_as_offered(reading, cues, order, standing)
-    if not (reading.bid.type is BidType.ACCEPT_OFFER or chooses):
+    no_terms = not reading.prices and not reading.goods
+    names_us = "choice" in cues or (thread.asked_whose and thread.last_said_offer and "meant_you" in cues)
+    chooses = (no_terms and names_us) or _takes_as_offered(reading, cues, order, standing)
+    plain = chooses or (no_terms and standing is not None and "assent" in cues)
+    if not (reading.bid.type is BidType.ACCEPT_OFFER or plain):
         return None
     if standing is None:
-        if order or (price is not None and context.audience is Audience.US):
+        if order or (context.audience is Audience.US and (price is not None or thread.asked_amounts)):
             return None
         withdrawn = context.quotes[-1].bundle if context.quotes and "firm_yes" in cues else {}
         return Move(Want.ACCEPT, dict(thread.table or withdrawn), price)
-    if (order and order.bundle != standing.bundle) or "split" in cues or _insists_on(price, context):
+    if (order and order.bundle != standing.bundle) or _is_own_bid(price, cues, context):
+        return None
+    if "split" in cues or "trim" in cues:
         return None
     firm = "firm_yes" in cues or chooses or price is not None
     # A mere "ok" answers the last thing said, which need not have been the offer.
     answers_offer = firm or (thread.last_said_offer and context.rival.sale_turn < thread.offer_turn)
-    order_open = bool(thread.asked_amounts) and not order and not (firm and thread.only_enquired)
+    lacks_amounts = bool(thread.asked_amounts) and not (firm and thread.only_enquired)
+    order_open = not order and (lacks_amounts or thread.in_doubt)
     agreed = (
         answers_offer
-        and (chooses or not (reading.unsure or reading.hedged))
+        and (plain or not (reading.unsure or reading.hedged))
         and not (order_open or reading.bid.unknown_goods or _has_reservation(reading, cues, context))
         and _names_no_other_price(reading, price, standing, context)
         and (order is not None or price is None or _is_plainly_put(reading))
-        and (order is not None or bool(reading.prices) or not re.search(r"\d", reading.text))
+        and (order is not None or bool(reading.prices) or not counts_something(reading))
         and (firm or "yes" in cues or "praise" not in cues)
     )
     yes = Yes(firm=firm, answers_question="yes" in cues, names_goods=order is not None)
@@ -52,9 +58,10 @@ def is_firm_offer(
     """Whether the buyer has offered `price` for goods that they have named or seen listed."""
     standing, bid = context.standing, reading.bid
     offered = bid.type is BidType.BUY_OFFER or (
-        bid.type is BidType.ACCEPT_OFFER and not reading.hedged and _insists_on(price, context)
+        bid.type is BidType.ACCEPT_OFFER and not reading.hedged and _is_own_bid(price, cues, context)
     )
-    seen = not order.inferred if order else standing is None or standing.bundle == context.thread.table
+    listed = standing is None or (standing.bundle == context.thread.table and not context.thread.in_doubt)
+    seen = not order.inferred if order else listed
     guarded = (
         reading.unsure
         or "condition" in cues
@@ -94,27 +101,32 @@ def _is_plainly_put(reading: Reading) -> bool:
     return has_cue(" ".join(words), "plain_offer")
 
 
-def _chooses(reading: Reading, cues: Cues) -> bool:
-    """A yes that takes the conversation to see, such as "I'll go with Watson" or "I said deal"."""
-    return "choice" in cues and not reading.prices and not reading.goods
-
-
 def _takes_as_offered(reading: Reading, cues: Cues, order: Order | None, standing: Terms | None) -> bool:
     """ "I'll take 6" is a request, unless 6 is just what we offered."""
-    as_offered = order is not None and standing is not None and order.bundle == standing.bundle
-    return as_offered and "takes" in cues and not reading.prices and "condition" not in cues
+    if order is None or standing is None or order.bundle != standing.bundle or reading.prices:
+        return False
+    text = reading.text
+    for good in reversed(reading.goods):
+        text = f"{text[: good.start]}#{text[good.end :]}"
+    return ("takes" in cues or has_cue(tidy(text), "yes_to_goods")) and "condition" not in cues
 
 
-def _insists_on(price: Decimal | None, context: Context) -> bool:
-    """A lower price that the buyer repeats after we have queried it is their bid, not a slip."""
-    ours, queried = context.table_price, context.thread.queried_price
-    lower = price is not None and ours is not None and price < ours
-    return lower and price == queried and context.audience is Audience.US
+def _is_own_bid(price: Decimal | None, cues: Cues, context: Context) -> bool:
+    """A yes at a lower price is no slip when it is repeated after our query, or raises the buyer's bid."""
+    ours, theirs = context.table_price, context.last_bid
+    if price is None or ours is None or price >= ours or context.audience is not Audience.US:
+        return False
+    raises = theirs is not None and price > theirs and "firm_yes" not in cues
+    return raises or price == context.thread.queried_price
 
 
 def _has_reservation(reading: Reading, cues: Cues, context: Context) -> bool:
     calls_on_both = context.audience is Audience.ANYONE and bool(names_in(reading))
-    return "reservation" in cues or (calls_on_both and reading.bid.type is BidType.ACCEPT_OFFER)
+    unclear_whose = calls_on_both and reading.bid.type is BidType.ACCEPT_OFFER
+    rivals_price = context.rival.offered_last and not reading.prices and "that_price" in cues
+    return (
+        "reservation" in cues or unclear_whose or rivals_price or names_a_stranger(reading, context.audience)
+    )
 
 
 def _names_no_other_price(reading: Reading, price: Decimal | None, standing: Terms, context: Context) -> bool:

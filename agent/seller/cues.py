@@ -42,6 +42,9 @@ class Cues:
 
     def __init__(self, reading: Reading) -> None:
         self._texts = {tidy(reading.text), reading.plain_text}
+        self._found: dict[str, bool] = {}
 
     def __contains__(self, cue: str) -> bool:
-        return any(has_cue(text, cue) for text in self._texts)
+        if cue not in self._found:
+            self._found[cue] = any(has_cue(text, cue) for text in self._texts)
+        return self._found[cue]

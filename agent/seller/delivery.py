@@ -73,7 +73,7 @@ class Deliveries:
             if thread.table != sent.terms.bundle:
                 thread.bakes = {}
             thread.table, thread.asked_amounts = dict(sent.terms.bundle), []
-            thread.offer_turn = sent.turn
+            thread.offer_turn, thread.in_doubt = sent.turn, False
             thread.barged_in, thread.asked_whose = sent.barged_in, sent.asks_whose
             rival.offered_last = rival.lines_heard > sent.rival_lines
 

@@ -3,13 +3,16 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from agent.seller import consent, named_price, remarks
+from agent.seller import baking, consent, named_price, remarks
 from agent.seller.audience import Audience
 from agent.seller.cues import Cues
 from agent.seller.memory import Thread
 from agent.seller.move import MAX_AMOUNT, MAX_GOODS_IN_ORDER, Context, Move, Order, Want
 from agent.seller.order import resolve_order
+from agent.seller.recipes import FLAVOURINGS
 from nlu.reading import BidType, PriceRole, Reading
+
+_UNQUOTED_TERMS = ("too_large", "other_currency", "unclear_change")
 
 
 def interpret(reading: Reading, context: Context) -> Move:
@@ -19,11 +22,12 @@ def interpret(reading: Reading, context: Context) -> Move:
         thread.table = dict(context.standing.bundle)
     move = _purse(reading, thread) or _question(reading, cues, context) or _business(reading, cues, context)
     thread.queried_price = move.price if move.want is Want.ACCEPT and not move.consents else None
+    thread.in_doubt |= move.remark in _UNQUOTED_TERMS
     said = {mention.role: mention.money.value for mention in reading.prices}
     return replace(
         move,
         audience=context.audience,
-        aside=remarks.aside(reading, cues),
+        aside=remarks.aside(reading, cues) or move.aside,
         unknown_goods=reading.bid.unknown_goods,
         claimed_price=said.get(PriceRole.QUOTED, move.claimed_price),
         stated_budget=said.get(PriceRole.BUDGET, move.stated_budget),
@@ -50,8 +54,12 @@ def _question(reading: Reading, cues: Cues, context: Context) -> Move | None:
         return Move(Want.REMARK, remark="costs_are_private")
     if "purse_question" in cues:
         return Move(Want.REMARK, remark="spent")
+    if "total_question" in cues and not context.thread.table:
+        return Move(Want.REMARK, remark="paid")
     if "order_question" in cues:
         return Move(Want.REMARK, remark="sales")
+    if "flavour_question" in cues and baking.recipes_in(context.stock):
+        return Move(Want.REMARK, remark="flavourings")
     table, named = context.thread.table, list(dict.fromkeys(mention.good for mention in reading.goods))
     if "rate_question" in cues and table and set(named) <= table.keys():
         return Move(Want.UNIT_PRICES, dict(table), goods=named or list(table))
@@ -99,11 +107,12 @@ def _put_on_table(order: Order, thread: Thread) -> None:
     if order.bakes:
         thread.bakes = {bake.recipe.name: bake.count for bake in order.bakes}
         thread.count_assumed = not any(bake.counted for bake in order.bakes)
-    elif any(order.bundle.get(good) != amount for good, amount in thread.table.items()):
+    elif any(order.bundle.get(g) != n for g, n in thread.table.items() if g not in FLAVOURINGS):
         thread.bakes = {}
+    dropped = {good: n for good, n in thread.table.items() if good not in order.bundle}
+    thread.set_aside.update(dropped)
     if order.edits:
-        # A good that the buyer has just taken out is no tip to give.
-        thread.suggested.update({good: n for good, n in thread.table.items() if good not in order.bundle})
+        thread.suggested.update(dropped)  # A good that the buyer has just taken out is no tip to give.
     thread.table, thread.asked_amounts = order.bundle, order.missing
 
 
@@ -113,7 +122,7 @@ def _incomplete(reading: Reading, cues: Cues, order: Order, context: Context, ab
     usable = not (per_unit or order.used_number or named_price.is_foreign(reading, cues, context.stock))
     thread.waiting_price = price.value if price and usable else None
     unclear = {good: unit for good, unit in reading.bid.unclear_units.items() if good in order.missing}
-    asks_prices = about_price and not order.bundle and not unclear
+    asks_prices = about_price and not unclear and (not order.bundle or "rate_question" in cues)
     thread.only_enquired = asks_prices or "have_question" in cues
     return Move(
         Want.UNIT_PRICES if asks_prices else Want.AMOUNTS,
@@ -165,8 +174,9 @@ def _bid(
         pushed_back=price is None and refusing and context.table_price is not None and _presses_us(context),
         splits=price is not None and "split" in cues,
         edits=bool(order and order.edits),
+        aside="enough" if order and order.suffices else "",
         bakes=order.bakes if order else [],
-        repeat_order="again" in cues,
+        repeat_order="again" in cues or "same_price" in cues,
     )
 
 
@@ -175,18 +185,30 @@ def _presses_us(context: Context) -> bool:
     return context.audience is not Audience.RIVAL
 
 
+def _is_fresh(context: Context) -> bool:
+    """Whether our last line was our first offer for the goods on the table."""
+    quotes = sum(quote.bundle == context.thread.table for quote in context.quotes)
+    return context.standing is not None and context.thread.last_said_offer and quotes == 1
+
+
 def _without_terms(reading: Reading, cues: Cues, context: Context) -> Move:
     thread, kind = context.thread, reading.bid.type
     table = {} if thread.asked_amounts else dict(thread.table)
     roles = {mention.role for mention in reading.prices}
-    haggling = "cheaper" in cues or "split" in cues or PriceRole.QUOTED in roles
-    if "leave" in cues and not haggling:
+    haggling = any(cue in cues for cue in ("cheaper", "split", "walking")) or PriceRole.QUOTED in roles
+    asks_again = any(cue in cues for cue in ("repeat", "price_question", "again", "meant_you"))
+    if "thats_all" in cues and "leave" not in cues and table and not haggling and _is_fresh(context):
+        return Move(Want.ACCEPT, table)  # It may end the list rather than the visit, so we ask once.
+    if ("leave" in cues or "thats_all" in cues) and not haggling and not (table and "repeat" in cues):
         thread.clear_table()
         return Move(Want.LEAVE, remark="undo" if "undo" in cues and not table else "")
-    if thread.asked_amounts and context.standing and kind is BidType.REJECT_OFFER and not haggling:
+    turns_down = kind is BidType.REJECT_OFFER and (thread.only_enquired or not haggling)
+    if thread.asked_amounts and context.standing and turns_down:
         # "No thanks" turns down the good that we asked about, not the order before it.
         thread.table, thread.asked_amounts = dict(context.standing.bundle), []
         return Move(Want.PRICE, dict(thread.table))
+    if table and "trim" in cues:
+        return Move(Want.PRICE, table, trims=True)
     if table and (haggling or kind is BidType.REJECT_OFFER):
         return Move(Want.PRICE, table, pushed_back=_presses_us(context))
     if "price_list" in cues:
@@ -197,9 +219,8 @@ def _without_terms(reading: Reading, cues: Cues, context: Context) -> Move:
         return Move(Want.CATALOGUE)
     if context.standing and consent.sounds_like_yes(reading, cues):
         return Move(Want.ACCEPT, dict(context.standing.bundle))
-    if table and (
-        "repeat" in cues or "price_question" in cues or "again" in cues or kind is BidType.BUY_REQUEST
-    ):
+    unanswered = "greeting" in cues and context.standing is None
+    if table and (asks_again or unanswered or kind is BidType.BUY_REQUEST):
         return Move(Want.PRICE, table)
     if "price_question" in cues:
         return Move(Want.UNIT_PRICES, goods=list(thread.asked_amounts or context.stock.units))

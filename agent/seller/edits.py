@@ -7,6 +7,7 @@ from agent.seller.amounts import SCALES, has_money, loose_numbers
 from agent.seller.cues import Cues, has_cue, tidy
 from agent.seller.memory import Goods
 from agent.seller.move import Context, Order
+from agent.seller.protocol import Stock
 from agent.seller.recipes import RECIPES
 from nlu.reading import BidType, GoodMention, Reading
 
@@ -22,16 +23,23 @@ def adds(reading: Reading, cues: Cues, start: int) -> bool:
     return "add_afterwards" in cues or has_cue(tidy(reading.text[:start]), "add")
 
 
-def already_owned(reading: Reading) -> set[str]:
-    """The goods in "I have eggs at home", which the reader does not count as asked for."""
+def less_owned(bundle: Goods, reading: Reading, stock: Stock) -> Goods:
+    """Takes out the goods in "I have 2 eggs at home", which the reader does not count as asked for."""
     asked = {mention.start for mention in reading.goods if not mention.negated}
-    return {
-        entity.value
-        for entity in reading.entities
-        if entity.entity == "good"
-        and entity.start not in asked
-        and has_cue(re.split(r"[.;!?]", tidy(reading.text[: entity.start]))[-1], "owned")
-    }
+    rest = dict(bundle)
+    for entity in reading.entities:
+        if entity.entity != "good" or entity.start in asked or entity.value not in rest:
+            continue
+        if has_cue(re.split(r"[.;!?]", tidy(reading.text[: entity.start]))[-1], "owned"):
+            unit = stock.units[entity.value]
+            counts = (
+                number.numeric_value
+                for number in loose_numbers(reading)
+                if number.end <= entity.start
+                and tidy(reading.text[number.end : entity.start]) in ("", f"{unit} of", f"{unit}s of")
+            )
+            rest[entity.value] -= next(counts, None) or rest[entity.value]
+    return {good: amount for good, amount in rest.items() if amount > 0}
 
 
 def from_goods(reading: Reading, cues: Cues, context: Context) -> Order | None:
@@ -39,9 +47,12 @@ def from_goods(reading: Reading, cues: Cues, context: Context) -> Order | None:
     mentions = [good for good in reading.goods if good.good in stock.costs]
     base = thread.last_purchase if "again" in cues and thread.last_purchase else context.order_so_far
     if not mentions:
-        owned = already_owned(reading) & base.keys()
-        rest = {good: amount for good, amount in base.items() if good not in owned}
-        return Order(rest, inferred=True, edits=True) if owned and rest else None
+        rest = less_owned(base, reading, stock)
+        return (
+            Order(rest, inferred=True, used_number=not has_money(reading), edits=True)
+            if rest not in ({}, base)
+            else None
+        )
     named = {good: amount for good, amount in reading.bid.quantity.items() if good in stock.costs}
     if "not_now" in cues and not named:
         return None
@@ -72,8 +83,10 @@ def from_goods(reading: Reading, cues: Cues, context: Context) -> Order | None:
         bundle[good] = bundle.get(good, Decimal(0)) - amount if amount else Decimal(0)
     for good, amount in {**named, **steps}.items():
         bundle[good] = amount + (bundle.get(good, Decimal(0)) if good in {*added, *steps} else 0)
-    # A good that was only asked about is not part of an order with amounts.
-    pending = thread.asked_amounts if answering or (added and not (named and thread.only_enquired)) else []
+    # A good that was only asked about is not part of an order with amounts, nor any of a whole priced offer.
+    carries_on = answering or (added and not (named and thread.only_enquired))
+    whole_offer = bundle == named and not bare and reading.bid.type is BidType.BUY_OFFER
+    pending = thread.asked_amounts if carries_on and not whole_offer else []
     missing = [good for good in pending if good not in {*named, *bare, *removed}]
     if len(missing) == len(reading.measures) == 1 and missing[0] in reading.measures[0].amounts:
         good = missing.pop()  # "a dozen eggs and 2 cups"
@@ -124,7 +137,7 @@ def _steps(reading: Reading, mentions: list[GoodMention], base: Goods) -> Goods:
 
 
 def _asks_for_goods(cues: Cues, adding: bool) -> bool:
-    asking = any(cue in cues for cue in ("price_question", "have_question", "only", "change"))
+    asking = any(cue in cues for cue in ("price_question", "have_question", "only", "change", "to_go_with"))
     tells = "owned" in cues and "only" not in cues
     return (adding or asking) and not (tells or "cheaper" in cues or "quality" in cues)
 
@@ -146,9 +159,8 @@ def _implied_amount(
     if good in reading.bid.unclear_units:
         return None
     if good not in base:
-        quoted = next((q.bundle[good] for q in reversed(context.quotes) if good in q.bundle), None)
-        if "definite" in cues and quoted:
-            return quoted  # "put the flour back"
+        if "definite" in cues and good in context.thread.set_aside:
+            return context.thread.set_aside[good]  # "put the flour back"
         return (context.thread.idea.get(good) or _suggested(good, cues, context)) if adding else None
     for cue, scale in SCALES.items():
         if cue in cues:

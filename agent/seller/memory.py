@@ -27,6 +27,8 @@ class Thread:
     count_assumed: bool = False  # the buyer did not say how many of them
     suggested: Goods = field(default_factory=dict)  # every tip so far, so that none is repeated
     idea: Goods = field(default_factory=dict)  # the latest tip
+    set_aside: Goods = field(default_factory=dict)  # taken off the table and not bought since
+    in_doubt: bool = False  # since our offer, the buyer has asked for terms that we could not quote
     last_purchase: Goods = field(default_factory=dict)
     pantry: Goods = field(default_factory=dict)  # bought from either seller
     listed_prices: Goods = field(default_factory=dict)  # unit prices that we have told the buyer
@@ -41,6 +43,7 @@ class Thread:
         self.last_purchase = dict(bundle)
         for good, amount in bundle.items():
             self.pantry[good] = self.pantry.get(good, Decimal(0)) + amount
+            self.set_aside.pop(good, None)
         self.clear_table()
 
     def clear_table(self) -> None:

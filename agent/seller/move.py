@@ -53,6 +53,7 @@ class Move:
     claimed_price: Decimal | None = None  # what the buyer says that someone else asks
     stated_budget: Decimal | None = None
     bakes: list[Bake] = field(default_factory=list)
+    trims: bool = False  # the buyer wants as much of the bundle as their budget covers
     repeat_order: bool = False
     buyer: str = "Human"
     audience: Audience = Audience.US
@@ -67,6 +68,7 @@ class Order:
     inferred: bool = False  # worked out by us, so the buyer has not seen these exact amounts
     used_number: bool = False  # a number that looked like a price was an amount
     edits: bool = False
+    suffices: bool = False  # the buyer asked what a bake still lacks, and it lacks nothing
     bakes: list[Bake] = field(default_factory=list)  # when the bundle is just these
 
 

@@ -68,6 +68,8 @@ def _relative(reading: Reading, cues: Cues, context: Context) -> Decimal | None:
         return ours - steps[PriceRole.LESS]
     if percent := _PERCENT_OFF.search(reading.text.lower()):
         return ours * (100 - int(percent.group(1))) / 100
+    if "round_down" in cues and ours > 1:
+        return Decimal(int(ours))
     if "half_price" in cues:
         return ours / 2
     return (ours + theirs) / 2 if "split" in cues and theirs is not None else None

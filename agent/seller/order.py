@@ -10,7 +10,9 @@ from agent.seller.memory import Goods
 from agent.seller.move import Context, Order
 from agent.seller.protocol import Stock
 from agent.seller.recipes import RECIPES
-from nlu.reading import Reading
+from nlu.reading import BidType, Reading
+
+_LEAD_IN = re.compile(r"(\w+, ?)?((and|(and )?(what|how) about)( for)?|the (whole|full))?")
 
 
 def resolve_order(reading: Reading, cues: Cues, context: Context) -> Order | None:
@@ -45,12 +47,12 @@ def _from_earlier_offer(cues: Cues, context: Context) -> Order | None:
 
 
 def _from_all_offers(cues: Cues, context: Context) -> Order | None:
-    """ "Both together", after two quotes with no good in common."""
+    """ "Both together", when one good is on the table and we have quoted for another."""
     table = context.thread.table
-    apart = [quote.bundle for quote in context.quotes if not quote.bundle.keys() & table.keys()]
-    if "all_quoted" not in cues or "each" in cues or len(table) != 1 or not apart:
+    others = [quote.bundle for quote in context.quotes if quote.bundle.keys() - table.keys()]
+    if len(table) != 1 or not others or "all_quoted" not in cues or "each" in cues:
         return None
-    return Order({**apart[-1], **table}, inferred=True, edits=True)
+    return Order({**others[-1], **table}, inferred=True, edits=True)
 
 
 def _from_reference(cues: Cues, context: Context) -> Order | None:
@@ -68,6 +70,8 @@ def _from_recipes(reading: Reading, cues: Cues, context: Context) -> Order | Non
     bakes = baking.bakes_named(reading, stock)
     if not bakes or not _asks_for_bakes(reading, cues, bakes):
         return None
+    if _only_explains_a_yes(reading, cues, bakes, context):
+        return None
     flavours = [bake.flavour for bake in bakes if bake.flavour]
     in_name = {flavour.start for flavour in flavours}
     mentions = [good for good in reading.goods if good.start not in in_name and good.good in stock.costs]
@@ -80,16 +84,21 @@ def _from_recipes(reading: Reading, cues: Cues, context: Context) -> Order | Non
         # "Pancakes instead" keeps the count, and "vanilla for the cakes" means those on the table.
         count = thread.bakes.get(bakes[0].recipe.name) or sum(thread.bakes.values())
         bakes = [replace(bakes[0], count=count, counted=not thread.count_assumed)]
+    elif not counted and len(bakes) == 1 and "good_for_bake" in cues:
+        bakes = [replace(bakes[0], count=bakes[0].recipe.count_from(thread.pantry) or 1)]
     # "Enough for 2 cakes" may answer "how many eggs?".
     bare = [good.good for good in wanted if good.good not in stated] or (
         thread.asked_amounts if not mentions and "whole_recipe" not in cues else []
     )
     bundle, whole = _needed(bakes, bare, cues, context)
+    if whole and not mentions and not flavours and "change" in cues and thread.bakes:
+        bundle = baking.goods_for(bakes, list(thread.table), stock)  # A recount keeps the flavouring.
     if whole and stated.keys() >= bundle.keys() - {flavour.value for flavour in flavours}:
         return None  # The buyer has listed the recipe's goods already.
-    unwanted = {good.good for good in mentions if good.negated} | edits.already_owned(reading)
-    bundle = {good: n for good, n in baking.combined(bundle, stated).items() if good not in unwanted}
-    whole = whole and not stated and not unwanted
+    unwanted = {good.good for good in mentions if good.negated}
+    kept = {good: n for good, n in baking.combined(bundle, stated).items() if good not in unwanted}
+    kept = edits.less_owned(kept, reading, stock)
+    bundle, whole = kept, whole and kept == bundle
     if whole and "completing" in cues:
         return _completed(bundle, context)
     if not whole and bare and (set(bare) <= set(thread.asked_amounts) or thread.bakes):
@@ -105,9 +114,22 @@ def _asks_for_bakes(reading: Reading, cues: Cues, bakes: list[baking.Bake]) -> b
     terse = len(reading.text.split()) <= 7 and (
         "change" in cues
         or _step(reading, cues, bakes[0]) < 0
-        or any(bake.counted or re.fullmatch(r"(\w+,)?", tidy(reading.text[: bake.start])) for bake in bakes)
+        or any(bake.counted or _LEAD_IN.fullmatch(tidy(reading.text[: bake.start])) for bake in bakes)
     )
     return not edits.is_small_talk(reading) or (terse and "owned" not in cues)
+
+
+def _only_explains_a_yes(reading: Reading, cues: Cues, bakes: list[baking.Bake], context: Context) -> bool:
+    """ "I'll take it, it's for my cake" orders no cake."""
+    if reading.bid.type is not BidType.ACCEPT_OFFER or context.standing is None or "firm_yes" not in cues:
+        return False
+    on_table = context.thread.bakes
+    return baking.is_purpose_only(reading, cues, bakes) and all(
+        bake.count == 1
+        and not edits.adds(reading, cues, bake.start)
+        and (bake.recipe.name in on_table if on_table else "for_my_own" in cues)
+        for bake in bakes
+    )
 
 
 def _needed(bakes: list[baking.Bake], bare: list[str], cues: Cues, context: Context) -> tuple[Goods, bool]:
@@ -125,7 +147,7 @@ def _completed(needed: Goods, context: Context) -> Order:
     table, pantry = context.thread.table, context.thread.pantry
     lacking = {good: n - pantry.get(good, 0) for good, n in needed.items() if n > pantry.get(good, 0)}
     fuller = {**table, **{good: n for good, n in lacking.items() if n > table.get(good, 0)}}
-    return Order(fuller or needed, inferred=True, edits=bool(table))
+    return Order(fuller or needed, inferred=True, edits=bool(table), suffices=bool(table) and fuller == table)
 
 
 def _step(reading: Reading, cues: Cues, bake: baking.Bake) -> int:

@@ -48,3 +48,4 @@ def _load() -> dict[str, Recipe]:
 
 
 RECIPES = _load()
+FLAVOURINGS = {good for recipe in RECIPES.values() for good in recipe.flavourings}

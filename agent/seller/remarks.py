@@ -1,5 +1,6 @@
 """Recognises what a buyer says besides business."""
 
+from agent.seller.amounts import counts_something
 from agent.seller.cues import Cues
 from agent.seller.memory import Thread
 from agent.seller.move import Move, Want
@@ -31,6 +32,8 @@ def small_talk(reading: Reading, cues: Cues, thread: Thread) -> Move:
         return Move(Want.REMARK, remark=topic)
     if thread.asked_amounts and "thanks" not in cues:
         return Move(Want.AMOUNTS, goods=thread.asked_amounts)
+    if thread.table and (counts_something(reading) or "unread_edit" in cues):
+        return Move(Want.REMARK, remark="unclear_change")
     if kind is BidType.BUY_REQUEST:
         return Move(Want.CATALOGUE)
     question = reading.text.rstrip().endswith("?")

@@ -46,6 +46,7 @@ def test_whatever_bid_the_seller_words_is_read_back_exactly(reader, data, stock,
 def test_a_line_with_no_bid_is_never_heard_as_a_sale(reader, key):
     slots = SLOTS | TIP | {"name": "Watson", "stock": "eggs and milk", "currency": "USD", "things": "eggs"}
     slots |= {"unit": "cup", "prices": "$1.52 per egg", "spent": "$12.16", "sold": "4 eggs"}
+    slots |= {"pairs": "vanilla for a cake"}
     for wording in WORDINGS[key]:
         bid = reader.read(wording.format_map(slots), "seller").bid
         assert not (bid.type == "AcceptOffer" and bid.price), wording
