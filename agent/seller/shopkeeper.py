@@ -19,6 +19,7 @@ class Shopkeeper:
 
     opening_markup: float = 3.8
     closing_markup: float = 2.2
+    handsome_markup: float = 2.7  # an opening bid this high is taken before the rival can answer it
     opening_floor: float = 1.3
     closing_floor: float = 1.1
     undercut: float = 0.01
@@ -45,7 +46,10 @@ class Shopkeeper:
         price, offered = max(floor, float(best.price)), situation.buyer_price
         near = self.contested_near_enough if situation.rival_undercuts else self.near_enough
         near += self.weariness * max(0, situation.quotes_made - 1) * situation.addressed
-        if offered is not None and max(floor, price * (1 - near)) <= offered < price:
+        enough = price * (1 - near)
+        if situation.own_price is None:
+            enough = min(enough, situation.cost * self.handsome_markup)
+        if offered is not None and max(floor, enough) <= offered < price:
             return Quote(offered, "the buyer's price is close enough to mine")
         return Quote(price, best.reason)
 

@@ -41,6 +41,11 @@ def test_it_undercuts_a_rival_but_does_not_follow_it_to_cost(shop):
     assert 2 <= len(offers) <= 3
 
 
+def test_a_handsome_opening_bid_is_taken_at_once(shop):
+    assert kind(shop.ask("$12 for 10 eggs")) == "Accept"
+    assert kind(shop.ask("$8 for 11 eggs")) == "SellOffer"
+
+
 def test_the_buyers_word_on_the_rival_is_not_taken(shop):
     opening = shop.ask("20 eggs").bid.price
     reply = shop.ask("Celia offered me $12 for them, can you beat that?")
