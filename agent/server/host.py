@@ -36,7 +36,7 @@ class Host:
         self.journal = Journal(None if isinstance(path, str) else path)
         self._load_reader = load_reader or partial(load_warm_reader, settings.model)
         self._rounds: dict[str | None, HostedRound] = {}
-        self._replaced: list[HostedRound] = []  # restarted rounds with a relay still open
+        self._replaced: list[HostedRound] = []  # restarted rounds that may yet hear of a reply's fate
         self._loaded: Reader | None = None
         self._loading: asyncio.Task[None] | None = None
         self._waiting: list[tuple[HostedRound, Message, float]] = []
@@ -47,8 +47,7 @@ class Host:
 
     @property
     def active_rounds(self) -> int:
-        now = clock.now()
-        return sum(hosted.is_active(now) for hosted in self._rounds.values())
+        return len(self._active())
 
     async def open(self) -> None:
         for row in await self.journal.live_rounds(self.settings.port, clock.now()):
@@ -59,6 +58,8 @@ class Host:
                     "warning: round %s is damaged in the journal and was not resumed: %r", row.id, error
                 )
                 continue
+            if row.round_id in self._rounds:
+                self._replaced.append(self._rounds[row.round_id])
             self._rounds[row.round_id] = hosted
             if hosted.utility:
                 self.latest, self.name = hosted, hosted.record.name
@@ -91,8 +92,9 @@ class Host:
 
     def find(self, round_id: str | int | None) -> HostedRound | None:
         key = self._key(round_id)
-        if key is None and key not in self._rounds and self.active_rounds == 1:
-            return next(each for each in self._rounds.values() if each.is_active(clock.now()))
+        if key is None and key not in self._rounds:
+            active = self._active()
+            return active[0] if len(active) == 1 else None
         return self._rounds.get(key)
 
     def catalogue(self, round_id: str | int | None) -> Catalogue | None:
@@ -143,9 +145,8 @@ class Host:
         active = hosted.is_active(now)
         if len(self._waiting) >= limits.WAITING_MESSAGES:
             raise RequestError(429, f"at most {limits.WAITING_MESSAGES} messages may wait for the model")
-        if hosted.is_echo(message):
-            if hosted.record.arrivals.is_first_copy(body):
-                hosted.hear_echo(message)
+        if (author := self._author(hosted, body)).is_echo(message):
+            author.hear_echo(message, body)
         elif active and hosted.admit(chat, body):
             if self._loaded:
                 hosted.hear(message, now, self._loaded)
@@ -158,8 +159,17 @@ class Host:
         """Whether the round is active. A refusal counts even when it is not: it undoes an Accept."""
         hosted = self.find(rejection.roundId)
         if hosted:
-            hosted.hear_rejection(rejection, body)
+            self._author(hosted, body).hear_rejection(rejection, body)
         return hosted is not None and hosted.is_active(clock.now())
+
+    def _active(self) -> list[HostedRound]:
+        now = clock.now()
+        return [hosted for hosted in self._rounds.values() if hosted.is_active(now)]
+
+    def _author(self, hosted: HostedRound, body: Json) -> HostedRound:
+        """Word of a reply from before a restart must not be taken for word of a like one after it."""
+        earlier = (each for each in self._replaced if each.record.round_id == hosted.record.round_id)
+        return next((each for each in earlier if each.was_running_at(body.get("timeStamp"))), hosted)
 
     def _key(self, round_id: str | int | None) -> str | None:
         return self.settings.round_id if round_id is None else str(round_id)
@@ -179,7 +189,9 @@ class Host:
         for hosted in leaving:
             hosted.end("restarted" if hosted.is_active(now) else "ended")
             hosted.save()
-        self._replaced = [hosted for hosted in (*self._replaced, *leaving) if hosted.relays]
+        self._replaced = [
+            hosted for hosted in (*self._replaced, *leaving) if hosted.relays or hosted.live_until > now
+        ]
         record = Record(key if round_id is None else round_id, self.name)
         self._rounds[key] = HostedRound(record, self.settings, self.journal)
         return self._rounds[key]

@@ -68,6 +68,13 @@ class HostedRound:
     def is_active(self, now: float) -> bool:
         return self.record.deadline is not None and now < self.record.deadline
 
+    def was_running_at(self, stamp: object) -> bool:
+        """`stamp` is a reply's `timeStamp`, which its echo and its rejection bring back."""
+        began, ended = self.record.started, self.record.deadline
+        if began is None or ended is None or not isinstance(stamp, str):
+            return False
+        return clock.iso(began) <= stamp < clock.iso(ended)
+
     def set_utility(self, body: Json) -> None:
         self.utility, self.stock = body, checked(Utility, body).stock()
 
@@ -133,8 +140,9 @@ class HostedRound:
     def is_echo(self, message: Message) -> bool:
         return message.speaker == self.record.name
 
-    def hear_echo(self, message: Message) -> None:
-        if self.seller and (sent := self.seller.outbox.find(message.text)):
+    def hear_echo(self, message: Message, body: Json) -> None:
+        is_news = self.record.arrivals.is_first_copy(body)
+        if is_news and self.seller and (sent := self.seller.outbox.find(message.text)):
             self._delivered(self.seller, sent)
 
     def hear(self, message: Message, at: float, reader: "Reader") -> None:

@@ -1,7 +1,7 @@
 """The journal's file format, and the statements that read and write it."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -123,14 +123,17 @@ def _values(row: RoundRow | MessageRow | DealRow) -> list[object]:
 
 
 def write(
-    connection: sqlite3.Connection, row: RoundRow, messages: Sequence[MessageRow], deals: Sequence[DealRow]
+    connection: sqlite3.Connection,
+    rounds: Iterable[tuple[RoundRow, Sequence[DealRow]]],
+    messages: Iterable[MessageRow],
 ) -> None:
     """One transaction, so that a round's state, transcript and deals always agree."""
     with connection:
-        connection.execute(_insert("rounds", RoundRow), _values(row))
+        for row, deals in rounds:
+            connection.execute(_insert("rounds", RoundRow), _values(row))
+            connection.execute("DELETE FROM deals WHERE round = ?", (row.id,))
+            connection.executemany(_insert("deals", DealRow), map(_values, deals))
         connection.executemany(_insert("messages", MessageRow), map(_values, messages))
-        connection.execute("DELETE FROM deals WHERE round = ?", (row.id,))
-        connection.executemany(_insert("deals", DealRow), map(_values, deals))
 
 
 def live_rounds(connection: sqlite3.Connection, port: int, now: float) -> list[RoundRow]:

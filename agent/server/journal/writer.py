@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +15,10 @@ from agent.server.logs import log
 
 PATIENCE = 0.3  # seconds that play waits for a write
 MOST_QUEUED = 2000
+RETRY_SECONDS = 2.0
+# What waits in memory while the file cannot be written. The oldest makes way.
+ROUNDS_OWED = 500
+MESSAGES_OWED = 5000
 
 Result = TypeVar("Result")
 
@@ -27,6 +32,10 @@ class Journal:
         self._connection: sqlite3.Connection | None = None
         self._thread = ThreadPoolExecutor(1, "journal")
         self._queued: set[asyncio.Future[None]] = set()
+        self._retry: asyncio.TimerHandle | None = None
+        # Only the journal's thread touches these.
+        self._owed_rounds: dict[str, tuple[RoundRow, Sequence[DealRow]]] = {}
+        self._owed_messages: deque[MessageRow] = deque(maxlen=MESSAGES_OWED)
 
     @property
     def status(self) -> str:
@@ -40,11 +49,7 @@ class Journal:
         if len(self._queued) >= MOST_QUEUED:
             self._report("the disk is not keeping up")
             return
-        work = asyncio.get_running_loop().run_in_executor(
-            self._thread, self._attempt, lambda db: store.write(db, row, messages, deals)
-        )
-        self._queued.add(work)
-        work.add_done_callback(self._queued.discard)
+        self._queue(lambda: self._save(row, messages, deals))
 
     async def flush(self, patience: float = PATIENCE) -> None:
         if self._queued:
@@ -53,6 +58,37 @@ class Journal:
     async def close(self) -> None:
         await asyncio.wait([asyncio.wrap_future(self._thread.submit(self._disconnect))], timeout=3)
         self._thread.shutdown(wait=False, cancel_futures=True)
+        for work in self._queued:
+            work.remove_done_callback(self._finished)
+        if self._retry:
+            self._retry.cancel()
+
+    def _queue(self, job: Callable[[], None]) -> None:
+        work = asyncio.get_running_loop().run_in_executor(self._thread, job)
+        self._queued.add(work)
+        work.add_done_callback(self._finished)
+
+    def _finished(self, work: "asyncio.Future[None]") -> None:
+        self._queued.discard(work)
+        if self._retry:
+            self._retry.cancel()
+        # A round that has ended brings no further write to put things right.
+        if self.problem and not self._queued:
+            self._retry = asyncio.get_running_loop().call_later(
+                RETRY_SECONDS, self._queue, lambda: self._attempt(self._write_owed)
+            )
+
+    def _save(self, row: RoundRow, messages: Sequence[MessageRow], deals: Sequence[DealRow]) -> None:
+        self._owed_rounds[row.id] = row, deals
+        self._owed_messages += messages
+        if len(self._owed_rounds) > ROUNDS_OWED:
+            del self._owed_rounds[next(iter(self._owed_rounds))]
+        self._attempt(self._write_owed)
+
+    def _write_owed(self, connection: sqlite3.Connection) -> None:
+        store.write(connection, self._owed_rounds.values(), self._owed_messages)
+        self._owed_rounds.clear()
+        self._owed_messages.clear()
 
     def _attempt(self, action: Callable[[sqlite3.Connection], Result]) -> Result | None:
         if self.path is None:
@@ -67,6 +103,7 @@ class Journal:
                 result = action(self._connected(self.path))
         except (sqlite3.Error, OSError, store.ForeignFileError) as error:
             self._report(str(error))
+            self._disconnect()  # A file that was opened read-only would stay so.
             return None
         if self.problem:
             log.warning("the journal %s is being written again", self.path)

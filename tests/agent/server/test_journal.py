@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from agent.cli import build_app
 from agent.server import clock
-from agent.server.journal import store
+from agent.server.journal import store, writer
 from agent.server.relay import Outcome, Relay
 from tests.agent.server.stand_in import utility
 from training.cases import read_cases
@@ -113,6 +113,31 @@ async def test_a_full_disk_is_reported_once_and_play_goes_on(play, caplog, monke
     replies, health = await play(*["hello " * 300] * 4, "4 eggs", "I accept")
     assert (replies[-1]["bid"]["type"], health) == ("Accept", "failing")
     assert "disk is full" in caplog.text
+
+
+async def test_a_read_only_journal_catches_up_by_itself_once_it_can_be_written(
+    make_app, journal, monkeypatch
+):
+    def open_read_only(path, open_for_writing=store.open_for_writing):
+        connection = open_for_writing(path)
+        connection.execute("PRAGMA query_only = ON")
+        return connection
+
+    async def health_is(status):
+        async with asyncio.timeout(60):
+            while (await (await client.get("/health")).get_json())["journal"] != status:
+                continue
+
+    monkeypatch.setattr(writer, "RETRY_SECONDS", 0.01)
+    writable = store.open_for_writing
+    monkeypatch.setattr(store, "open_for_writing", open_read_only)
+    async with make_app(journal=journal).test_app() as running:
+        client = running.test_client()
+        await client.post("/setUtility", json=utility(roundId="r1"))
+        await health_is("failing")
+        monkeypatch.setattr(store, "open_for_writing", writable)
+        await health_is("ok")
+        assert json.loads(rounds(journal, "--json").output)[0]["roundId"] == "r1"
 
 
 async def test_rounds_lists_profit_and_shows_a_transcript_as_plain_text(play, journal):

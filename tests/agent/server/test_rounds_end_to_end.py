@@ -2,14 +2,16 @@
 
 import random
 import signal
+import sqlite3
 import sys
 import threading
 import time
+from contextlib import closing
 from datetime import datetime
 
 import pytest
 
-from agent.server.journal.history import past_rounds
+from agent.server.journal.history import past_rounds, transcript
 from tests.agent.server.stand_in import http, utility, wait_for
 
 
@@ -145,6 +147,41 @@ def test_a_round_restarted_midway_starts_clean_and_keeps_its_earlier_sales(orche
     game.start()
     assert "bid" not in game.ask("Watson, I accept")
     assert closed_books(game) == ([9], [])
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_late_word_of_an_accept_from_before_a_restart_settles_only_that_one(orchestrator, own_agent, killed):
+    own_agent.start()
+    games = {
+        route: orchestrator.new_round(own_agent, route).start()
+        for route in ("/receiveRejection", "/receiveMessage")
+    }
+    for game in games.values():
+        game.fault = "500 before"
+        game.ask("Watson, $9 for 4 eggs")
+        game.fault = None
+        game.start().ask("Watson, $9 for 4 eggs")
+        wait_for(lambda game=game: books(own_agent, game) == ([9], [9]))
+    if killed:
+        own_agent.kill()
+        own_agent.start()
+    declined, confirmed = games.values()
+    own_agent.post("/receiveRejection", {**declined.accepts[0], "rationale": "User rejected bid offer"})
+    own_agent.post("/receiveMessage", confirmed.accepts[0])
+    wait_for(lambda: books(own_agent, declined) == ([9], []))
+    assert closed_books(declined) == ([9], [])
+    assert closed_books(confirmed) == ([9, 9], [])
+
+
+def test_a_round_played_while_the_journal_is_locked_is_written_afterwards(orchestrator, agent):
+    with closing(sqlite3.connect(agent.journal, timeout=60)) as other_program:
+        other_program.execute("BEGIN EXCLUSIVE")
+        game = orchestrator.new_round(agent, "locked").start()
+        game.ask("Watson, $9 for 4 eggs")
+        agent.post("/endRound", game.key)
+        assert agent.health()["journal"] == "failing"
+    wait_for(lambda: agent.health()["journal"] == "ok" and books(agent, game) == ([9], []))
+    assert [line.event for line in transcript(past_rounds(agent.journal)[-1])] == ["heard", "said"]
 
 
 def test_a_start_that_overtakes_the_utility_or_comes_twice_is_one_round(orchestrator, agent):
