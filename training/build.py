@@ -13,7 +13,7 @@ from nlu.classifier import NOT_UNDERSTOOD, IntentClassifier, Weights
 from nlu.encoder import Encoder, SentenceEncoder
 from nlu.lexicon import Lexicon
 from nlu.model import FORMAT_KEY, FORMAT_VERSION
-from nlu.pipeline import build_pipeline, placeholders
+from nlu.pipeline import Tokenizer, build_pipeline, placeholders
 from training.curation import Contradiction, IntentScore, score_intents, settle
 from training.errors import TrainingError
 from training.examples import Example, read_sentences
@@ -110,6 +110,7 @@ class _Masker:
 
     def __init__(self, lexicon: Lexicon, encoder: Encoder | None, progress: Progress) -> None:
         self._nlp = build_pipeline(lexicon)
+        self._tokenizer = cast(Tokenizer, self._nlp.tokenizer)
         self._references = References(lexicon)
         self._encoder = encoder
         self._progress = progress
@@ -119,7 +120,8 @@ class _Masker:
         for done, example in enumerate(examples, 1):
             for text in self._references.expand(example.text):
                 vector = self._encoder.encode(text) if self._encoder else None
-                samples.append(Sample(example, tuple(placeholders(self._nlp(text))), vector))
+                doc = self._nlp(self._tokenizer.masked(text, example.catalogue))
+                samples.append(Sample(example, tuple(placeholders(doc)), vector))
             if done % 100 == 0 or done == len(examples):
                 self._progress(stage, done, len(examples))
         return samples

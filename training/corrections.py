@@ -1,5 +1,6 @@
 """A case file as examples: the practice page saves a user's corrections in that form."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from nlu.reading import BidType
@@ -19,7 +20,10 @@ def read_corrections(path: Path) -> Material:
     """Each case teaches the intent of the first type that it allows. Raises SourceError."""
     cases = read_cases(path)
     examples = [
-        make_example(case.text, _INTENTS.get(case.types[0], case.types[0]), path, case.line)
+        replace(
+            make_example(case.text, _INTENTS.get(case.types[0], case.types[0]), path, case.line),
+            catalogue=case.catalogue,
+        )
         for case in cases
         if case.text.strip()
     ]

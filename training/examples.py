@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nlu.catalogue import Catalogue
 from nlu.lexicon import Lexicon
 from nlu.reading import MAX_TEXT_LENGTH
 from training.errors import SourceError
@@ -20,6 +21,7 @@ class Example:
     path: Path
     line: int | None = None
     own: bool = False  # the user's, as against shipped or an unchanged copy of a shipped one
+    catalogue: Catalogue | None = None  # the goods of the round that it was said in, if they are special
 
     @property
     def place(self) -> str:

@@ -59,7 +59,8 @@ def read_documents(path: Path) -> list[Any]:
             document, position = decoder.raw_decode(text, gap.end())
             documents.append(document)
     except json.JSONDecodeError as error:
-        raise SourceError(path, f"not valid JSON ({error.msg}, column {error.colno})", error.lineno) from None
+        problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        raise SourceError(path, f"not valid JSON ({problem})", error.lineno) from None
     except (RecursionError, ValueError):
         raise SourceError(path, "the JSON is nested too deeply, or holds an enormous number") from None
     if not documents:

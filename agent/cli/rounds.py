@@ -146,7 +146,9 @@ def _export(found: list["PastRound"], path: Path) -> None:
         saved = read_text(path) if path.exists() and path.stat().st_size else ""
         lines = [line for line in saved.split("\n") if line.strip()]
         known = {json.loads(line)["text"] for line in lines}
-        new = [json.dumps(case) for case in unsure_cases(found) if case["text"] not in known]
+        new = [
+            json.dumps(case, ensure_ascii=False) for case in unsure_cases(found) if case["text"] not in known
+        ]
         if new:
             draft = path.with_name(f"{path.name}.part")
             draft.write_text("".join(f"{line}\n" for line in (*lines, *new)), encoding="utf-8")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from nlu.catalogue import Catalogue, Good
 from nlu.reader import Reader
 from nlu.reading import BidType
 from tests.training.samples import SKILL, entities_in, run, top_intent, write
@@ -146,7 +147,7 @@ def test_one_example_of_each_intent_is_enough(tmp_path):
 
 
 class TestExtendingTheDefaults:
-    """The walk-through of docs/retraining.md, with two corrections."""
+    """The walk-through of docs/retraining.md, with corrections."""
 
     @pytest.fixture(scope="class")
     @classmethod
@@ -161,6 +162,12 @@ class TestExtendingTheDefaults:
         lines = [
             json.dumps({"text": text, "role": "buyer", "types": [act]}) for text, act in corrections.items()
         ]
+        other_goods = {
+            "text": "my aunt and the kale",
+            "types": ["RejectOffer"],
+            "catalogue": {"kale": "bunch"},
+        }
+        lines.append(json.dumps(other_goods))
         write(folder / "corrections.jsonl", "\n".join(lines))
         assert run("train", "--from", folder, "--out", folder / "model").exit_code == 0
         return Reader.load(folder / "model")
@@ -179,6 +186,10 @@ class TestExtendingTheDefaults:
     def test_the_shipped_intents_remain(self, bakery):
         texts = ("I accept your offer", "that is too expensive", "Can you sell me some milk?")
         assert [top_intent(bakery, text) for text in texts] == ["AcceptOffer", "RejectOffer", "Offer"]
+
+    def test_a_correction_holds_in_a_round_with_its_own_goods(self, bakery):
+        reading = bakery.read("my aunt and the kale", "buyer", Catalogue((Good("kale", "bunch"),)))
+        assert (reading.bid.type, reading.intents[0].confidence) == (BidType.REJECT_OFFER, 1)
 
     def test_a_correction_wins(self, bakery):
         assert bakery.read("The kettle is on!").bid.type == BidType.ACCEPT_OFFER

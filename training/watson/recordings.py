@@ -1,7 +1,7 @@
 """Recorded Watson output: the sample agent's classify replies, v1 and v2 responses, and log exports."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
@@ -143,16 +143,22 @@ def _recording(entry: _Answer, path: Path) -> Recording:
 
 
 def _entity(found: _Entity, path: Path) -> Entity:
-    entity = Entity(found.entity, *found.location, found.value)
     if found.entity not in ("sys-number", "sys-currency"):
-        return entity
+        return Entity(found.entity, *found.location, found.value)
     try:
         number = Decimal(found.value)
     except InvalidOperation:
         number = found.metadata.numeric_value or found.interpretation.numeric_value or Decimal("NaN")
     if not number.is_finite() or abs(number.adjusted()) > 100:
         raise SourceError(path, f"the {found.entity} {found.value[:40]!r} is not a number", found.line)
-    return replace(entity, numeric_value=number, unit=found.metadata.unit or found.interpretation.unit)
+    unit = found.metadata.unit or found.interpretation.unit
+    return Entity(found.entity, *found.location, found.value, numeric_value=number, unit=unit)
+
+
+def _at(entity: Entity, start: int, end: int) -> Entity:
+    return Entity(
+        entity.entity, start, end, entity.value, numeric_value=entity.numeric_value, unit=entity.unit
+    )
 
 
 def _in_code_points(entities: list[Entity], text: str) -> list[Entity]:
@@ -161,7 +167,7 @@ def _in_code_points(entities: list[Entity], text: str) -> list[Entity]:
     positions.append(len(text))
     if len(positions) == len(text) + 1 or any(not 0 <= e.start < e.end < len(positions) for e in entities):
         return entities
-    shifted = [replace(each, start=positions[each.start], end=positions[each.end]) for each in entities]
+    shifted = [_at(each, positions[each.start], positions[each.end]) for each in entities]
     return max(entities, shifted, key=lambda reading: sum(_is_whole_words(each, text) for each in reading))
 
 
@@ -190,6 +196,6 @@ def _as_typed(entities: list[Entity], corrected: str, typed: str) -> list[Entity
             end += 1
         while start > before + 1 and typed[start - 1].isalpha():
             start -= 1
-        return replace(entity, start=start, end=end)
+        return _at(entity, start, end)
 
     return [moved(entity) for entity in entities]

@@ -1,6 +1,5 @@
 """The user's own examples: a case file that `train --from` and `evaluate` both read."""
 
-import codecs
 import json
 import os
 import shlex
@@ -14,6 +13,8 @@ from agent.market.practice.errors import PracticeError
 from agent.seller.protocol import Message
 from nlu.reading import Bid, BidType
 from nlu.wire import json_number
+from training.errors import SourceError
+from training.textfiles import read_text
 
 MAX_FILE_BYTES = 5_000_000
 _PRICED = (BidType.BUY_OFFER, BidType.SELL_OFFER)
@@ -66,12 +67,10 @@ def _read_lines(path: Path) -> list[str]:
         return []
     if path.stat().st_size > MAX_FILE_BYTES:
         raise PracticeError(f"{path} is over {MAX_FILE_BYTES // 1_000_000} MB: move it, and start another.")
-    data = path.read_bytes()
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n").rstrip("\n")
-    except UnicodeDecodeError:
-        raise PracticeError(f"Cannot add to {path}: save it as UTF-8 first.") from None
+        text = read_text(path).rstrip("\n")
+    except SourceError as error:
+        raise PracticeError(f"Cannot save to {error}.") from None
     return text.split("\n") if text else []
 
 

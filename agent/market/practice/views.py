@@ -56,7 +56,7 @@ def line_view(line: Line) -> Json:
         "number": line.number,
         "offer": line.bid and _bid(line.bid),
         "pieces": _pieces(line.reading),
-        "intents": [asdict(intent) for intent in line.reading.intents],
+        "intents": [{"name": each.name, "confidence": each.confidence} for each in line.reading.intents],
         "readGoods": describe(line.reading.bid.quantity, UNITS),
     }
 

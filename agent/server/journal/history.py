@@ -7,9 +7,10 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from agent.market.game import UNITS
 from agent.server.journal import store
 from agent.server.journal.store import DealRow, MessageRow, RoundRow
-from agent.server.wire import Json
+from agent.server.wire import Json, Utility, checked
 
 
 class HistoryError(Exception):
@@ -60,8 +61,14 @@ def transcript(past: PastRound) -> list[MessageRow]:
 
 def unsure_cases(rounds: Iterable[PastRound]) -> list[Json]:
     """Each distinct message that the reader was unsure of, as a case labelled with its best guess."""
-    unsure = {line.text: line for past in rounds for line in transcript(past) if line.unsure}
-    return [_case(line) for line in unsure.values() if line.text.strip()]
+    unsure = {line.text: (line, past) for past in rounds for line in transcript(past) if line.unsure}
+    return [{**_case(line), **_catalogue(past)} for line, past in unsure.values() if line.text.strip()]
+
+
+def _catalogue(past: PastRound) -> Json:
+    """A case is read with the platform's usual goods unless it names others."""
+    units = checked(Utility, json.loads(past.row.utility)).stock().units if past.row.utility else UNITS
+    return {} if units == UNITS else {"catalogue": units}
 
 
 def _case(line: MessageRow) -> Json:

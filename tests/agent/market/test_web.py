@@ -165,7 +165,7 @@ async def test_train_and_evaluate_read_a_correction(client, url, examples):
     assert "50.0%" in scored.stdout
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 async def test_a_correction_keeps_what_the_user_wrote_in_the_file(client, url, examples, encoding):
     own = ['{"text": "café?", "types": ["Other"]}', "", "half a line"]
     examples.parent.mkdir()

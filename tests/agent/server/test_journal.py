@@ -32,11 +32,11 @@ def play(make_app, journal, monkeypatch):
         relayed.put_nowait(message)
         return Outcome.DELIVERED, ""
 
-    async def play(*texts, new_round=True, **settings):
+    async def play(*texts, new_round=True, goods=None, **settings):
         async with make_app(journal=journal, **settings).test_app() as running:
             client, replies = running.test_client(), []
             for route in ("/setUtility", "/startRound") if new_round else ():
-                await client.post(route, json=utility(roundId="r1"))
+                await client.post(route, json=utility(roundId="r1", **({"utility": goods} if goods else {})))
             for text in texts:
                 message = {"text": text, "speaker": "Human", "addressee": "Watson", "roundId": "r1"}
                 reply = await (await client.post("/receiveMessage", json=message)).get_json()
@@ -159,3 +159,11 @@ async def test_unsure_messages_export_as_cases_and_keep_the_users_labels(play, j
     await play("zxcv uiop")
     rounds(journal, "--export", exported)
     assert [[*case.types] for case in read_cases(exported)] == [["RejectOffer"], ["NotUnderstood"]]
+
+
+async def test_an_exported_case_names_goods_that_are_not_the_platforms(play, journal, tmp_path):
+    await play("asdf qwer")
+    await play("zxcv uiöp", goods={"kale": {"unit": "bunch", "parameters": {"unitcost": 1}}})
+    rounds(journal, "--export", exported := tmp_path / "unsure.jsonl")
+    assert [case.goods for case in read_cases(exported)] == [None, {"kale": "bunch"}]
+    assert "uiöp" in exported.read_text(encoding="utf-8")
