@@ -171,6 +171,14 @@ def test_markup_stays_text(page):
     assert page.title() != "hit"
 
 
+def test_a_phone_shows_all_the_goods_of_a_usual_offer(page):
+    page.set_viewport_size({"width": 340, "height": 700})
+    say(page, f"Watson, how much for {CAKE}?")
+    goods = page.locator(".offer[data-party=Watson] .goods")
+    expect(goods).to_contain_text("sugar")
+    assert goods.evaluate("text => text.scrollHeight - text.clientHeight") == 0
+
+
 def test_it_fits_a_phone_in_the_dark(page):
     def background():
         return page.locator("body").evaluate("body => getComputedStyle(body).backgroundColor")
