@@ -1,8 +1,9 @@
-"""Speed and memory of the reader: `python -m benchmarks.reading [--messages N]`."""
+"""Speed and memory of the reader: `python -m benchmarks.reading [--messages N]`. A missed target exits 1."""
 
 import argparse
 import random
 import statistics
+import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -22,6 +23,9 @@ from nlu.tokens import TOO_MANY, split
 from training.cases import read_cases
 
 CASES = Path(__file__).resolve().parents[1] / "tests" / "data" / "bakery-dev.jsonl"
+MOST_TIMES_THE_RULER = 2.5
+SLOWEST_MS = 50
+MOST_GROWTH = 0.1
 AWKWARD = (
     "$", "$€", "$1", "9", "1 ", "1,", "1/", "½", "🥚", "\ud800", "\0", "<a ", "i ", "no ", "ok ",
     "ok,", "not ", "deal ", "you ", "egg ", "1 egg ", "1 egg $1 ", "egg 1 ", "$1/c ",
@@ -36,7 +40,7 @@ def seconds(read: Callable[[str], object], text: str) -> float:
     return time.perf_counter() - start
 
 
-def compare_with_ruler(reader: Reader, texts: Sequence[str]) -> None:
+def compare_with_ruler(reader: Reader, texts: Sequence[str]) -> bool:
     blank = spacy.blank("en")
     ruler = cast(EntityRuler, blank.add_pipe("entity_ruler", config={"phrase_matcher_attr": "LOWER"}))
     ruler.add_patterns(ruler_patterns(Stock(load_lexicon())))
@@ -44,7 +48,9 @@ def compare_with_ruler(reader: Reader, texts: Sequence[str]) -> None:
     pairs = [(seconds(blank, text), seconds(reader.read, text)) for _ in range(10) for text in texts]
     base, ours = (statistics.median(times) for times in zip(*pairs, strict=True))
     print(f"Blank spaCy with an entity ruler  {base * 1e6:6.0f} us median")
-    print(f"Text to bid                       {ours * 1e6:6.0f} us median, {ours / base:.2f}x (target 2.5x)")
+    ratio = f"{ours / base:.2f}x (target {MOST_TIMES_THE_RULER}x)"
+    print(f"Text to bid                       {ours * 1e6:6.0f} us median, {ratio}")
+    return bool(ours / base <= MOST_TIMES_THE_RULER)
 
 
 def _longest_read(piece: str) -> str:
@@ -55,11 +61,13 @@ def _longest_read(piece: str) -> str:
     return piece * repeats
 
 
-def slowest_text(reader: Reader) -> None:
+def slowest_text(reader: Reader) -> bool:
     texts = {piece: _longest_read(piece) for piece in AWKWARD}
     times = {piece: min(seconds(reader.read, text) for _ in range(3)) for piece, text in texts.items()}
     worst = max(times, key=times.__getitem__)
-    print(f"Slowest full-length text          {times[worst] * 1e3:6.1f} ms, {worst!a} repeated (limit 50)")
+    slowest = times[worst] * 1e3
+    print(f"Slowest full-length text          {slowest:6.1f} ms, {worst!a} repeated (limit {SLOWEST_MS})")
+    return slowest <= SLOWEST_MS
 
 
 def new_catalogue(reader: Reader) -> None:
@@ -71,7 +79,7 @@ def new_catalogue(reader: Reader) -> None:
     print(f"First text with a new catalogue   {median * 1e3:6.1f} ms")
 
 
-def memory(reader: Reader, texts: Sequence[str], messages: int) -> None:
+def memory(reader: Reader, texts: Sequence[str], messages: int) -> bool:
     chance = random.Random(0)
     resident = []
     for count in range(1, messages + 1):
@@ -80,7 +88,9 @@ def memory(reader: Reader, texts: Sequence[str], messages: int) -> None:
         if count in (messages // 10, messages):
             resident.append(psutil.Process().memory_info().rss / 2**20)
             print(f"Resident after {count:>7,} messages   {resident[-1]:6.0f} MB")
-    print(f"Growth                            {resident[-1] / resident[0] - 1:6.1%} (limit 10%)")
+    growth = resident[-1] / resident[0] - 1
+    print(f"Growth                            {growth:6.1%} (limit {MOST_GROWTH:.0%})")
+    return growth <= MOST_GROWTH
 
 
 def main() -> None:
@@ -89,11 +99,12 @@ def main() -> None:
     messages = parser.parse_args().messages
     reader = Reader.load()
     texts = [case.text for case in read_cases(CASES)]
-    compare_with_ruler(reader, texts)
-    slowest_text(reader)
+    met = {"median time": compare_with_ruler(reader, texts), "slowest text": slowest_text(reader)}
     new_catalogue(reader)
     if messages >= 10:
-        memory(reader, texts, messages)
+        met["memory growth"] = memory(reader, texts, messages)
+    if missed := [target for target, is_met in met.items() if not is_met]:
+        sys.exit(f"Missed: {', '.join(missed)}")
 
 
 if __name__ == "__main__":

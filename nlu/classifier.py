@@ -59,7 +59,7 @@ class Calibration:
     def shares(self, scores: Iterable[float], novelty: float) -> list[float]:
         """Each intent's confidence. What they leave of 1 belongs to none of them."""
         slope, none = self.slope, self.none + self.none_per_novelty * novelty
-        odds = [math.exp(min(score * slope - none, 600)) for score in scores]
+        odds = [math.exp(power if (power := score * slope - none) < 600 else 600) for score in scores]
         scale = MOST_CONFIDENT_GUESS / (sum(odds) + 1)
         return [each * scale for each in odds]
 
@@ -117,20 +117,20 @@ class _Lanes:
     """
 
     STEP = 2.0**-24
-    _ZERO = 2**62  # lifts each lane clear of borrowing from the next
+    _SIGN = -(2**63)  # flipping this bit lifts each lane clear of borrowing from the next
 
     def __init__(self, width: int) -> None:
         self._layout = Struct(f"<{width}q")
-        self._zeros = int.from_bytes(self._layout.pack(*[self._ZERO] * width), "little")
+        self._zeros = int.from_bytes(self._layout.pack(*[self._SIGN] * width), "little")
 
     def pack(self, rows: Floats) -> list[int]:
-        lifted = (np.rint(rows / self.STEP).astype(np.int64) + self._ZERO).astype("<i8")
+        lifted = (np.rint(rows / self.STEP).astype(np.int64) ^ self._SIGN).astype("<i8")
         return [int.from_bytes(row.tobytes(), "little") - self._zeros for row in lifted]
 
-    def unpack(self, packed: int) -> list[int]:
+    def unpack(self, packed: int) -> tuple[int, ...]:
         """Each lane as a count of STEPs."""
-        lanes = self._layout.unpack((packed + self._zeros).to_bytes(self._layout.size, "little"))
-        return [lane - self._ZERO for lane in lanes]
+        lanes = (packed + self._zeros) ^ self._zeros
+        return self._layout.unpack(lanes.to_bytes(self._layout.size, "little"))
 
 
 class Scorer:

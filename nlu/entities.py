@@ -8,9 +8,8 @@ from nlu.lexicon import Lexicon
 from nlu.reading import Entity
 from nlu.spelling import nearest
 from nlu.stock import Stock, Words, spellings, words_of
-from nlu.tokens import Token, split
+from nlu.tokens import MARGIN, Token, split
 
-_REPORTED = frozenset({"GOOD", "MONEY", "NAME"})
 _FUZZY_CONFIDENCE = 0.9
 
 
@@ -31,22 +30,21 @@ def number_entities(tokens: list[Token]) -> list[Entity]:
     """Every number, those inside money too, as in the form of Watson's output that the agent API shows."""
     return [
         _numeric("sys-number", token)
-        for at, token in enumerate(tokens)
+        for at, token in enumerate(tokens[MARGIN:-MARGIN], MARGIN)
         if token.tag == "NUMBER" and (token.form != "pronoun" or tokens[at + 1].tag in ("GOOD", "UNIT"))
     ]
 
 
 def term_entities(tokens: list[Token], stock: Stock) -> list[Entity]:
     entities = []
-    for at in [at for at, token in enumerate(tokens) if token.tag in _REPORTED]:
-        token = tokens[at]
+    for at, token in enumerate(tokens[MARGIN:-MARGIN], MARGIN):
         if token.tag == "GOOD":
             unit = tokens[at - 1 - (tokens[at - 1].tag == "of")]
             measured = unit.tag == "UNIT" and stock.in_base_units(token.name, unit.name) is not None
             entities.append(Entity("good", unit.start if measured else token.start, token.end, token.name))
         elif token.tag == "MONEY":
             entities.append(_numeric("sys-currency", token, token.name))
-        else:
+        elif token.tag == "NAME":
             entities.append(Entity("avatarName", token.start, token.end, token.name))
     return entities
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
+from typing import NamedTuple
 
 MAX_TEXT_LENGTH = 2048
 # More words and marks than English fits into that length. Such a text is not understood.
@@ -40,13 +41,13 @@ class Money:
     unit: str = "USD"
 
 
-@dataclass(frozen=True, slots=True)
-class Intent:
+# Each message makes many of the records below, and a frozen dataclass is several times slower to build.
+class Intent(NamedTuple):
     name: str
     confidence: float
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Entity:
     """One of Watson's entities. `start` and `end` index the text as it was sent."""
 
@@ -59,8 +60,7 @@ class Entity:
     unit: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class GoodMention:
+class GoodMention(NamedTuple):
     """One naming of a good. `amount` is in base units, and None when missing or in an unclear unit."""
 
     good: str
@@ -71,8 +71,7 @@ class GoodMention:
     unclear_unit: str | None = None  # the unit's canonical name, never the user's own spelling
 
 
-@dataclass(frozen=True, slots=True)
-class PriceMention:
+class PriceMention(NamedTuple):
     """One amount of money as spoken. A per-unit price is not multiplied out here."""
 
     money: Money
@@ -104,8 +103,7 @@ class Bid:
     unclear_units: Mapping[str, str] = field(default_factory=dict)  # good -> unit that needs a guess
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(NamedTuple):
     text: str
     bid: Bid
     intents: tuple[Intent, ...] = ()  # best first

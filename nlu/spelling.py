@@ -11,10 +11,11 @@ from nlu.grammar.money import COINS
 from nlu.grammar.numbers import NUMBER_WORDS
 from nlu.grammar.rules import GRAMMAR_WORDS, HOMOPHONES
 from nlu.stock import Stock
-from nlu.tokens import MARGIN, Token, padded
+from nlu.tokens import MARGIN, Token
 
 _KNOWN = GRAMMAR_WORDS | NUMBER_WORDS | frozenset(COINS)
 _STRETCHED = re.compile(r"(.)\1{2,}")
+_EDGE = ["."] * MARGIN
 _LONGEST_WORD = 24
 # Looking for the nearest word is the slow part, and a message with more slips than this is not English.
 _MOST_REPAIRS = 40
@@ -56,10 +57,10 @@ class Speller:
 
     def mend(self, tokens: list[Token]) -> list[Token]:
         mended: list[Token] = []
-        repairs = 0
+        settled, repairs = self._settled, 0
         for token in tokens:
             word = token.tag
-            if word in self._settled or not word[0].islower():
+            if word in settled or not word[0].islower():
                 mended.append(token)
                 continue
             words = self._expand(word)
@@ -112,7 +113,7 @@ class Speller:
 
     def _mend_homophones(self, tokens: list[Token]) -> None:
         kinds = self._kinds
-        tags = [kinds.get(token.text, token.tag) for token in padded(tokens)]
+        tags = _EDGE + [kinds.get(token.text, token.tag) for token in tokens] + _EDGE
         for meant, cues in HOMOPHONES.find(tags).items():
             for cue in cues:
                 token = tokens[cue.end - 1 - MARGIN]

@@ -10,6 +10,7 @@ from nlu.tokens import MARGIN, Token, joined, padded
 
 Match = tuple[int, int, Term]
 
+_BY_END = itemgetter(1)
 _AMOUNT_ENDS = NUMBER_WORDS | {"DIGITS", "FRACTION", "a", "an", "another"}
 _BEFORE_UNIT = _AMOUNT_ENDS | DESCRIPTIONS | {"per", "/", "each", "every", "more", "of", "x", "few", "many"}
 _BEFORE_SHORT_NAME = FUNCTION_WORDS | _BEFORE_UNIT | word_class("wanting") | {"UNIT", "NAME"}
@@ -51,13 +52,14 @@ def _label(term: Term, words: list[Token], earlier: list[Token], after: Token, s
 
 def join_terms(tokens: list[Token], ruled: Iterable[Match], stock: Stock) -> list[Token]:
     """Padded tokens. The longest match wins, and the catalogue's wins a tie."""
-    matches = {start: (end, _on_sale(term, stock)) for start, end, term in sorted(ruled, key=itemgetter(1))}
+    matches = {start: (end, _on_sale(term, stock)) for start, end, term in sorted(ruled, key=_BY_END)}
+    extra_terms, sound_alikes = stock.extra_terms, stock.sound_alikes
     for at, token in enumerate(tokens):
-        if token.text in stock.extra_terms and (found := _catalogue_match(tokens, at, stock)):
+        if token.text in extra_terms and (found := _catalogue_match(tokens, at, stock)):
             if found[0] >= matches.get(at, (0,))[0]:
                 matches[at] = found
-        elif token.text in stock.sound_alikes and at not in matches:
-            matches[at] = at + 1, Term("SOUND", stock.sound_alikes[token.text])
+        elif token.text in sound_alikes and at not in matches:
+            matches[at] = at + 1, Term("SOUND", sound_alikes[token.text])
     tokens = padded(tokens)
     result: list[Token] = []
     done = 0

@@ -59,8 +59,8 @@ def rewrite(
     """Tries a rule at each token that may start it. A rule gives a token and the position after its parts."""
     result: list[Token] = []
     done = 0
-    for at in [at for at, token in enumerate(tokens) if token.tag in starters]:
-        if at >= done and (found := rule(tokens, at)):
+    for at, token in enumerate(tokens[MARGIN:-MARGIN], MARGIN):
+        if token.tag in starters and at >= done and (found := rule(tokens, at)):
             result += tokens[done:at]
             result.append(found[0])
             done = found[1]
@@ -74,7 +74,7 @@ _TOKEN = re.compile(
     [ ]?(?:
     (?P<word> [a-z]++(?![^\0-\x7f]|'[a-z]) )
     | (?P<odd_word> {_LETTERS}++(?:'{_LETTERS}++)* )
-    | (?P<CODE> \d++(?:st|nd|rd|th)\b | \d++(?P<by>[-/.])\d++(?:(?P=by)\d++)++
+    | (?P<CODE> \d++(?:st|nd|rd|th)\b | \d++(?P<by>[-/.])\d++(?:(?P=by)\d++)++(?!(?<=\.\d{{3}}),\d)
         | \d++(?:\.\d++)?e[-+]?\d++ | \d{{3}}-\d{{4}}\b )
     | (?P<TIME> \d\d?:\d\d\b )
     | (?P<FRACTION> (?:\d\d?/\d\d?|[1-3][ ]/[ ][2-48])(?![.,]?\d)(?:(?:th|rd)s?\b)? | [{_FRACTION_SIGNS}] )
@@ -173,9 +173,8 @@ def split(text: str) -> list[Token]:
     matches = _TOKEN.finditer(plain)
     for match in islice(matches, MAX_TOKENS):
         kind = match.lastgroup or ""
-        word = match[kind]
-        end = match.end()
-        start = end - len(word)
+        start, end = match.span(kind)
+        word = plain[start:end]
         if kind == "word":
             tokens.append(Token(word, word, start, end))
         elif kind == "stop":

@@ -10,12 +10,17 @@ _ALONE = 0.9  # with no rule
 _AGAINST_RULES = 0.98  # with no rule, beside a word that one might have matched
 _BESIDE_A_YES = 0.87  # with a bare "yes" among other talk
 _BESIDE_PRAISE = 0.65  # with "sounds good" among other talk, or "that works" before a question
-_BESIDE_A_PRICE = 0.85  # with a yes and a price
+_MUCH_TALK = 10  # words, which dilute a score so far that a bare "yes" counts as praise
+_BESIDE_A_PRICE = 0.75  # with a yes and a price
+_BESIDE_A_RIDER = 0.5  # with a yes and then a few words, which would lower the score only by doubting it
+_FEW_WORDS = 4
 _LAST_WORD = 0.35  # with a bare "yes" after other talk
 # ...and under which it overrules a rule.
-_OVERRULES = {"commit": 0.03, "consent": 0.15, "approval": 0.25}
+_OVERRULES = {"commit": 0.1, "consent": 0.15, "approval": 0.25}
 # A message with more yeses than this is judged by its last ones.
 _YESES_WEIGHED = 8
+# How many tokens after a bare yes still belong with it.
+_NEAR = 7
 
 _NEGATORS = frozenset(
     {"not", "no", "never", "nobody", "none", "nothing", "neither", "nor", "hardly", "doubt"}
@@ -26,22 +31,29 @@ _ASKING = frozenset({"what", "how", "why", "who", "which", "where", "when", "whe
 _QUESTION_TAGS = frozenset({"NAME", "right", "yes", "ok", "no", "then", "huh", "eh", "correct", "or", ","})
 _SUBJECTS = frozenset({"i", "we", "you", "that", "it", "this", "they"})
 _AUXILIARIES = word_class("auxiliary")
-_CHANGES = frozenset(
-    {"also", "too", "add", "extra", "another", "more", "instead", "plus", "make", "change", "only"}
+_CHANGES = frozenset({"also", "too", "add", "extra", "another", "more", "instead", "plus", "make", "change"})
+_PARTLY = frozenset({"only", "alone", "rest", "part", "half", "apart", "others"})
+_RESTATING = frozenset(
+    {"take", "get", "buy", "sell", "give", "i", "we", "you", "purchase", "order", ",", "so"}
 )
-_RESTATING = frozenset({"take", "get", "buy", "sell", "give", "i", "we", "you", "purchase", "order"})
+_CHOOSING = frozenset({"take", "go", "going"})
 _OFFERING = frozenset({"will", "can", "to"})
 _REFERRING = frozenset({"the", "your", "that", "gladly", "happily", "happy", "glad", "ITEM"})
 _REPORTING = frozenset({"says", "said", "told", "tells", "thinks", "think", "thought", "claims", "reckons"})
+_RIDERS = _REPORTING | {"in", "with", "on", "upon", "under", "from", "at"}
 _UNASSERTING = _NEGATORS | _ASKING | _REPORTING
-_WARY = _NEGATORS | _CONTRASTS | _ASKING | {"?", "would", "could", "should", "UNREADABLE"}
+_QUERYING = _CONTRASTS | {"?", "UNREADABLE"}
+_WARY = _NEGATORS | _ASKING | {"would", "could", "should"}
 
 
 def accepts(evidence: Evidence) -> bool:
     if evidence.cues.keys().isdisjoint(AGREEMENTS):
         # A word such as "deal" that no rule took for a yes is the kind that misleads the classifier.
-        return _classifier_accepts(evidence, _AGAINST_RULES if "accepting" in evidence.cues else _ALONE)
-    yeses = sorted(evidence.found(*AGREEMENTS), key=lambda yes: yes.end)[-_YESES_WEIGHED:]
+        if evidence.score("AcceptOffer") < _ALONE:
+            return False
+        misleading = "accepting" in evidence.cues or not _CHOOSING.isdisjoint(evidence.tags)
+        return _classifier_accepts(evidence, _AGAINST_RULES if misleading else _ALONE)
+    yeses = sorted(evidence.found(*AGREEMENTS), key=lambda yes: (yes.end, -yes.start))[-_YESES_WEIGHED:]
     firm = [yes for yes in yeses if yes.rule.signal != "approval"]
     yeses = firm or yeses
     return (
@@ -141,13 +153,15 @@ def _outlasts_objections(evidence: Evidence, yes: Cue) -> bool:
 
 def _restates_only(evidence: Evidence, firm: list[Cue]) -> bool:
     """Whether the goods and prices beside a yes repeat the offer, rather than making a new one."""
-    if items := evidence.terms.items:
+    # The "coffee" of "see you at the coffee shop" is no order.
+    requested = "request" in evidence.cues
+    if items := [item for item in evidence.terms.items if item.on_sale or item.count or requested]:
         committed = any(yes.rule.signal == "commit" for yes in firm)
         asks = [evidence.tags[cue.start] for cue in evidence.live("request")]
         if not firm or (asks and not committed) or not _RESTATING.issuperset(asks):
             return False
         asked = evidence.tags[evidence.sentence(items[-1].at).stop] == "?" and items[-1].at > firm[-1].start
-        if asked or not _CHANGES.isdisjoint(evidence.rest(firm[0].start, items[-1].at + 4)):
+        if asked or not (_CHANGES | _PARTLY).isdisjoint(evidence.rest(firm[0].start, items[-1].at + 4)):
             return False
     for price in evidence.prices:
         if price.role in (PriceRole.LESS, PriceRole.MORE, PriceRole.REFUSED):
@@ -167,7 +181,8 @@ def _is_counter(evidence: Evidence, price: Price, firm: list[Cue]) -> bool:
     if holder := next((yes for yes in firm if yes.start <= price.at < yes.end), None):
         # "I can accept $5", with no other yes, is how an offer is made.
         words = set(tags[holder.start : price.at])
-        return lone_yes and "accept" in words and bool(words & _OFFERING) and not words & _REFERRING
+        offered = lone_yes and "accept" in words and bool(words & _OFFERING) and not words & _REFERRING
+        return offered and all(cue.rule.name != "arrangements" for cue in evidence.found("courtesy"))
     commits = [yes for yes in firm if yes.rule.signal == "commit"]
     asked = tags[evidence.sentence(price.at).stop] == "?"
     rule = price.cue.rule.name if price.explicit and price.cue else ""
@@ -197,13 +212,13 @@ def _fits_the_rest(evidence: Evidence, yeses: list[Cue]) -> bool:
     strength = "commit" if any(yes.rule.signal == "commit" for yes in yeses) else last.rule.signal
     rest = evidence.rest()
     score = evidence.score("AcceptOffer", unknown=_OVERRULES[strength])
-    if not _CONTRASTS.isdisjoint(evidence.rest(last.end)[:-1]) or _trails_off(evidence):
+    if _is_qualified(evidence, last) or _has_rider(evidence, last) or _trails_off(evidence):
         return False
     if strength == "approval":
         closing = not evidence.rest(last.start)
         if rest and closing and evidence.tags[last.start - 1] in (".", ",") and "?" not in rest:
             return score >= _LAST_WORD and not evidence.live("question", "caveat")
-        praised = any(yes.rule.name == "sounds_good" for yes in yeses)
+        praised = len(rest) >= _MUCH_TALK or any(yes.rule.name == "sounds_good" for yes in yeses)
         return (
             _classifier_accepts(evidence, _BESIDE_PRAISE if praised else _BESIDE_A_YES)
             if rest
@@ -218,10 +233,29 @@ def _fits_the_rest(evidence: Evidence, yeses: list[Cue]) -> bool:
             return False
     if last.rule.name == "go_ahead" and "?" in rest:
         return score >= _OVERRULES["approval"]
-    alone = strength == "commit" and (evidence.terms.price or not evidence.rest(*_bounds(evidence, last)))
+    alone = evidence.terms.price or (strength == "commit" and not evidence.rest(*_bounds(evidence, last)))
     # The classifier cannot see through "I can't say no".
     idiom = last.rule.name in ("cannot_refuse", "so_yes")
     return len(rest) <= 1 or idiom or bool(alone) or score >= _OVERRULES[strength]
+
+
+def _is_qualified(evidence: Evidence, yes: Cue) -> bool:
+    """Whether a "but" takes from a yes. Inside a later sentence, it may belong to other talk."""
+    if _CONTRASTS.isdisjoint(evidence.rest(yes.end)[:-1]):
+        return False
+    stop = _bounds(evidence, yes)[1]
+    near = evidence.rest(yes.end, stop) + evidence.rest(stop)[:2]
+    return not _CONTRASTS.isdisjoint(near) or evidence.score("AcceptOffer") < _BESIDE_PRAISE
+
+
+def _has_rider(evidence: Evidence, yes: Cue) -> bool:
+    """Whether a few words that no rule knows bear on a yes, as side talk with its own subject does not."""
+    after = evidence.rest(yes.end)
+    if not after or evidence.prices or evidence.terms.items:
+        return False
+    if evidence.tags[yes.end] == "," and evidence.tags[yes.end + 1] == after[0] in _RIDERS:
+        return True
+    return 1 < len(after) <= _FEW_WORDS and evidence.score("AcceptOffer", unknown=1) < _BESIDE_A_RIDER
 
 
 def _trails_off(evidence: Evidence) -> bool:
@@ -239,11 +273,17 @@ def _bounds(evidence: Evidence, yes: Cue) -> tuple[int, int]:
 
 
 def _classifier_accepts(evidence: Evidence, least: float) -> bool:
+    if evidence.score("AcceptOffer") < least:
+        return False
+    # Long messages say "not" and "would" in passing, so far from a yes only a query counts.
+    yeses = evidence.found("approval")
+    end = max((yes.end for yes in yeses), default=None)
+    near = evidence.rest(0, end and min(end + _NEAR, evidence.sentence(end).stop + 3))
     return (
-        evidence.score("AcceptOffer") >= least
-        and (not evidence.prices or bool(evidence.found("approval")))
+        (not evidence.prices or bool(yeses))
         and not any(item.count for item in evidence.terms.items)
-        and _WARY.isdisjoint(evidence.rest())
+        and _QUERYING.isdisjoint(evidence.rest())
+        and _WARY.isdisjoint(near)
         and not evidence.live(
             "condition", "hesitation", "caveat", "refusal", "complaint", "no", "request", "haggle", "question"
         )

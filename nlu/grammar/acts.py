@@ -13,6 +13,7 @@ from nlu.tokens import TOO_MANY
 # The classifier's score that is enough...
 SURE = 0.6  # to decide alone
 _SURE_OF_REQUEST = 0.95  # to see a request with no goods in it
+_SURE_OF_REFUSAL = 0.6  # to see a refusal that no rule has
 _SURE_OF_CHAT = 0.8  # to call named goods mere talk
 _BESIDE_A_NO = 0.3  # to see a refusal in a bare "no" among other talk
 # ...and the score for RejectOffer under which it overrules a rule in a long message.
@@ -105,9 +106,7 @@ def _refuses(evidence: Evidence) -> bool:
     if not refusals:
         noes = evidence.live("no")
         last_word = bool(noes) and not evidence.rest(noes[-1].end)
-        return bool(noes) and (
-            last_word or evidence.score("RejectOffer") > max(evidence.chat_score, _BESIDE_A_NO)
-        )
+        return bool(noes) and (last_word or evidence.refusal_score > max(evidence.chat_score, _BESIDE_A_NO))
     besides = len(evidence.rest()) - sum(cue.end - cue.start for cue in refusals)
     plain = besides <= 4 or len(refusals) > 1 or refusals[0].rule.name in ("do_better", "scorn")
     return plain or evidence.score("RejectOffer", unknown=1) >= _OVERRULES_REFUSAL
@@ -155,8 +154,8 @@ def _guess(evidence: Evidence) -> tuple[Act, bool]:
     cues = evidence.cues
     label, score = max(evidence.scores.items(), key=lambda pair: pair[1], default=("NotUnderstood", 0.0))
     polite = "greeting" in cues or bool(evidence.live("hesitation"))
-    if label == "RejectOffer" and score >= (_SURE_OF_REQUEST if polite else SURE) and evidence.rest():
-        return Act.REJECT, False
+    if evidence.refusal_score >= (_SURE_OF_REQUEST if polite else _SURE_OF_REFUSAL) and evidence.rest():
+        return Act.REJECT, evidence.score("RejectOffer") < SURE
     if label == "Offer" and score >= _SURE_OF_REQUEST and not evidence.prices and "accepting" not in cues:
         return Act.REQUEST, False
     understood = evidence.prices or evidence.terms.items or not cues.keys().isdisjoint(_UNDERSTOOD)

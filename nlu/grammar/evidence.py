@@ -10,6 +10,7 @@ from nlu.tokens import MARGIN
 
 AGREEMENTS = ("commit", "consent", "approval")
 STOPS = frozenset({".", "?"})
+_NOTICEABLE = 0.15
 MARKS = STOPS | {",", ":", "-", "(", ")"}
 
 
@@ -26,7 +27,10 @@ class Evidence:
         self.agreeable = covered(self.cues, *AGREEMENTS, "courtesy")
 
     def found(self, *signals: str) -> list[Cue]:
-        return [cue for signal in signals if signal in self.cues for cue in self.cues[signal]]
+        found: list[Cue] = []
+        for signal in signals:
+            found += self.cues.get(signal, ())
+        return found
 
     def live(self, *signals: str) -> list[Cue]:
         """Matches that are not inside a yes or a courtesy, as the "no" of "no problem" is."""
@@ -51,6 +55,12 @@ class Evidence:
 
     def score(self, intent: str, unknown: float = 0.0) -> float:
         return self.scores.get(intent, unknown)
+
+    @property
+    def refusal_score(self) -> float:
+        """For a message with no terms, which cannot be the offer that its haggling words suggest."""
+        refusal = self.score("RejectOffer")
+        return refusal / (1 - self.score("Offer")) if refusal >= _NOTICEABLE else refusal
 
     @property
     def chat_score(self) -> float:

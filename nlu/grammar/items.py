@@ -6,7 +6,7 @@ from decimal import Decimal
 from nlu.grammar.measures import ARTICLES, DOZEN
 from nlu.grammar.rules import AFTER_PRICE, DESCRIPTIONS, FUNCTION_WORDS, GRAMMAR_WORDS, NOT_GOODS, word_class
 from nlu.stock import EACH, Stock
-from nlu.tokens import ONE, Token
+from nlu.tokens import MARGIN, ONE, Token
 
 YEARS = range(1950, 2040)
 _GOODS = ("GOOD", "UNSOLD")
@@ -217,19 +217,19 @@ def _bare_tag(tokens: list[Token], at: int) -> str:
     if word in NOT_GOODS or word in DESCRIPTIONS or word in _AFTER_COUNT or not word.islower():
         return "COUNT"
     # A word that the grammar knows is no noun. One that it does not know may be "50 delivered".
-    offered = tokens[at - 1].tag in _OFFERING and number.value > 12 and not word.endswith("s")
-    return "NUMBER" if word in GRAMMAR_WORDS or offered else "COUNT"
+    offered = word.endswith("ed") or (tokens[at - 1].tag in _OFFERING and not word.endswith("s"))
+    return "NUMBER" if word in GRAMMAR_WORDS or (offered and number.value > 12) else "COUNT"
 
 
 def outline_of(tokens: list[Token], stock: Stock) -> Outline:
     result: list[Token] = []
     items: list[Item] = []
     done = free_from = 0
-    for at in [at for at, token in enumerate(tokens) if token.tag not in _PLAIN_WORDS]:
-        if at < done:
+    for at, token in enumerate(tokens[MARGIN:-MARGIN], MARGIN):
+        if token.tag in _PLAIN_WORDS or at < done:
             continue
         result += tokens[done:at]
-        token, done = tokens[at], at + 1
+        done = at + 1
         if token.tag == "NUMBER":
             tag = _bare_tag(tokens, at)
             result.append(token if tag == "NUMBER" else token.retagged(tag))

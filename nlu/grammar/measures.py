@@ -13,8 +13,9 @@ ARTICLES = ("a", "an", "another")
 _BEFORE_UNIT = DESCRIPTIONS | {"more", "x"}
 _BEFORE_BARE_RATE = frozenset({"at", "@", "for", "pay", "you", "do", "about", "offer", "take", "say"})
 _GRADES = {"NUMBER": ("%",), "grade": ("a", "aa", "b"), "GOOD": ("free",), "UNSOLD": ("free",)}
-_STARTERS = frozenset({*_GRADES, "MONEY", *ARTICLES})
+_STARTERS = frozenset({*_GRADES, "MONEY", "UNIT", *ARTICLES})
 _GOODS = ("GOOD", "UNSOLD")
+_GRADED = frozenset({"grade", *_GOODS})
 
 
 def _rate(tokens: list[Token], at: int) -> tuple[str, int] | None:
@@ -32,7 +33,7 @@ def _rate(tokens: list[Token], at: int) -> tuple[str, int] | None:
         return following.name, at + 2
     if following.form == "dozen":
         return DOZEN, at + 2
-    if following.tag in ("piece", "pop", "each") or following.text == "one":
+    if following.tag in ("piece", "pop", "head", "each") or following.text == "one":
         return EACH, at + 2
     return (
         (EACH, at + 1) if following.tag in _GOODS or (word == "per" and not following.tag.isalpha()) else None
@@ -80,23 +81,38 @@ def _measure(tokens: list[Token], at: int, stock: Stock) -> tuple[Decimal, str, 
 def _grade(tokens: list[Token], at: int) -> Joined:
     """Joins "2%", "grade A" or "sugar-free" before a good into one word, which gives no amount."""
     following = tokens[at + 2].tag
-    if (
-        tokens[at + 1].tag in _GRADES.get(tokens[at].tag, ())
-        and (following in _GOODS or following in DESCRIPTIONS)
-        and following != "range"
-    ):
+    if (following in _GOODS or following in DESCRIPTIONS) and following != "range":
         return joined("graded", tokens[at : at + 2]), at + 2
     return None
 
 
+def _single_unit(tokens: list[Token], at: int) -> Joined:
+    """The one teaspoon in "the teaspoon of vanilla"."""
+    unit = tokens[at]
+    if tokens[at - 1].tag == "the" and tokens[at + 1].tag == "of" and unit.text == unit.name:
+        return replace(unit, tag="MEASURE", value=ONE, unit=unit.name), at + 1
+    return None
+
+
+def _is_lone_rate(tokens: list[Token], at: int) -> bool:
+    """Whether it is the "12 each" of a message that has no goods for it to count."""
+    return (
+        tokens[at + 1].tag in ("each", "apiece")
+        and tokens[at - 1].tag in (".", ",", "?", "ok", "no")
+        and all(token.tag not in _GOODS for token in tokens)
+    )
+
+
 def _measure_token(stock: Stock, tokens: list[Token], at: int) -> Joined:
     token, before = tokens[at], tokens[at - 1].tag
-    if token.tag in ("grade", *_GOODS) or tokens[at + 1].tag == "%":
-        return _grade(tokens, at)
+    if token.tag == "UNIT":
+        return _single_unit(tokens, at)
+    if token.tag in _GRADED or tokens[at + 1].tag == "%":
+        return _grade(tokens, at) if tokens[at + 1].tag in _GRADES.get(token.tag, ()) else None
     bare_price = (
         token.tag == "NUMBER"
         and token.form != "fraction"
-        and (before in _BEFORE_BARE_RATE or token.value % 1)
+        and (before in _BEFORE_BARE_RATE or token.value % 1 or _is_lone_rate(tokens, at))
     )
     if (token.tag == "MONEY" or bare_price) and (rate := _rate(tokens, at + 1)):
         return replace(token, unit=rate[0]), rate[1]

@@ -28,7 +28,12 @@ def _weighs_a_good(tokens: list[Token], at: int) -> bool:
     after = at + 1
     while tokens[after].tag in DESCRIPTIONS or tokens[after].tag in ("more", "each"):
         after += 1
-    if tokens[after].tag in ("of", *_GOODS) or tokens[at - 2].tag in ("MONEY", "NUMBER", "CURRENCY", "CENTS"):
+    if tokens[after].tag in ("of", "UNIT", *_GOODS) or tokens[at - 2].tag in (
+        "MONEY",
+        "NUMBER",
+        "CURRENCY",
+        "CENTS",
+    ):
         return True
     if tokens[at + 1].tag == "and" and tokens[at + 2].form == "fraction" and tokens[at + 3].tag == "of":
         return True

@@ -8,7 +8,7 @@ _                   any one word                    ...       a few words of the
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
 
@@ -18,6 +18,7 @@ _REPEATS = {"?": "?", "*": "{0,12}", "+": "{1,12}"}
 _LOOKS = {"!": "?!", "&": "?=", "-": "?<!"}
 UNKNOWN = "\x01"  # a word that no pattern mentions
 ANY = "\x02"
+_FIRST_LETTER = ord("\n") + 1  # "." matches no line break
 _EMPTY = frozenset({""})
 _SHORTHANDS = {
     "^": ("(?<={opening})", {""}),
@@ -38,10 +39,13 @@ class Pattern:
 class Notation:
     """Compiles patterns, giving each word that they mention a character of its own."""
 
-    def __init__(self, phrases: Mapping[str, str]) -> None:
+    def __init__(self, phrases: Mapping[str, str], commonest: Iterable[str] = ()) -> None:
         self.alphabet: dict[str, str] = {}
         self._sources = phrases
         self._phrases: dict[str, Pattern] = {}
+        # `re` compiles a set several times faster when its characters are all below 256.
+        for name in commonest:
+            self.phrase(name)
 
     def compile(self, source: str) -> Pattern:
         lexemes = _LEXEME.findall(source)[::-1]
@@ -64,7 +68,8 @@ class Notation:
             return options[0]
         starts = frozenset().union(*(option.starts for option in options))
         longer = [option.regex for option in options if not option.one_token]
-        single = "".join(sorted(set().union(*(option.starts for option in options if option.one_token))))
+        letters = set().union(*(option.starts for option in options if option.one_token))
+        single = re.escape("".join(sorted(letters)))
         if not longer:
             return Pattern(f"[{single}]", starts, one_token=True)
         return Pattern(f"(?:{'|'.join([*longer, f'[{single}]'] if single else longer)})", starts)
@@ -93,7 +98,10 @@ class Notation:
             lexemes.pop()
             return inner
         if lexeme in _LOOKS:
-            return Pattern(f"({_LOOKS[lexeme]}{self._atom(lexemes).regex})", _EMPTY)
+            inner = self._atom(lexemes)
+            # What must come next narrows the index as well, although what follows it is then unknown.
+            ahead = frozenset(start and start[0] + ANY for start in inner.starts)
+            return Pattern(f"({_LOOKS[lexeme]}{inner.regex})", ahead if lexeme == "&" else _EMPTY)
         if lexeme in _SHORTHANDS:
             template, starts = _SHORTHANDS[lexeme]
             phrases = {name: self.phrase(name).regex for name in re.findall(r"{([a-z]+)}", template)}
@@ -101,8 +109,8 @@ class Notation:
         if lexeme[0] == "<":
             return self.phrase(lexeme[1:-1])
         word = lexeme[1] if lexeme[0] == lexeme[-1] == "'" else lexeme
-        character = self.alphabet.setdefault(word, chr(0x100 + len(self.alphabet)))
-        return Pattern(character, frozenset(character), one_token=True)
+        character = self.alphabet.setdefault(word, chr(_FIRST_LETTER + len(self.alphabet)))
+        return Pattern(re.escape(character), frozenset(character), one_token=True)
 
 
 def _followed(starts: frozenset[str], by: frozenset[str]) -> frozenset[str]:

@@ -35,6 +35,7 @@ _STARTERS = NUMBER_WORDS | _BAKERS | {"DIGITS", "FRACTION", "a", "an", "point"}
 _CONTINUERS = NUMBER_WORDS | _BAKERS | {"FRACTION", "brace", "gross", "and", "point", "k", "-", "/"}
 _BEFORE_PRONOUN = frozenset({"the", "this", "that", "which", "no", "any", "every", "each", "another", "last"})
 _MAX_DIGITS = 30
+_LARGEST = Decimal(MAX_AMOUNT)
 
 
 @cache
@@ -46,6 +47,8 @@ def small_cardinal(words: str) -> Decimal:
 def _digits(text: str) -> Decimal:
     if len(text) > _MAX_DIGITS:
         return Decimal(MAX_AMOUNT + 1)
+    if text.isdigit():
+        return Decimal(text)
     whole, comma, rest = text.rpartition(",")
     if comma and len(rest) < 3:
         return Decimal(f"{whole.replace('.', '')}.{rest}")
@@ -98,12 +101,17 @@ def _cardinal(tokens: list[Token], at: int, below: int = 10**12) -> Found:
     if not 0 < _SCALES.get(word, 0) < below:
         return value, end
     value, end = value * _SCALES[word], end + 1
-    after = end + (tokens[end].tag == "and")
-    if word not in ("k", "grand") and (tokens[after].tag in _SMALL or tokens[after].tag == "DIGITS"):
+    if word in ("k", "grand"):
+        return value, end
+    # A comma joins "one thousand, two hundred", but not "one thousand, two eggs".
+    comma = tokens[end].tag == "," and tokens[end + 1].tag in _SMALL
+    after = end + (comma or tokens[end].tag == "and")
+    if tokens[after].tag in _SMALL or tokens[after].tag == "DIGITS":
         rest = _cardinal(tokens, after, _SCALES[word])
-        if rest and 0 < rest[0] < _SCALES[word] and tokens[rest[1]].tag not in {*_SCALES, *_DENOMINATORS}:
+        fits = rest and rest[0] < _SCALES[word] and (rest[0] >= 100 if comma else rest[0] > 0)
+        if rest and fits and tokens[rest[1]].tag not in {*_SCALES, *_DENOMINATORS}:
             return value + rest[0], rest[1]
-    return value, end
+    return _decimals(tokens, value, end)
 
 
 def _decimals(tokens: list[Token], whole: Decimal, end: int) -> tuple[Decimal, int]:
@@ -206,10 +214,8 @@ def _number_token(tokens: list[Token], at: int) -> Joined:
         return None
     value, end, form = found
     negative = tokens[at - 1 - (tokens[at - 1].tag == "CURRENCY")].tag == "negative"
-    number = joined(
-        "NUMBER" if value <= MAX_AMOUNT and not negative else "UNREADABLE", tokens[at:end], "", value, form
-    )
-    return number, end + _afterthought(tokens, end, value)
+    tag = "NUMBER" if value <= _LARGEST and not negative else "UNREADABLE"
+    return joined(tag, tokens[at:end], "", value, form), end + _afterthought(tokens, end, value)
 
 
 def _afterthought(tokens: list[Token], at: int, value: Decimal) -> int:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from nlu.grammar.items import Item, Outline, looks_like_money
 from nlu.grammar.rules import Cue, Cues, covered
 from nlu.stock import EACH, Stock
-from nlu.tokens import Token
+from nlu.tokens import MARGIN, Token
 
 _LIST_WORDS = frozenset({",", "and", "plus", "each", "the", "some", "of"})
 _BARE_AMOUNTS = ("NUMBER", "COUNT", "MEASURE")
@@ -80,7 +80,7 @@ def _attach_late_amounts(outline: Outline, cues: Cues, stock: Stock) -> set[int]
     earlier: list[Item] = []
     upcoming = outline.items[::-1]
     last_price = 0
-    for at, tag in enumerate(tags):
+    for at, tag in enumerate(tags[MARGIN:-MARGIN], MARGIN):
         if upcoming and upcoming[-1].at == at:
             item = upcoming.pop()
             earlier = [*earlier[-7:], item] if not item.negated else earlier
@@ -216,5 +216,7 @@ def _adds_up(outline: Outline, first: Item, second: Item, corrected: bool, added
     between = outline.tags[first.at + 1 : second.at]
     if between[-1:] == ["and"]:
         return True
+    if between[:2] == ["for", "the"] == outline.tags[second.at + 1 : second.at + 3]:
+        return True  # each for its own purpose
     in_list = between[-1:] in ([], [","], ["."]) and ("ITEM" in between or "for" in between)
     return in_list and _NEW_THOUGHT.isdisjoint(between[:-1])

@@ -20,6 +20,7 @@ _SIGNALS = {
     "refused": (3, PriceRole.REFUSED),
     "limit": (4, PriceRole.PROPOSED),
     "agreed": (4, PriceRole.PROPOSED),
+    "side_cost": (5, PriceRole.QUOTED),
     "less": (5, PriceRole.LESS),
     "more": (5, PriceRole.MORE),
 }
@@ -30,6 +31,7 @@ _NUMBER_IS_PRICE = {False: 0.8, True: 0.3}
 _BUDGET_IS_OFFER = 0.75
 _NO_OFFER = {False: 0.6, True: 0.9}
 
+_SUMS = frozenset({"MONEY", "NUMBER"})
 _RANGE_LINKS = frozenset({"-", "to", "or"})
 _COMPARING = frozenset({"more", "less", "over", "under", "higher", "lower", "above", "below"})
 _STILL_OFFERED = _COMPARING | word_class("insisting")
@@ -71,9 +73,9 @@ def find_prices(
 ) -> list[Price]:
     """`counts` are the positions of numbers that count goods, and `scores` are the classifier's."""
     tags, tokens = outline.tags, outline.tokens
-    places = [at for at, tag in enumerate(tags) if tag in ("MONEY", "NUMBER") and at not in counts]
-    if not places:
+    if "MONEY" not in tags and "NUMBER" not in tags:
         return []
+    places = [at for at, tag in enumerate(tags) if tag in _SUMS and at not in counts]
     deciding = _deciding_cues(outline, cues)
     currency = next((tokens[at].name for at in places if tags[at] == "MONEY"), DEFAULT_CURRENCY)
     prices: list[Price] = []
@@ -105,11 +107,14 @@ def _deciding_cues(outline: Outline, cues: Cues) -> dict[int, Cue]:
         for cue in found:
             # Where both start together, "I can get it at the store for" says more than "I can get it for".
             weight = rank, cue.start, role is not PriceRole.PROPOSED
-            if signal == "quoted" and tags[cue.start] in ("MONEY", "NUMBER"):
+            if signal == "quoted" and tags[cue.start] in _SUMS:
                 # What only follows a price cannot outweigh "I'll pay" before it: "I'll pay 20 when I come".
                 weight = 1, cue.start, True
+            elif signal == "proposed" and tags[cue.start] in _SUMS:
+                # Nor can it outweigh "you asked": "you asked 24 and I said 18".
+                weight = rank, 0, False
             for at in range(cue.start, cue.end):
-                if tags[at] in ("MONEY", "NUMBER") and (at not in best or best[at][0] < weight):
+                if tags[at] in _SUMS and (at not in best or best[at][0] < weight):
                     best[at] = weight, cue
     return {at: cue for at, (_, cue) in best.items()}
 
@@ -179,7 +184,7 @@ def _find_unmarked_offer(
             return
     taken = {price.at for price in prices}
     bare = [at for at in places if at not in taken and outline.tags[at] == "NUMBER"]
-    bare = [at for at in bare if outline.tags[at - 1] != "at" or outline.tokens[at].value > 12]
+    bare = [at for at in bare if outline.tags[at - 1] not in ("at", "by") or outline.tokens[at].value > 12]
     if (
         bare
         and offer_score >= _NUMBER_IS_PRICE[_is_sum(outline.tokens[bare[-1]]) or "?" in outline.tags]

@@ -52,7 +52,9 @@ def _read(name: str) -> dict[str, Any]:
     return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-_NOTATION = Notation(_read("words"))
+_NOTATION = Notation(
+    _read("words"), ("closing", "opening", "gap", "soft", "determiner", "modal", "thing", "roughly")
+)
 
 
 def word_class(name: str) -> frozenset[str]:
@@ -97,10 +99,9 @@ class RuleSet:
         """Every match in the padded tags of a message, by signal and in order of position."""
         index, line = self._index, ""
         cues: Cues = {}
-        for start in range(MARGIN - 1, len(tags) - MARGIN):
-            if tags[start] not in index:
+        for start, by_second in enumerate(map(index.get, tags[MARGIN - 1 : -MARGIN]), MARGIN - 1):
+            if by_second is None:
                 continue
-            by_second = index[tags[start]]
             for matches, rule in by_second.get(tags[start + 1]) or by_second[""]:
                 line = line or "".join(map(_NOTATION.alphabet.get, tags, repeat(UNKNOWN)))
                 if (match := matches(line, start)) and rule.role in (None, role):

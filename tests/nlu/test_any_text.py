@@ -84,3 +84,23 @@ def test_nothing_negative_or_zero_is_read_as_positive(reader, text):
     bid = reader.read(text).bid
     assert bid.price is None
     assert bid.quantity == ({"egg": 3} if "$" in text else {})
+
+
+@pytest.mark.parametrize(
+    ("text", "cups", "price"),
+    [
+        ("one thousand, two hundred cups of milk", 1200, None),
+        ("two million, five hundred thousand, one hundred and six cups of milk", 2500106, None),
+        ("I will pay one thousand, two cups of milk", 2, 1000),
+        ("ten thousand point two cups of milk", Decimal("10000.2"), None),
+        ("3 cups of milk for 1.207.697,05 €", 3, Decimal("1207697.05")),
+    ],
+)
+def test_a_long_number_is_never_read_as_its_tail(reader, text, cups, price):
+    bid = reader.read(text).bid
+    assert (bid.quantity, bid.price and bid.price.value) == ({"milk": cups}, price)
+
+
+def test_a_bare_price_with_each_is_per_unit_unless_it_counts_goods(reader):
+    assert [(price.money.value, price.per_unit) for price in reader.read("12 each").prices] == [(12, True)]
+    assert reader.read("eggs and blueberries, 12 each").bid.quantity == {"egg": 12, "blueberry": 12}

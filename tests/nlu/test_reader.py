@@ -28,7 +28,7 @@ def test_every_reference_bid(reader):
     assert [miss.to_json() for miss in scored(reader, "bids.jsonl").misses] == []
 
 
-@pytest.mark.parametrize("name", ["bakery-dev.jsonl", "reading-probes.jsonl"])
+@pytest.mark.parametrize("name", sorted(path.name for path in DATA.glob("*.jsonl")))
 def test_the_sets_that_the_rules_were_tuned_on(reader, name):
     evaluation = scored(reader, name)
     # Not all, because a few rest on the classifier and may change when it is retrained.

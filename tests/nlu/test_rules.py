@@ -37,6 +37,7 @@ EFFECTS = {
     **dict.fromkeys(["notice", "greeting"], is_type(BidType.INFORMATION)),
     **dict.fromkeys(["priced", "proposed", "limit", "agreed", "total"], has_price(PriceRole.PROPOSED)),
     **{role.value: has_price(role) for role in PriceRole},
+    "side_cost": has_price(PriceRole.QUOTED),
     "scorned": has_price(PriceRole.REFUSED),
     "accepting": lambda reading: reading.hedged,
     "removed": lambda reading: any(good.negated for good in reading.goods),
