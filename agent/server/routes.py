@@ -41,6 +41,13 @@ async def _body() -> Json:
 def round_routes(host: Host) -> Blueprint:
     routes = Blueprint("round", __name__)
 
+    @routes.after_request
+    async def hang_up(response: Response) -> Response:
+        # Hypercorn would hold each socket for 5 s after the caller has left, and a call that reused one just
+        # as it closed would be lost, since the orchestrator never tries again.
+        response.headers["Connection"] = "close"
+        return response
+
     @routes.post("/setUtility")
     async def set_utility() -> Response:
         if not (body := await _body()):

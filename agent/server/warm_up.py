@@ -19,7 +19,6 @@ def load_warm_reader(model: Path | None) -> "Reader":
     # The model lives for ever, and each full collection that walked it would stall play for 100 ms.
     gc.collect()
     gc.freeze()
-    gc.collect()  # or Python, still counting the frozen objects, lets finished rounds pile up
     return reader
 
 

@@ -47,6 +47,11 @@ async def test_a_round_ends_when_its_time_runs_out(client):
     assert await call(client, "/receiveMessage", GREETING) == {"status": "Failed; round not active"}
 
 
+async def test_the_orchestrators_connections_are_not_left_open(client):
+    assert (await client.post("/startRound")).headers["Connection"] == "close"
+    assert "Connection" not in (await client.get("/health")).headers
+
+
 async def test_no_body(client):
     failed = {"status": "Failed; no message body"}
     assert await call(client, "/setUtility") == {**failed, "utility": None}
