@@ -34,6 +34,18 @@ def nearest(
     return min(ranked)[-1] if ranked else None
 
 
+# What is meant inside an order: "three uh eggs", "two n a half".
+_AMID_AMOUNTS: dict[str, list[str]] = {
+    "n": ["and"],
+    "uh": [],
+    "um": [],
+    "er": [],
+    "erm": [],
+    "uhh": [],
+    "umm": [],
+}
+
+
 class Speller:
     def __init__(self, stock: Stock) -> None:
         self._stock = stock
@@ -60,6 +72,9 @@ class Speller:
         settled, repairs = self._settled, 0
         for token in tokens:
             word = token.tag
+            if word in _AMID_AMOUNTS and mended and self._is_part_of_amount(mended[-1]):
+                mended += _pieces(token, spoken) if (spoken := _AMID_AMOUNTS[word]) else []
+                continue
             if word in settled or not word[0].islower():
                 mended.append(token)
                 continue
@@ -72,6 +87,9 @@ class Speller:
             mended += _pieces(token, words)
         self._mend_homophones(mended)
         return mended
+
+    def _is_part_of_amount(self, token: Token) -> bool:
+        return token.tag == "DIGITS" or token.tag in self._countable
 
     def _expand(self, word: str) -> list[str] | None:
         if "'" in word or word in BARE_CONTRACTIONS:

@@ -218,3 +218,19 @@ def test_threads_can_share_a_reader(reader):
 def test_the_wire_shapes_load_without_spacy():
     code = "import sys, nlu.wire, nlu.catalogue, nlu.errors; sys.exit('spacy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=DATA.parents[1], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "quantity"),
+    [
+        ("2 um cups of er milk", "BuyRequest", {"milk": 2}),
+        ("one n a half cups of sugar", "BuyRequest", {"sugar": 1.5}),
+        ("Your price is anything but fair", "RejectOffer", {}),
+        ("I agree, the queue outside is endless", "Information", {}),
+        ("I agree, the price is fair", "AcceptOffer", {}),
+        ("I never said $12", "RejectOffer", {}),
+    ],
+)
+def test_fillers_and_remarks_that_only_sound_like_a_yes(reader, text, kind, quantity):
+    bid = reader.read(text).bid
+    assert (bid.type, bid.quantity, bid.price) == (kind, quantity, None)
