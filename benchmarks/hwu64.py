@@ -19,10 +19,10 @@ from typing import Annotated
 import typer
 
 from agent.cli.common import fail
+from nlu.errors import SourceError
 from nlu.reader import Reader
+from nlu.textfiles import read_text
 from nlu.wire import CONFIDENCE_FLOOR
-from training.errors import SourceError
-from training.textfiles import read_text
 
 WATSON = {"small": 0.776, "large": 0.855}
 WITHOUT_ENCODER = {"small": 0.68, "large": 0.79}

@@ -1,5 +1,7 @@
 """Errors that name a mistake in what the reader was given."""
 
+from pathlib import Path
+
 
 class ModelError(Exception):
     """A model folder is missing, damaged or of a format that this release cannot load."""
@@ -11,3 +13,17 @@ class TextTooLongError(ValueError):
 
 class PatternError(Exception):
     """A pattern file has a mistake. The message names the file and the line."""
+
+
+class SourceError(Exception):
+    """A file that cannot be used, with the line at fault where there is one."""
+
+    def __init__(self, path: Path | str, problem: str, line: int | None = None) -> None:
+        super().__init__(path, problem, line)
+        self.path = path
+        self.problem = problem
+        self.line = line
+
+    def __str__(self) -> str:
+        place = self.path if self.line is None else f"{self.path}, line {self.line}"
+        return f"{place}: {self.problem}"

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from nlu.catalogue import Catalogue, Good
+from nlu.errors import SourceError
 from nlu.reading import MAX_AMOUNT, MAX_TEXT_LENGTH, BidType
-from training.errors import SourceError
 from training.jsonfiles import Located, read_documents, validated
 
 OTHER = "Other"

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nlu.catalogue import Catalogue
+from nlu.errors import SourceError
 from nlu.lexicon import Lexicon
 from nlu.reading import MAX_TEXT_LENGTH
-from training.errors import SourceError
-from training.textfiles import read_text, tidy
+from nlu.textfiles import read_text, tidy
 
 # Watson's own rule for the name of an intent or entity.
 NAME = re.compile(r"\w[\w.-]{0,127}")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nlu.encoder import NETWORK_FILES, POOLING_FILE, TOKENIZER_FILE, Encoder, require_semantic_extra
 from nlu.errors import ModelError
-from training.textfiles import is_folder
+from nlu.textfiles import is_folder
 
 SUGGESTED_ENCODER = "Xenova/all-MiniLM-L6-v2"
 

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError, model_validator
 
-from training.errors import SourceError
-from training.textfiles import read_text
+from nlu.errors import SourceError
+from nlu.textfiles import read_text
 
 _BETWEEN_DOCUMENTS = re.compile(r"[\s,]*")
 

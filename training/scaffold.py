@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
+from nlu.errors import SourceError
 from nlu.lexicon import DEFAULT_PATTERNS
-from training.errors import SourceError
 from training.sources import CORPUS, SETTINGS_FILE, SOURCES_FORMAT
 
 _SETTINGS = f"""\

@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nlu.classifier import NOT_UNDERSTOOD
-from nlu.errors import PatternError
+from nlu.errors import PatternError, SourceError
 from nlu.lexicon import Lexicon, load_lexicon, load_pattern_file
+from nlu.textfiles import is_folder, read_text
 from training.corrections import read_corrections
-from training.errors import SourceError
 from training.examples import Example, Material, read_sentences
-from training.textfiles import is_folder, read_text
 from training.watson.references import References
 from training.watson.skill import read_skill
 from training.watson.tables import read_table

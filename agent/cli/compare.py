@@ -36,12 +36,11 @@ def compare(
     """Compare a model's readings with recorded Watson output."""
     from rich.console import Console
 
-    from nlu.errors import ModelError
+    from nlu.errors import ModelError, SourceError
     from training.compare import wording
     from training.compare.agreement import FIXTURES, compare_recordings
     from training.compare.console import print_comparison
     from training.compare.page import write_page
-    from training.errors import SourceError
     from training.watson.recordings import read_recordings
 
     try:

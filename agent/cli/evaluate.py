@@ -19,8 +19,8 @@ def evaluate(
     """Score the reader on messages whose right bids are known."""
     from rich.console import Console
 
+    from nlu.errors import SourceError
     from training.cases import read_cases
-    from training.errors import SourceError
     from training.evaluation import evaluate_cases
     from training.evaluation_report import show_evaluation
 

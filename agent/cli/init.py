@@ -10,7 +10,7 @@ from agent.cli.common import fail
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
     """Write an editable copy of the patterns and example sentences."""
-    from training.errors import SourceError
+    from nlu.errors import SourceError
     from training.scaffold import write_sources
 
     try:

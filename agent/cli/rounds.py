@@ -139,8 +139,8 @@ def _show_transcripts(found: list["PastRound"], as_json: bool) -> None:
 def _export(found: list["PastRound"], path: Path) -> None:
     """Messages already in the file keep the labels that the user gave them."""
     from agent.server.journal.history import unsure_cases
-    from training.errors import SourceError
-    from training.textfiles import read_text
+    from nlu.errors import SourceError
+    from nlu.textfiles import read_text
 
     try:
         saved = read_text(path) if path.exists() and path.stat().st_size else ""

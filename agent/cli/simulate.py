@@ -31,7 +31,7 @@ def simulate(
     from agent.simulation.plot import SIZE, draw_outcome
     from agent.simulation.report import print_report
     from agent.simulation.run import Simulation
-    from training.errors import SourceError
+    from nlu.errors import SourceError
 
     try:
         text = _read(scenario)
@@ -54,7 +54,7 @@ def simulate(
 
 def _read(scenario: str) -> str:
     from agent.simulation.loader import SHIPPED, shipped_text
-    from training.textfiles import read_text
+    from nlu.textfiles import read_text
 
     path = Path(scenario)
     is_name = scenario in SHIPPED or (scenario.isalpha() and len(scenario) < 80 and not path.exists())

@@ -39,9 +39,9 @@ def train(
     """Build a model from the shipped sources, your own, or a Watson skill."""
     from rich.console import Console
 
-    from nlu.errors import ModelError, PatternError
+    from nlu.errors import ModelError, PatternError, SourceError
     from training.build import train_model
-    from training.errors import SourceError, TrainingError
+    from training.errors import TrainingError
     from training.report import print_report, show_progress
 
     try:

@@ -4,8 +4,8 @@ import pytest
 from typer.testing import CliRunner
 
 from agent.cli import build_app
+from nlu.errors import SourceError
 from training.cases import read_cases
-from training.errors import SourceError
 from training.evaluation import Score, evaluate_cases
 
 OFFER = {

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from nlu.errors import SourceError
 from nlu.lexicon import load_lexicon
 from tests.training.samples import SKILL, run, write
-from training.errors import SourceError
 from training.sources import gather
 
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
+from nlu.errors import SourceError
 from training.compare import wording
 from training.compare.agreement import Comparison
-from training.errors import SourceError
 
 TEMPLATE = Path(__file__).parent / "page.html"
 

@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from nlu.errors import SourceError
 from nlu.lexicon import Lexicon, load_lexicon
-from training.errors import SourceError
+from nlu.textfiles import tidy
 from training.examples import NAME
-from training.textfiles import tidy
 
 BUILT_IN = ("sys-number", "sys-currency")
 

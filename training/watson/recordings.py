@@ -9,10 +9,10 @@ from typing import Any
 from pydantic import ConfigDict, Field
 from rapidfuzz.distance import Indel
 
+from nlu.errors import SourceError
 from nlu.reading import MAX_TEXT_LENGTH, Entity, Intent
-from training.errors import SourceError
+from nlu.textfiles import is_folder
 from training.jsonfiles import Located, read_documents, validated
-from training.textfiles import is_folder
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 

@@ -7,10 +7,10 @@ from typing import Any
 from pydantic import ConfigDict
 
 from nlu.classifier import NOT_UNDERSTOOD
-from training.errors import SourceError
+from nlu.errors import SourceError
+from nlu.textfiles import tidy
 from training.examples import Material, make_example
 from training.jsonfiles import Located, read_documents, validated
-from training.textfiles import tidy
 from training.watson.entities import EntityCollector
 
 # Keys that say nothing about how a skill reads or replies.

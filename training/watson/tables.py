@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from training.errors import SourceError
+from nlu.errors import SourceError
+from nlu.textfiles import read_text, tidy
 from training.examples import NAME, Material, make_example
-from training.textfiles import read_text, tidy
 from training.watson.entities import EntityCollector
 
 DELIMITERS = ",;\t|"

@@ -11,10 +11,10 @@ from platformdirs import user_data_path
 from agent.market.game import UNITS
 from agent.market.practice.errors import PracticeError
 from agent.seller.protocol import Message
+from nlu.errors import SourceError
 from nlu.reading import Bid, BidType
+from nlu.textfiles import read_text
 from nlu.wire import json_number
-from training.errors import SourceError
-from training.textfiles import read_text
 
 MAX_FILE_BYTES = 5_000_000
 _PRICED = (BidType.BUY_OFFER, BidType.SELL_OFFER)

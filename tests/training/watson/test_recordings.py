@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from nlu.errors import SourceError
 from tests.training.samples import SKILL, write
-from training.errors import SourceError
 from training.watson.recordings import read_recordings
 
 TEXT = "I want 3 eggs"

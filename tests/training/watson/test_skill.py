@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from nlu.errors import SourceError
 from tests.training.samples import SKILL, line_with, write
-from training.errors import SourceError
 from training.watson.entities import python_pattern
 from training.watson.references import References
 from training.watson.skill import read_skill

@@ -1,7 +1,7 @@
 import pytest
 
+from nlu.errors import SourceError
 from tests.training.samples import write
-from training.errors import SourceError
 from training.watson.tables import read_table
 
 INTENTS = [("hello", "greet"), ("good day, friend", "greet"), ("see you soon", "leave"), ("bye now", "leave")]

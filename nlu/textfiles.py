@@ -5,7 +5,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from training.errors import SourceError
+from nlu.errors import SourceError
 
 MAX_FILE_BYTES = 50_000_000
 

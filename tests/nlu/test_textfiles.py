@@ -2,9 +2,9 @@ import codecs
 
 import pytest
 
-from training import textfiles
-from training.errors import SourceError
-from training.textfiles import read_text, tidy
+from nlu import textfiles
+from nlu.errors import SourceError
+from nlu.textfiles import read_text, tidy
 
 TEXT = "café for €2\nI’ll take it\n"
 
