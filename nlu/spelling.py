@@ -56,7 +56,10 @@ class Speller:
             if short.lower() not in stock.good_words
         }
         self._settled = (_KNOWN | stock.words | own_words) - self._shorthand.keys() - BARE_CONTRACTIONS.keys()
-        self._targets = [word for word in (*self._settled, *BARE_CONTRACTIONS) if len(word) > 2]
+        # By first letter: a slip keeps that, or swaps it with the second.
+        self._targets: dict[str, list[str]] = {}
+        for word in (word for word in (*self._settled, *BARE_CONTRACTIONS) if len(word) > 2):
+            self._targets.setdefault(word[0], []).append(word)
         self._countable = NUMBER_WORDS | stock.good_words | stock.unit_words | stock.money_words | {"of"}
         self._kinds = (
             dict.fromkeys(stock.unit_words - _KNOWN - {"."}, "UNIT")
@@ -106,7 +109,8 @@ class Speller:
             return unglued
         # Only after an amount is a slip in the first letter likelier than another word.
         counted = bool(before) and (before[-1].tag in self._countable or before[-1].tag == "DIGITS")
-        match = nearest(word, self._targets, self._countable)
+        alike = [target for letter in word[:2] for target in self._targets.get(letter, ())]
+        match = nearest(word, alike, self._countable)
         if counted and match not in self._countable:
             match = nearest(word, self._stock.good_words, any_start=True) or match
         return (self._expand(match) or [match]) if match else [word]
