@@ -1,8 +1,11 @@
-"""Text files as people really save them."""
+"""Text files as people really save them, and their text as it is safe to show."""
 
 import codecs
+import json
+import os
 import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 from nlu.errors import SourceError
@@ -46,6 +49,27 @@ def read_text(path: Path) -> str:
         line = text.count("\n", 0, control.start()) + 1
         raise SourceError(path, "binary data where text should be; save the file as UTF-8 text", line)
     return text
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    """Replace a file, keeping its mode. A full disk or a crash leaves the old one whole. Raises OSError."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def printable(text: str, stand_in: str | None = None) -> str:
+    """Someone else's text for a terminal: each line break or control code is escaped, or is `stand_in`."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else stand_in or json.dumps(c)[1:-1] for c in text)
 
 
 def is_folder(path: Path) -> bool:

@@ -1,16 +1,14 @@
 """Users' text in a terminal, where it must not act as markup or as control codes."""
 
-import re
-
 from rich.console import Console
 from rich.text import Text
 
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from nlu.textfiles import printable
 
 
 def plain(text: str, style: str = "") -> Text:
     """One character for one, so that spans still fit."""
-    return Text(_CONTROL.sub(" ", text), style)
+    return Text("\n".join(printable(line, " ") for line in text.split("\n")), style)
 
 
 def say(console: Console, text: str, style: str = "") -> None:

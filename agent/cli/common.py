@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from nlu.textfiles import printable
+
 if TYPE_CHECKING:
     from nlu.reader import Reader
 
@@ -20,7 +22,7 @@ StrategyOption = Annotated[
 
 def fail(problem: object) -> NoReturn:
     """Stop over a mistake in the user's input, with no traceback."""
-    typer.echo(f"Error: {problem}", err=True)
+    typer.echo("\n".join(map(printable, f"Error: {problem}".split("\n"))), err=True)
     raise typer.Exit(2)
 
 

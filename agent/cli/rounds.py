@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from agent.cli.common import JsonOption, fail
+from nlu.errors import SourceError
+from nlu.textfiles import printable, read_text, write_lines
 
 if TYPE_CHECKING:
     from agent.server.journal.history import PastRound
@@ -96,8 +98,6 @@ def _show_list(found: list["PastRound"], as_json: bool) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from agent.server.logs import printable
-
     summaries = [_summary(past) for past in found]
     if as_json or not summaries:
         typer.echo(json.dumps(summaries, indent=2) if as_json else "No rounds have been journalled yet.")
@@ -114,7 +114,6 @@ def _show_list(found: list["PastRound"], as_json: bool) -> None:
 
 def _show_transcripts(found: list["PastRound"], as_json: bool) -> None:
     from agent.server.journal.history import transcript
-    from agent.server.logs import printable
 
     shown = [(_summary(past), past.row.created, transcript(past)) for past in found]
     if as_json:
@@ -139,8 +138,6 @@ def _show_transcripts(found: list["PastRound"], as_json: bool) -> None:
 def _export(found: list["PastRound"], path: Path) -> None:
     """Messages already in the file keep the labels that the user gave them."""
     from agent.server.journal.history import unsure_cases
-    from nlu.errors import SourceError
-    from nlu.textfiles import read_text
 
     try:
         saved = read_text(path) if path.exists() and path.stat().st_size else ""
@@ -150,9 +147,7 @@ def _export(found: list["PastRound"], path: Path) -> None:
             json.dumps(case, ensure_ascii=False) for case in unsure_cases(found) if case["text"] not in known
         ]
         if new:
-            draft = path.with_name(f"{path.name}.part")
-            draft.write_text("".join(f"{line}\n" for line in (*lines, *new)), encoding="utf-8")
-            draft.replace(path)
+            write_lines(path, [*lines, *new])
     except SourceError as error:
         fail(error)
     except OSError as error:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from agent.seller.memory import Terms
-from agent.seller.protocol import OfferType
+from agent.seller.protocol import OfferType, Reply, SellerBid
 
 REPLIES_KEPT = 6
 
@@ -31,6 +31,11 @@ class Sent:
     rival_lines: int = 0  # how many of the rival's offers and sales we had heard
     doubted: bool = False  # the relay ended in an error
     fate: Fate = Fate.UNKNOWN
+
+    @property
+    def reply(self) -> Reply:
+        bid = SellerBid(self.kind, self.terms.bundle, self.terms.price) if self.kind and self.terms else None
+        return Reply(self.reply_id, self.text, self.buyer, bid)
 
 
 @dataclass(slots=True)

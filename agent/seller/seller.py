@@ -93,6 +93,20 @@ class Seller:
         in_turn = self._turn is not None and sent is not None and sent.turn == self._memory.turn_number
         return in_turn and self.is_active(now)
 
+    def recent_replies(self) -> list[Reply]:
+        """The last few that went out, and every Accept whose fate is unknown, oldest first."""
+        return [sent.reply for sent in self.outbox.recent]
+
+    def reply_worded(self, text: str) -> Reply | None:
+        """The recent reply with these words: the oldest still in doubt, or else the newest."""
+        sent = self.outbox.find(text)
+        return sent.reply if sent else None
+
+    def is_settled(self, reply_id: int) -> bool:
+        """Whether a reply is known to be delivered or refused, or is too old to matter."""
+        sent = self.outbox.get(reply_id)
+        return sent is None or sent.fate in (Fate.DELIVERED, Fate.REFUSED)
+
     def takings(self) -> Takings:
         sales = [terms_of(sale) for sale in self._ledger.sales]
         cost = sum((self.stock.cost_of(sale.bundle) for sale in sales), Decimal(0))

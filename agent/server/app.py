@@ -7,8 +7,9 @@ from agent.server import limits
 from agent.server.errors import RequestError
 from agent.server.guard import Guard
 from agent.server.host import Host
-from agent.server.logs import log, printable
+from agent.server.logs import log
 from agent.server.routes import inspection_routes, json_response, round_routes
+from nlu.textfiles import printable
 
 BODY_SECONDS = 10
 

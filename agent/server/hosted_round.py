@@ -4,15 +4,14 @@ import asyncio
 import json
 from typing import TYPE_CHECKING
 
-from agent.seller.outbox import Fate, Sent
-from agent.seller.protocol import Message, OfferType, Reply, SellerBid, Stock
+from agent.seller.protocol import Message, OfferType, Reply, Stock
 from agent.seller.turns import CURRENT_WINDOW, WINDOW_2020
 from agent.server import clock, limits
 from agent.server.envelope import envelope, wire_bid
 from agent.server.errors import RequestError
 from agent.server.journal.store import MessageRow, RoundRow
 from agent.server.journal.writer import Journal
-from agent.server.logs import log, printable, summarise
+from agent.server.logs import log, summarise
 from agent.server.relay import Outcome, Relay
 from agent.server.round_record import Record, from_row, live_until, to_rows
 from agent.server.settings import Settings
@@ -20,6 +19,7 @@ from agent.server.wire import ChatMessage, Json, Rejection, Utility, checked
 from nlu import wire as nlu_wire
 from nlu.catalogue import Catalogue
 from nlu.reading import Bid, BidType, Reading
+from nlu.textfiles import printable
 
 if TYPE_CHECKING:
     from agent.seller.seller import Seller
@@ -142,8 +142,8 @@ class HostedRound:
 
     def hear_echo(self, message: Message, body: Json) -> None:
         is_news = self.record.arrivals.is_first_copy(body)
-        if is_news and self.seller and (sent := self.seller.outbox.find(message.text)):
-            self._delivered(self.seller, sent)
+        if is_news and self.seller and (reply := self.seller.reply_worded(message.text)):
+            self._delivered(self.seller, reply)
 
     def hear(self, message: Message, at: float, reader: "Reader") -> None:
         try:
@@ -162,9 +162,7 @@ class HostedRound:
         ours = self.seller and rejection.speaker in (None, self.record.name)
         if not (self.seller and ours and self.record.arrivals.is_first_copy({**body, "rationale": None})):
             return
-        if sent := self.seller.outbox.find(rejection.text or "") or self._sent_with_bid(
-            self.seller, rejection
-        ):
+        if sent := self.seller.reply_worded(rejection.text or "") or _reply_with_bid(self.seller, rejection):
             rationale = rejection.rationale or "no reason given"
             self.note(f"refused ({rationale}): {sent.text}")
             self._record_own("refused", sent.text, None, rationale)
@@ -201,16 +199,6 @@ class HostedRound:
             MessageRow(record.id, clock.now(), event, record.name, "seller", text, saved_bid, note)
         )
 
-    def _sent_with_bid(self, seller: "Seller", rejection: Rejection) -> Sent | None:
-        for sent in reversed(seller.outbox.recent):
-            if sent.kind and sent.terms and rejection.bid:
-                bid = wire_bid(
-                    SellerBid(sent.kind, sent.terms.bundle, sent.terms.price), seller.stock.currency
-                )
-                if bid == rejection.bid:
-                    return sent
-        return None
-
     def _changed(self) -> None:
         self._schedule()
         if self._save_timer is None:
@@ -242,8 +230,8 @@ class HostedRound:
             outcome, problem = await Relay(self._settings.orchestrator).send(message)
         else:
             outcome, problem = Outcome.NOT_SENT, "the conversation has moved on"
-        if outcome is Outcome.DELIVERED and (sent := seller.outbox.get(reply.reply_id)):
-            self._delivered(seller, sent)
+        if outcome is Outcome.DELIVERED:
+            self._delivered(seller, reply)
         elif outcome is Outcome.NOT_SENT:
             self.note(f"not sent: {problem}")
             self._record_own("refused", reply.text, None, problem)
@@ -254,10 +242,17 @@ class HostedRound:
             seller.doubt(reply.reply_id)
             self._changed()
 
-    def _delivered(self, seller: "Seller", sent: Sent) -> None:
-        if sent.fate in (Fate.UNKNOWN, Fate.ASSUMED):
-            seller.delivered(sent.reply_id, clock.now())
+    def _delivered(self, seller: "Seller", reply: Reply) -> None:
+        if not seller.is_settled(reply.reply_id):
+            seller.delivered(reply.reply_id, clock.now())
             # An offer needs no second write: after a restart, one that was never refused counts as heard.
-            if sent.deal_id:
+            if reply.bid and reply.bid.type is OfferType.ACCEPT:
                 self.note(f"sold   profit so far {seller.takings().profit:.2f}")
                 self.save()
+
+
+def _reply_with_bid(seller: "Seller", rejection: Rejection) -> Reply | None:
+    for reply in reversed(seller.recent_replies()):
+        if reply.bid and wire_bid(reply.bid, seller.stock.currency) == rejection.bid:
+            return reply
+    return None

@@ -1,6 +1,5 @@
 """The console log: one line for each thing heard, read and said."""
 
-import json
 import logging
 import sys
 
@@ -18,13 +17,6 @@ def start_logging() -> None:
         handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
         ours.addHandler(handler)
         ours.setLevel(logging.INFO)
-
-
-def printable(text: str) -> str:
-    """Someone else's text, with no line break or terminal code left in it."""
-    return (
-        text if text.isprintable() else "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
-    )
 
 
 def summarise(bid: Bid) -> str:

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 from agent.seller.strategy import Strategy
 from agent.server import limits
 from agent.server.errors import StartupError
+from nlu.errors import SourceError
+from nlu.textfiles import read_text
 
 SETTINGS_FILE = Path("appSettings.json")
 
@@ -45,9 +47,9 @@ def load_settings(path: Path | None = None, **flags: Any) -> Settings:
 
 def _read_file(path: Path) -> dict[str, Any]:
     try:
-        saved = _decode(path.read_bytes())
-    except OSError as error:
-        raise StartupError(f"cannot read {path}: {error.strerror}") from None
+        saved = json.loads(read_text(path))
+    except SourceError as error:
+        raise StartupError(f"cannot read {error}") from None
     except json.JSONDecodeError as error:
         raise StartupError(f"{path}, line {error.lineno}: not valid JSON ({error.msg})") from None
     try:
@@ -81,13 +83,6 @@ def _port(table: object, key: str) -> int | None:
     if not str(value).strip().isdecimal() or not 0 < int(value) < 65536:
         raise TypeError(f"{key} must be a port number, not {value!r}")
     return int(value)
-
-
-def _decode(content: bytes) -> object:
-    try:
-        return json.loads(content)  # which knows UTF-8, UTF-16 and byte-order marks
-    except UnicodeDecodeError:
-        return json.loads(content.decode("cp1252", errors="replace"))
 
 
 def _checked_url(url: str) -> str:

@@ -13,7 +13,7 @@ from agent.market.practice.errors import PracticeError
 from agent.seller.protocol import Message
 from nlu.errors import SourceError
 from nlu.reading import Bid, BidType
-from nlu.textfiles import read_text
+from nlu.textfiles import read_text, write_lines
 from nlu.wire import json_number
 
 MAX_FILE_BYTES = 5_000_000
@@ -56,7 +56,7 @@ def save_correction(path: Path, message: Message, right: Bid) -> int:
     try:
         lines = [line for line in _read_lines(path) if not _is_case_for(line, message)]
         lines.append(json.dumps(case, ensure_ascii=False))
-        _replace(path.resolve(), "\n".join(lines) + "\n")
+        write_lines(path, lines)
     except OSError as error:
         raise PracticeError(f"Cannot save to {path}: {error.strerror}.") from error
     return sum(line.lstrip().startswith("{") for line in lines)
@@ -83,16 +83,3 @@ def _is_case_for(line: str, message: Message) -> bool:
         message.text,
         message.role,
     )
-
-
-def _replace(path: Path, text: str) -> None:
-    """A full disk or a crash leaves the old file whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_text(text, encoding="utf-8", newline="\n")
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

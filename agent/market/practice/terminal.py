@@ -14,6 +14,7 @@ from agent.market.practice.errors import PracticeError
 from agent.market.practice.round import OURS, RIVAL, PracticeRound, acceptance, terms_of
 from agent.market.referee import Line
 from agent.seller.phrasing import describe, in_general, money
+from nlu.textfiles import printable
 
 COLOURS = {OURS: "cyan", RIVAL: "magenta"}
 ENTITY_COLOURS = {"good": "green", "sys-number": "blue", "sys-currency": "yellow", "avatarName": "magenta"}
@@ -82,7 +83,7 @@ class Terminal:
         except UnicodeDecodeError as error:
             raise PracticeError(f"That was not {error.encoding} text.") from None
         if not sys.stdin.isatty():  # nothing has echoed it
-            self._print("".join(filter(str.isprintable, text)))
+            self._print(printable(text, " "))
         return text
 
     def _command(self, command: str, name: str = "", *_: str) -> None:
