@@ -18,7 +18,7 @@ from agent.seller.memory import Memory, Terms
 from agent.seller.move import Context, Move, Want
 from agent.seller.outbox import Fate, Outbox, Sent
 from agent.seller.pricing import Pricer
-from agent.seller.protocol import Message, OfferType, Reply, Stock
+from agent.seller.protocol import Message, OfferType, Reply, SellerBid, Stock
 from agent.seller.rival import hear_rival
 from agent.seller.shopkeeper import Shopkeeper
 from agent.seller.strategy import Strategy
@@ -92,6 +92,12 @@ class Seller:
         sent = self.outbox.get(reply_id)
         in_turn = self._turn is not None and sent is not None and sent.turn == self._memory.turn_number
         return in_turn and self.is_active(now)
+
+    def standing_offer(self, buyer: str, now: float) -> SellerBid | None:
+        """The offer that a yes from this buyer would close now."""
+        self._ledger.advance(now)
+        terms = self._ledger.standing_offer(buyer)
+        return SellerBid(OfferType.SELL_OFFER, terms.bundle, terms.price) if terms else None
 
     def recent_replies(self) -> list[Reply]:
         """The last few that went out, and every Accept whose fate is unknown, oldest first."""

@@ -142,3 +142,9 @@ def test_an_idle_offer_times_out_and_is_made_again(shop):
     shop.ask("4 eggs please")
     shop.now += 310
     assert kind(shop.ask("I accept")) == "SellOffer"
+
+
+def test_the_standing_offer_is_the_one_that_a_yes_would_close(shop):
+    offer = shop.ask("4 eggs please").bid
+    assert shop.seller.standing_offer("Human", shop.now) == offer
+    assert shop.seller.standing_offer("Human", shop.now + 310) is None
