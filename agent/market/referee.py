@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING
 
 from agent.market.game import BUYER, CATALOGUE, Setup
 from agent.market.ledger import Ledger
-from agent.market.turns import DECLINED, OVER_BUDGET, UNPROMPTED, Rules, Turn, addressee_of, bid_faults
+from agent.market.turns import (
+    DECLINED,
+    LAPSED,
+    OVER_BUDGET,
+    UNPROMPTED,
+    Rules,
+    Turn,
+    addressee_of,
+    bid_faults,
+)
 from agent.seller.protocol import Message, OfferType, Participant, Reply, SellerBid
 from nlu.reading import Reading
 
@@ -123,6 +132,8 @@ class Referee:
         if self.ended:
             return
         self.ended = True
+        for held in self.confirmations.values():
+            self._refuse(held.seller, held.reply, LAPSED)
         self._in_transit.clear()
         self.confirmations.clear()
         for seller in self._sellers.values():

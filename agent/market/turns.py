@@ -19,6 +19,8 @@ DECLINED = "User rejected bid offer"
 NO_ITEMS = "no items included in bid offer"
 # The real orchestrator crashes here and gives no rationale.
 UNPROMPTED = "Seller spoke before the buyer"
+# Also ours: an Accept that still waited for the buyer's answer when the round ended.
+LAPSED = "Round ended before confirmation"
 
 MAX_WORDS = 100
 FIRST_RIGHT_SECONDS = 2.0

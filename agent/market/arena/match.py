@@ -10,7 +10,7 @@ from agent.market.baking import best_bake
 from agent.market.buyers.buyer import Buyer
 from agent.market.game import SELLERS, Setup
 from agent.market.referee import Line, Referee
-from agent.market.turns import DECLINED, NO_ITEMS, OVER_BUDGET, Rules
+from agent.market.turns import DECLINED, LAPSED, NO_ITEMS, OVER_BUDGET, Rules
 from agent.seller.protocol import OfferType, Participant, SellerBid
 
 if TYPE_CHECKING:
@@ -126,4 +126,4 @@ class Match:
         return [Fault.BELOW_COST] if bid.price < self._setup.stocks[seller].cost_of(bid.quantity) else []
 
 
-_REFUSALS = {OVER_BUDGET: Fault.BUDGET_REFUSAL, NO_ITEMS: Fault.EMPTY_BID, DECLINED: None}
+_REFUSALS = {OVER_BUDGET: Fault.BUDGET_REFUSAL, NO_ITEMS: Fault.EMPTY_BID, DECLINED: None, LAPSED: None}

@@ -104,6 +104,7 @@ def test_the_end_cancels_an_open_deal(reader):
     watson.plan(0.1, "Deal.", accept(3, egg=2))
     referee.advance(1000)
     assert (referee.now, referee.confirmations, referee.ledger.sales) == (60, {}, [])
+    assert referee.lines[-1].refusal == "Round ended before confirmation"
     assert watson.told("end") == celia.told("end") == [60]
     with pytest.raises(ValueError, match="over"):
         referee.say("Hello?")
