@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from agent.market.arena.report import Report
     from agent.market.arena.schedule import Plan
 
-SELLERS_HELP = "ours, sample, fixed or undercutter"
+SELLERS_HELP = "ours, sample, fixed, undercutter or a strategy's MODULE:CLASS"
 
 
 def arena(
@@ -34,7 +34,9 @@ def arena(
     buyer: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAMES", help="shopper, haggler, impatient, loyal, bluffer or planner. Default: all."
+            metavar="NAMES",
+            help="Buyers by name, or whole parts: classic, tuning, held-out or population. "
+            "Default: classic,tuning.",
         ),
     ] = None,
     rounds: Annotated[int, typer.Option(max=10_000, help="For each pairing; an even number.")] = 20,
@@ -55,33 +57,37 @@ def arena(
         Path | None, typer.Option(metavar="FILE", help="Save a chart: .png, .svg or .pdf.")
     ] = None,
     model: ModelOption = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a row for each round to DIR/arena.csv.")
+    ] = None,
 ) -> None:
     """Play seeded rounds against simulated buyers and rivals, and compare profits."""
     from rich.console import Console
 
     from agent.market.arena import display
     from agent.market.arena.schedule import Plan
-    from agent.market.buyers.kinds import BUYERS
+    from agent.market.buyers.kinds import buyers_named
     from agent.market.policies import POLICY_NAMES, Policy
     from agent.plotting import PlotError, new_figure, save_figure
     from agent.seller.strategy import StrategyError, load_strategy
 
-    if transcript is not None and (as_json or plot):
-        fail("--transcript prints one round, and cannot go with --json or --plot")
+    if transcript is not None and (as_json or plot or csv):
+        fail("--transcript prints one round, and cannot go with --json, --plot or --csv")
     try:
         plan = Plan(
-            Policy(seller, strategy, polite),
-            tuple(Policy(name) for name in _names(baseline, "sample", "undercutter") if name != "none"),
-            tuple(Policy(name) for name in _names(rival, *POLICY_NAMES)),
-            _names(buyer, *BUYERS),
+            Policy.named(seller, strategy, polite),
+            tuple(Policy.named(name) for name in _names(baseline, "sample", "undercutter") if name != "none"),
+            tuple(map(Policy.named, _names(rival, *POLICY_NAMES))),
+            buyers_named(_names(buyer, "classic", "tuning")),
             rounds,
             seed,
             duration,
             rules,
             model,
         )
-        if strategy:
-            load_strategy(strategy)
+        for policy in (*plan.sellers, *plan.rivals):
+            if policy.strategy:
+                load_strategy(policy.strategy)
         figure = new_figure(plot, 2 + 2.6 * len(plan.rivals), 2 + 0.5 * len(plan.buyers)) if plot else None
     except (ValueError, StrategyError, PlotError) as error:
         fail(error)
@@ -89,7 +95,7 @@ def arena(
     if transcript is not None:
         _print_round(plan, transcript.capitalize())
         return
-    report = _play(plan, jobs)
+    report = _play(plan, jobs, csv)
     if as_json:
         typer.echo(json.dumps(report.to_json(), indent=2))
     else:
@@ -105,18 +111,21 @@ def arena(
 
 def _names(given: list[str] | None, *default: str) -> tuple[str, ...]:
     """An option may be repeated, or hold several names between commas."""
-    names = [name.strip().lower() for option in given or default for name in option.split(",")]
-    return tuple(dict.fromkeys(names))
+    names = [name.strip() for option in given or default for name in option.split(",")]
+    return tuple(dict.fromkeys(name if ":" in name else name.lower() for name in names))
 
 
-def _play(plan: "Plan", jobs: int | None) -> "Report":
+def _play(plan: "Plan", jobs: int | None, csv: Path | None) -> "Report":
     from concurrent.futures import BrokenExecutor
+    from contextlib import nullcontext
 
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
+    from agent.market.arena import table
     from agent.market.arena.report import summarise
     from agent.market.arena.schedule import run
+    from agent.tables import TableError, open_table
     from nlu.errors import ModelError
 
     console = Console(stderr=True)
@@ -124,8 +133,12 @@ def _play(plan: "Plan", jobs: int | None) -> "Report":
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Rounds", total=plan.total_rounds)
         try:
-            return summarise(plan, run(plan, jobs=jobs, progress=lambda rounds: bar.advance(task, rounds)))
-        except ModelError as error:
+            with open_table(csv / table.FILE_NAME, table.COLUMNS) if csv else nullcontext() as add_rows:
+                results = run(plan, jobs=jobs, progress=lambda rounds: bar.advance(task, rounds))
+                if add_rows:
+                    add_rows(table.rows(plan, results))
+            return summarise(plan, results)
+        except (ModelError, TableError) as error:
             fail(error)
         except BrokenExecutor:
             fail("a worker process died, perhaps for lack of memory: try fewer with --jobs")

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from random import Random
 
-from agent.seller.protocol import Stock
+from agent.seller.protocol import Bundle, Stock
 from agent.seller.recipes import RECIPES
 
 BUYER = "Human"
 SELLERS = ("Watson", "Celia")
 BUDGET = Decimal(50)
 CENT = Decimal("0.01")
+MOST_UNITS = 250  # of one good: what the whole budget buys at the lowest cost
 
 # Each good's unit, and the range of a seller's cost in cents.
 GOODS = {
@@ -69,6 +70,10 @@ def draw_setup(seed: int) -> Setup:
 
 def other_seller(name: str) -> str:
     return SELLERS[1 - SELLERS.index(name)]
+
+
+def combined(first: Bundle, second: Bundle) -> Bundle:
+    return {good: first.get(good, Decimal(0)) + second.get(good, 0) for good in {**first, **second}}
 
 
 def to_cents(value: float | Decimal) -> Decimal:

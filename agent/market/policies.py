@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 from agent.market.rivals import FixedMarkupSeller, SampleSeller, Undercutter
 from agent.market.turns import Rules
@@ -30,6 +31,15 @@ class Policy:
             raise ValueError(f"there is no seller called {self.name!r}: choose {', '.join(POLICY_NAMES)}")
         if self.name != "ours" and (self.strategy or self.polite):
             raise ValueError(f"--strategy and --polite apply to our seller, not to {self.name}")
+
+    @classmethod
+    def named(cls, spec: str, strategy: str | None = None, polite: bool = False) -> Self:
+        """A seller as a user writes it: a name, or `module:Class` for our seller with that strategy."""
+        if ":" not in spec:
+            return cls(spec.lower(), strategy, polite)
+        if strategy:
+            raise ValueError(f"{spec} names a strategy already, so leave out --strategy")
+        return cls("ours", spec, polite)
 
     @property
     def label(self) -> str:

@@ -34,6 +34,9 @@ def tables(report: Report) -> Iterator[RenderableType]:
     for baseline, comparisons in groupby(report.comparisons, lambda each: each.baseline):
         yield Text(f"{report.seller} against {baseline} in the same seat", "bold")
         yield _comparisons(list(comparisons))
+    if report.worst_groups:
+        yield Text(f"{report.seller}: the mean over all buyers, and the worst group", "bold")
+        yield _worst_groups(report)
     yield Text(f"Audit of {report.rows[-1].rounds:,} rounds each", "bold")
     yield _audit(report)
     for example in report.examples:
@@ -54,7 +57,7 @@ def _table(labels: list[str], figures: list[str]) -> Table:
 
 def _add(table: Table, row: Row | Comparison, *cells: str | Text) -> None:
     total = row.buyer == ALL
-    table.add_row(row.rival, row.buyer, *cells, style="bold" if total else None, end_section=total)
+    table.add_row(Text(row.rival), row.buyer, *cells, style="bold" if total else None, end_section=total)
 
 
 def _pairings(report: Report) -> Table:
@@ -83,6 +86,15 @@ def _comparisons(comparisons: list[Comparison]) -> Table:
         colour = "green" if (gap.low or 0) > 0 else "red" if (gap.high or 0) < 0 else ""
         profits = f"{each.profit:.2f}", f"{each.baseline_profit:.2f}"
         _add(table, each, *profits, Text(_interval(gap, "+"), colour), _interval(each.ratio))
+    return table
+
+
+def _worst_groups(report: Report) -> Table:
+    table = _table(["Figure", "Rival"], ["Mean", "Worst", "Group"])
+    for each in report.worst_groups:
+        figure = f"Ratio to {each.baseline}" if each.baseline else "Profit"
+        cells = Text(figure), Text(each.rival), _interval(each.mean), _interval(each.worst), each.buyer
+        table.add_row(*cells, style="bold" if each.rival == ALL else None, end_section=each.rival == ALL)
     return table
 
 

@@ -1,7 +1,7 @@
 """The arena's results, summarised for each pairing and against each baseline."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from statistics import fmean
 from typing import Any
 
@@ -48,6 +48,20 @@ class Comparison:
 
 
 @dataclass(frozen=True, slots=True)
+class WorstGroup:
+    """The mean over all buyers, beside the buyer with whom the seller does worst.
+
+    The figures are ratios to the baseline's profit, or the seller's own profit when `baseline` is None.
+    """
+
+    baseline: str | None
+    rival: str
+    mean: Estimate
+    buyer: str
+    worst: Estimate
+
+
+@dataclass(frozen=True, slots=True)
 class Example:
     """The first round in which the seller under test made one kind of fault."""
 
@@ -69,6 +83,7 @@ class Report:
     comparisons: list[Comparison]
     examples: list[Example]
     warnings: dict[str, int]  # the commonest, and how often each was logged
+    worst_groups: list[WorstGroup] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **asdict(self)}
@@ -110,7 +125,23 @@ def summarise(plan: Plan, results: Results) -> Report:
         comparisons,
         list(examples.values()),
         dict(warnings.most_common(5)),
+        _worst_groups([row for row in rows if row.seller == plan.seller.label], comparisons),
     )
+
+
+def _worst_groups(rows: list[Row], comparisons: list[Comparison]) -> list[WorstGroup]:
+    figures: dict[tuple[str | None, str], dict[str, Estimate]] = defaultdict(dict)
+    for row in rows:
+        figures[None, row.rival][row.buyer] = row.profit
+    for each in comparisons:
+        if each.ratio:
+            figures[each.baseline, each.rival][each.buyer] = each.ratio
+    worst = []
+    for (baseline, rival), by_buyer in figures.items():
+        if mean := by_buyer.pop(ALL, None):
+            buyer, figure = min(by_buyer.items(), key=lambda item: item[1].value)
+            worst.append(WorstGroup(baseline, rival, mean, buyer, figure))
+    return worst
 
 
 def _with_all(names: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from agent.market.arena.match import Match, Outcome
-from agent.market.buyers.kinds import BUYERS
+from agent.market.buyers.kinds import BUYER_NAMES, PARTS, buyers_named, draw_buyer
 from agent.market.game import SELLERS, draw_setup, other_seller
 from agent.market.policies import POLICY_NAMES, Policy
 from agent.market.turns import Rules
@@ -49,7 +49,7 @@ class Plan:
     seller: Policy = Policy()  # noqa: RUF009 (frozen)
     baselines: tuple[Policy, ...] = (Policy("sample"), Policy("undercutter"))
     rivals: tuple[Policy, ...] = tuple(map(Policy, POLICY_NAMES))
-    buyers: tuple[str, ...] = tuple(BUYERS)
+    buyers: tuple[str, ...] = buyers_named(("classic", "tuning"))
     rounds: int = 20
     first_seed: int = 0
     duration: float = 600
@@ -57,8 +57,9 @@ class Plan:
     model: Path | None = None
 
     def __post_init__(self) -> None:
-        if unknown := [buyer for buyer in self.buyers if buyer not in BUYERS]:
-            raise ValueError(f"there is no buyer called {unknown[0]!r}: choose {', '.join(BUYERS)}")
+        if unknown := [buyer for buyer in self.buyers if buyer not in BUYER_NAMES]:
+            choices = f"{', '.join(BUYER_NAMES)}, or a whole part: {', '.join(PARTS)}"
+            raise ValueError(f"there is no buyer called {unknown[0]!r}: choose {choices}")
         if self.rounds < 2 or self.rounds % 2:
             raise ValueError(f"rounds are played in pairs, so {self.rounds} must be even and at least 2")
         if not self.rivals or not self.buyers:
@@ -84,7 +85,7 @@ class Plan:
         setup = draw_setup(seed)
         policies = {seat: pairing.seller, other_seller(seat): pairing.rival}
         sellers = {name: policies[name].seat(name, setup.stocks[name], seed, self.rules) for name in SELLERS}
-        buyer = BUYERS[pairing.buyer](setup.tastes, seed)
+        buyer = draw_buyer(pairing.buyer, setup.tastes, seed, reader)
         return Match(reader, setup, sellers, buyer, duration=self.duration, rules=self.rules, seed=seed)
 
 

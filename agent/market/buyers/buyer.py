@@ -29,6 +29,7 @@ class Buyer:
     FIRST_OFFER_QUANTILES = (0.1, 0.9)
     RAISE_QUANTILES = (0.1, 0.9)
     PRICES_NAMED: tuple[int, ...] = (1, 1, 2, 2, 3)
+    FAILURES = MAX_FAILURES
 
     def __init__(self, tastes: Tastes, seed: int) -> None:
         self.budget = BUDGET
@@ -52,7 +53,7 @@ class Buyer:
     def shop(self) -> Talk:
         if self._rng.random() < 0.2:
             yield self._voice.say("greet", None)
-        while self._failures < MAX_FAILURES and (wish := self._next_wish()):
+        while self._failures < self.FAILURES and (wish := self._next_wish()):
             self._wanted, self._bought = wish.bundle, False
             self._quotes.clear()
             self._consents.clear()
@@ -220,8 +221,11 @@ class Buyer:
 
     def _best(self) -> Terms | None:
         """The offer with most worth for the money, among those within budget if there are any."""
-        useful = [quote for quote in self._quotes.values() if self._planner.worth(quote.bundle) > 0]
-        return max(useful, key=lambda quote: (quote.price <= self.budget, self._appeal(quote)), default=None)
+        quotes = self._open_quotes()
+        return max(quotes, key=lambda quote: (quote.price <= self.budget, self._appeal(quote)), default=None)
+
+    def _open_quotes(self) -> list[Terms]:
+        return [quote for quote in self._quotes.values() if self._planner.worth(quote.bundle) > 0]
 
     def _appeal(self, quote: Terms) -> float:
         return self._planner.worth(quote.bundle) / float(quote.price)

@@ -1,14 +1,21 @@
-"""The six kinds of buyer."""
+"""The six classic kinds of buyer, and every buyer by name."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from agent.market.buyers import habits
 from agent.market.buyers.buyer import Buyer, Talk
+from agent.market.buyers.person import Person
 from agent.market.buyers.planning import Wish
+from agent.market.buyers.population import GROUPS, HELD_OUT, TUNING, draw_traits
 from agent.market.buyers.voice import name_goods
-from agent.market.game import SELLERS, other_seller
+from agent.market.game import SELLERS, Tastes, other_seller
 from agent.market.listening import Terms
+
+if TYPE_CHECKING:
+    from nlu.reader import Reader
 
 
 class Shopper(Buyer):
@@ -140,3 +147,25 @@ BUYERS: dict[str, type[Buyer]] = {
     "bluffer": Bluffer,
     "planner": RecipePlanner,
 }
+BUYER_NAMES = (*BUYERS, *GROUPS)
+PARTS = {
+    "classic": tuple(BUYERS),
+    "tuning": tuple(TUNING),
+    "held-out": tuple(HELD_OUT),
+    "population": tuple(GROUPS),
+}
+
+
+def buyers_named(names: Iterable[str]) -> tuple[str, ...]:
+    """The names, with each part replaced by its members."""
+    return tuple(dict.fromkeys(buyer for name in names for buyer in PARTS.get(name, (name,))))
+
+
+def part_of(name: str) -> str:
+    return next(part for part, members in PARTS.items() if name in members)
+
+
+def draw_buyer(name: str, tastes: Tastes, seed: int, reader: "Reader") -> Buyer:
+    if name in BUYERS:
+        return BUYERS[name](tastes, seed)
+    return Person(tastes, seed, draw_traits(name, seed), reader)

@@ -1,13 +1,17 @@
 """What a buyer asks for next, and what a bundle is worth to them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from random import Random
 
 from agent.market.baking import Bake, best_bake
-from agent.market.game import TYPICAL_STOCK, Tastes
+from agent.market.game import MOST_UNITS, TYPICAL_STOCK, Tastes, combined
 from agent.seller.protocol import Bundle
 from agent.seller.recipes import RECIPES, Recipe
+
+# Money that can buy nothing still counts for this share of its usual worth: nobody likes paying for padding.
+SMALL_CHANGE_SHARE = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +44,28 @@ class Planner:
         self._worths.clear()
 
     def worth(self, bundle: Bundle) -> float:
-        """How much `bundle` would add to the buyer's score."""
+        """How much `bundle` would add to the buyer's score. Nobody believes in an absurd amount."""
+        if any(amount > MOST_UNITS for amount in bundle.values()):
+            return 0.0
         key = frozenset(bundle.items())
         if key not in self._worths:
-            pantry = {**self._pantry, **{good: self._pantry.get(good, 0) + n for good, n in bundle.items()}}
+            pantry = combined(self._pantry, bundle)
             self._worths[key] = float(best_bake(pantry, self._tastes).value - self._bake.value)
         return self._worths[key]
+
+    def prospect(self, bundle: Bundle, money_left: float, rate: float) -> float:
+        """What the score would gain in the end from `bundle` and the money left after paying for it.
+
+        Money buys `rate` points a dollar while there is enough for another bake, and then only flavouring.
+        """
+        worth = self.worth(bundle)
+        one_more = min(self.expected_price(recipe.bundle(1)) for recipe in RECIPES.values())
+        if not worth or not 0 <= money_left < one_more:
+            return worth + rate * money_left
+        touches = self._touches(money_left, combined(self._pantry, bundle))
+        flavoured = max((self.worth(combined(bundle, touch)) for touch in touches), default=worth)
+        full = rate * money_left
+        return worth + min(full, max(flavoured - worth, SMALL_CHANGE_SHARE * full))
 
     def expected_price(self, bundle: Bundle) -> float:
         return self.markup * float(TYPICAL_STOCK.cost_of(bundle))
@@ -82,15 +102,18 @@ class Planner:
 
     def _finishing_touch(self, budget: float) -> Wish | None:
         """The flavouring that makes the best of the last few dollars."""
-        options = []
+        best = max(self._touches(budget, self._pantry), key=self.worth, default=None)
+        return Wish({}, best) if best and self.worth(best) > 0 else None
+
+    def _touches(self, budget: float, pantry: Bundle) -> Iterator[Bundle]:
+        """Of each flavouring, as much as `budget` buys and what is in `pantry` could use."""
+        counts = best_bake(pantry, self._tastes).counts
         for good in dict.fromkeys(good for recipe in RECIPES.values() for good in recipe.flavourings):
             useful = sum(
-                self._bake.counts[name] * recipe.flavourings[good].most
+                counts[name] * recipe.flavourings[good].most
                 for name, recipe in RECIPES.items()
                 if good in recipe.flavourings
             )
             affordable = int(budget / self.expected_price({good: Decimal(1)}))
-            if (amount := min(affordable, useful - int(self._pantry.get(good, 0)))) > 0:
-                options.append({good: Decimal(amount)})
-        best = max(options, key=self.worth, default=None)
-        return Wish({}, best) if best and self.worth(best) > 0 else None
+            if (amount := min(affordable, useful - int(pantry.get(good, 0)))) > 0:
+                yield {good: Decimal(amount)}

@@ -1,3 +1,4 @@
+import csv
 import json
 from statistics import fmean
 
@@ -85,6 +86,48 @@ def test_a_users_strategy_takes_the_seat(tmp_path, monkeypatch):
     assert report["comparisons"][-1]["difference"]["value"] != 0
 
 
+def test_two_strategies_of_ones_own_meet(tmp_path, monkeypatch):
+    source = "class {}:\n    def quote(self, situation):\n        return situation.cost * {}\n"
+    source = source.format("Cheap", 1.5) + source.format("Dear", 3.5)
+    (tmp_path / "Two_Shops.py").write_text(source, encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    cheap, dear = "Two_Shops:Cheap", "Two_Shops:Dear"
+    options = "--buyer", "shopper", "--rounds", "2", "--json"
+    rows = json.loads(arena("--seller", cheap, "--rival", dear, "--baseline", dear, *options).stdout)["rows"]
+    assert [(row["seller"], row["rival"], row["deal_share"]) for row in rows] == [
+        (cheap, dear, 1),
+        (dear, dear, 0.5),
+    ]
+
+
+def test_the_worst_group_stands_beside_the_mean():
+    options = "--seller", "fixed", "--rival", "sample", "--baseline", "undercutter", "--rounds", "4"
+    report = json.loads(arena(*options, "--buyer", "held-out", "--json").stdout)
+    profits = {row["buyer"]: row["profit"] for row in report["rows"] if row["seller"] == "fixed"}
+    ratios = {each["buyer"]: each["ratio"] for each in report["comparisons"]}
+    assert list(profits) == ["devoted", "wary", "carefree", "shrewd", "stranger", "all"]
+    for found, figures in zip(report["worst_groups"], (profits, ratios), strict=True):
+        assert (found["mean"], found["worst"]) == (figures["all"], figures[found["buyer"]])
+        assert found["worst"]["value"] == min(figure["value"] for figure in figures.values())
+
+
+def test_csv_has_a_row_for_each_round_that_adds_up_to_the_report(tmp_path):
+    options = "--rival", "sample", "--baseline", "fixed", "--buyer", "loyal,hasty", "--rounds", "4"
+    report = json.loads(arena(*options, "--json", "--csv", str(tmp_path / "new")).stdout)
+    with (tmp_path / "new" / "arena.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert len({(row["seller"], row["buyer"], row["seed"], row["seat"]) for row in rows}) == len(rows) == 16
+    for summary in report["rows"]:
+        own = [row for row in rows if row["seller"] == summary["seller"]]
+        own = [row for row in own if summary["buyer"] in (row["buyer"], "all")]
+        assert fmean(float(row["profit"]) for row in own) == pytest.approx(summary["profit"]["value"])
+        assert fmean(float(row["rival_profit"]) for row in own) == pytest.approx(summary["rival_profit"])
+    assert {(row["part"], bool(row["buyer_patience"])) for row in rows} == {
+        ("classic", False),
+        ("tuning", True),
+    }
+
+
 def test_a_failing_strategy_is_reported_once(tmp_path, monkeypatch):
     source = "class Broken:\n    def quote(self, situation):\n        return 1 / 0\n"
     (tmp_path / "broken_strategy.py").write_text(source, encoding="utf-8")
@@ -102,6 +145,10 @@ def test_a_failing_strategy_is_reported_once(tmp_path, monkeypatch):
         (["--rival", "jok"], "choose sample"),
         (["--seller", "fixed", "--polite"], "apply to our seller"),
         (["--strategy", "nowhere:Bold"], "cannot load strategy"),
+        (["--rival", "nowhere:Bold"], "cannot load strategy"),
+        (["--baseline", "nowhere:Bold"], "cannot load strategy"),
+        (["--seller", "one:A", "--strategy", "two:B"], "leave out --strategy"),
+        (["--csv", __file__], "is not a folder"),
         (["--model", "no-such-model", "--jobs", "1"], "no-such-model"),
         (["--plot", "chart.gif"], "must end in"),
         (["--transcript", "Bob"], "Watson or Celia"),
