@@ -16,9 +16,12 @@ from agent.server.app import build_app
 from agent.server.errors import StartupError
 from agent.server.guard import is_loopback
 from agent.server.host import Host
+from agent.server.journal.store import journal_folder
 from agent.server.logs import log, start_logging
 from agent.server.settings import Settings, load_settings
 from agent.server.sockets import BACKLOG
+
+MANAGED_JOURNAL = "journal-managed.sqlite3"
 
 
 def create_app(settings: Settings | None = None) -> Quart:
@@ -67,6 +70,9 @@ def _warn_if_exposed(settings: Settings) -> None:
 def run(settings: Settings, sockets: list[socket.socket]) -> None:
     """Serve on sockets that are already listening, until interrupted."""
     start_logging()
+    if settings.round_id is not None and settings.journal == "default":
+        # The competition manager picks a new port for each round, which would leave a file for each.
+        settings = replace(settings, journal=journal_folder() / MANAGED_JOURNAL)
     host = Host(settings := replace(settings, port=sockets[0].getsockname()[1]))
     config = Config()
     config.bind = [f"fd://{each.detach()}" for each in sockets]

@@ -11,7 +11,7 @@ from hypercorn.config import Config
 from agent import create_app
 from agent.server.errors import StartupError
 from agent.server.settings import Settings, load_settings, parse_networks
-from tests.agent.server.stand_in import COMMAND, Agent, wait_for
+from tests.agent.server.stand_in import COMMAND, Agent, utility, wait_for
 
 SAMPLE = {
     "defaultPort": "14008",
@@ -120,3 +120,28 @@ def test_the_round_id_flag_stands_in_for_a_missing_one(orchestrator, own_agent):
     game = orchestrator.new_round(own_agent.start(), "from-flag")
     game.key = {}
     assert game.start().ask("Watson, 4 eggs")["roundId"] == "from-flag"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the state folder cannot be moved there")
+def test_rounds_started_as_the_competition_manager_does_share_one_journal(
+    orchestrator, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    agents = {round_id: Agent(tmp_path, orchestrator.url) for round_id in ("first", "second")}
+    try:
+        for round_id, agent in agents.items():
+            agent.flags = [
+                "--orchestrator",
+                orchestrator.url,
+                "--port",
+                str(agent.port),
+                "--roundId",
+                round_id,
+            ]
+            agent.start(ready=False).post("/setUtility", utility())
+        wait_for(lambda: len(json.loads(run(*COMMAND, "rounds", "--json").stdout)) == 2)
+    finally:
+        for agent in agents.values():
+            if agent.process:
+                agent.kill()
+    assert [path.name for path in tmp_path.rglob("*.sqlite3")] == ["journal-managed.sqlite3"]
