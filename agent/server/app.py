@@ -4,11 +4,14 @@ from quart import Quart, Response, request
 from werkzeug.exceptions import HTTPException
 
 from agent.server import limits
+from agent.server.bodies import json_response
 from agent.server.errors import RequestError
 from agent.server.guard import Guard
 from agent.server.host import Host
 from agent.server.logs import log
-from agent.server.routes import inspection_routes, json_response, round_routes
+from agent.server.routes import inspection_routes, round_routes
+from agent.server.watson_routes import watson_routes
+from agent.server.watson_wire import PREFIXES, watson_error
 from nlu.textfiles import printable
 
 BODY_SECONDS = 10
@@ -21,6 +24,7 @@ def build_app(host: Host) -> Quart:
     app.after_serving(host.close)
     app.register_blueprint(round_routes(host))
     app.register_blueprint(inspection_routes(host))
+    app.register_blueprint(watson_routes(host))
     if settings.practice:
         from agent.market.web import practice_blueprint
 
@@ -40,11 +44,15 @@ def build_app(host: Host) -> Quart:
     return app
 
 
+def _error_response(status: int, problem: str, field: str | None = None) -> Response:
+    if request.path.startswith(PREFIXES):
+        return json_response(watson_error(status, problem, field), status)
+    return json_response({"error": problem, **({"field": field} if field else {})}, status)
+
+
 async def _refusal(error: RequestError) -> Response:
     log.warning("refused %s", printable(f"{request.method} {request.path[:80]}: {error}"))
-    return json_response(
-        {"error": str(error), **({"field": error.field} if error.field else {})}, error.status
-    )
+    return _error_response(error.status, str(error), error.field)
 
 
 async def _http_error(error: HTTPException) -> Response:
@@ -52,6 +60,6 @@ async def _http_error(error: HTTPException) -> Response:
         return await _refusal(
             RequestError(413, f"the body size is limited to {limits.BODY_BYTES} bytes", "body")
         )
-    response = json_response({"error": error.description or error.name}, error.code or 500)
+    response = _error_response(error.code or 500, error.description or error.name)
     response.headers.update({name: value for name, value in error.get_headers() if name == "Allow"})
     return response

@@ -50,8 +50,8 @@ class Guard:
         opens_page = practice and request.path == "/" and headers.get("Sec-Fetch-Mode") == "navigate"
         if headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and not opens_page:
             raise RequestError(403, "a web page may not call this route", "Sec-Fetch-Site")
-        # A browser always sends Origin with a POST, so an orchestrator may know us by any name.
-        if (practice or request.method != "POST") and not self._is_own_name(host):
+        # A browser always sends Origin with these methods, so a program may know us by any name.
+        if (practice or request.method not in ("POST", "DELETE")) and not self._is_own_name(host):
             raise RequestError(403, "not a name of this machine; call it by its address", "Host")
 
     def _is_own_name(self, host: str) -> bool:

@@ -1,13 +1,15 @@
 """The routes of a HUMAINE agent. They only translate between HTTP and the host."""
 
-import json
-from typing import cast
-
 from quart import Blueprint, Response, request
 
+from agent.server.bodies import hang_up, json_body, json_response
 from agent.server.host import Host
+from agent.server.openapi import document
 from agent.server.wire import (
+    ACKNOWLEDGED,
     DEFAULT_ENVIRONMENT,
+    NO_BODY,
+    NOT_ACTIVE,
     ChatMessage,
     InRound,
     Json,
@@ -15,42 +17,22 @@ from agent.server.wire import (
     RoundStart,
     Utility,
     checked,
-    parse_body,
 )
 from nlu import wire as nlu_wire
 from nlu.reading import Reading
-
-ACKNOWLEDGED = "Acknowledged"
-NO_BODY = "Failed; no message body"
-NOT_ACTIVE = "Failed; round not active"
-
-
-def json_response(content: object, status: int = 200) -> Response:
-    headers = {"X-Content-Type-Options": "nosniff"}
-    return Response(json.dumps(content), status, headers, content_type="application/json")
 
 
 def _reply(asked: InRound, content: Json) -> Response:
     return json_response(content if asked.roundId is None else {**content, "roundId": asked.roundId})
 
 
-async def _body() -> Json:
-    return parse_body(cast(bytes, await request.get_data()))
-
-
 def round_routes(host: Host) -> Blueprint:
     routes = Blueprint("round", __name__)
-
-    @routes.after_request
-    async def hang_up(response: Response) -> Response:
-        # Hypercorn would hold each socket for 5 s after the caller has left, and a call that reused one just
-        # as it closed would be lost, since the orchestrator never tries again.
-        response.headers["Connection"] = "close"
-        return response
+    routes.after_request(hang_up)
 
     @routes.post("/setUtility")
     async def set_utility() -> Response:
-        if not (body := await _body()):
+        if not (body := await json_body()):
             return json_response({"status": NO_BODY, "utility": None})
         utility = checked(Utility, body)
         await host.set_utility(utility, body)
@@ -58,20 +40,20 @@ def round_routes(host: Host) -> Blueprint:
 
     @routes.post("/startRound")
     async def start_round() -> Response:
-        body = await _body()
+        body = await json_body()
         start = checked(RoundStart, body)
         await host.start_round(start, body)
         return _reply(start, {"status": ACKNOWLEDGED})
 
     @routes.post("/endRound")
     async def end_round() -> Response:
-        end = checked(InRound, await _body())
+        end = checked(InRound, await json_body())
         await host.end_round(end.roundId)
         return _reply(end, {"status": ACKNOWLEDGED})
 
     @routes.post("/receiveMessage")
     async def receive_message() -> Response:
-        if not (body := await _body()):
+        if not (body := await json_body()):
             return json_response({"status": NO_BODY})
         chat = checked(ChatMessage, body)
         active = host.receive_message(chat, body)
@@ -81,7 +63,7 @@ def round_routes(host: Host) -> Blueprint:
 
     @routes.post("/receiveRejection")
     async def receive_rejection() -> Response:
-        if not (body := await _body()):
+        if not (body := await json_body()):
             return json_response({"status": NO_BODY})
         rejection = checked(Rejection, body)
         active = host.receive_rejection(rejection, body)
@@ -102,7 +84,9 @@ def inspection_routes(host: Host) -> Blueprint:
     @routes.route("/classifyMessage", methods=["GET", "POST"])
     async def classify_message() -> Response:
         asked = (
-            await _body() if request.method == "POST" else {"addressee": host.name, **request.args.to_dict()}
+            await json_body()
+            if request.method == "POST"
+            else {"addressee": host.name, **request.args.to_dict()}
         )
         chat = checked(ChatMessage, asked)
         message = chat.message()
@@ -116,7 +100,7 @@ def inspection_routes(host: Host) -> Blueprint:
 
     @routes.post("/extractBid")
     async def extract_bid() -> Response:
-        chat = checked(ChatMessage, await _body())
+        chat = checked(ChatMessage, await json_body())
         return _reply(chat, nlu_wire.bid((await read(chat)).bid))
 
     @routes.get("/reportUtility")
@@ -141,8 +125,6 @@ def inspection_routes(host: Host) -> Blueprint:
 
     @routes.get("/openapi.json")
     async def openapi() -> Response:
-        from agent.server.openapi import document
-
         return json_response(document())
 
     return routes

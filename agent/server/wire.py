@@ -16,6 +16,10 @@ DEFAULT_SPEAKER = "Jeff"
 DEFAULT_ENVIRONMENT = "abcdefg"
 DEFAULT_DURATION = 600.0
 
+ACKNOWLEDGED = "Acknowledged"
+NO_BODY = "Failed; no message body"
+NOT_ACTIVE = "Failed; round not active"
+
 Json = dict[str, Any]
 
 

@@ -23,9 +23,13 @@ async def status(app, route, caller=HERE, method="GET", **headers):
 @pytest.mark.parametrize(
     ("caller", "expected"), [(THERE, 200), (f"::ffff:{THERE}", 200), (ELSEWHERE, 403), (HERE, 403)]
 )
-async def test_allow_from_limits_callers(make_app, caller, expected):
+@pytest.mark.parametrize(
+    ("route", "method"),
+    [("/reportUtility", "GET"), ("/identity/token", "POST"), ("/v2/assistants/a/sessions/s", "DELETE")],
+)
+async def test_allow_from_limits_callers(make_app, caller, expected, route, method):
     app = make_app(allow_from=parse_networks(["192.0.2.0/24"]))
-    assert await status(app, "/reportUtility", caller, X_Forwarded_For=THERE) == expected
+    assert await status(app, route, caller, method, X_Forwarded_For=THERE) == expected
 
 
 @pytest.mark.parametrize(
@@ -39,6 +43,10 @@ async def test_allow_from_limits_callers(make_app, caller, expected):
         ("/reportUtility", "GET", {"Host": "127.0.0.1.page.example"}, 403),
         ("/reportUtility", "GET", {"Sec_Fetch_Site": "same-site"}, 403),
         ("/reportUtility", "GET", {"Host": "[::1]:14007", "Sec_Fetch_Site": "none"}, 200),
+        ("/identity/token", "POST", {"Origin": "https://page.example"}, 403),
+        ("/v2/assistants/a/message", "POST", {"Sec_Fetch_Site": "cross-site"}, 403),
+        ("/v2/assistants/a/sessions/s", "DELETE", {"Origin": "https://page.example"}, 403),
+        ("/v2/assistants/a/sessions/s", "DELETE", {"Host": "agent.cluster.example:14007"}, 200),
         ("/", "GET", {"Host": "page.example"}, 403),
         ("/", "GET", {"Origin": "http://localhost:3000"}, 403),
         ("/", "GET", {"Origin": "http://localhost"}, 200),

@@ -174,9 +174,11 @@ async def test_unknown_routes_and_methods_get_json(client):
 
 async def test_every_route_is_in_the_openapi_document(make_app, client):
     served = {
-        (rule.rule, method.lower())
+        (rule.rule.replace("<", "{").replace(">", "}"), method.lower())
         for rule in make_app(practice=False).url_map.iter_rules()
         for method in rule.methods - {"HEAD", "OPTIONS"}
     }
     paths = (await call(client, "/openapi.json", method="GET"))["paths"]
-    assert served == {(path, method) for path, methods in paths.items() for method in methods}
+    assert served == {
+        (path, method) for path, item in paths.items() for method in item.keys() - {"parameters"}
+    }
