@@ -23,20 +23,28 @@ def find_encoder(name_or_folder: str) -> Encoder:
 
 def _download(name: str) -> Path:
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+
+    unanswered: dict[str, Exception] = {}
 
     def optional(file: str) -> str | None:
         try:
             return hf_hub_download(name, file)
+        except LocalEntryNotFoundError as error:  # not in the cache, and the Hub cannot be asked
+            unanswered[file] = error
         except EntryNotFoundError:
-            return None
+            pass
+        return None
 
     try:
         folder = Path(hf_hub_download(name, TOKENIZER_FILE)).parent
+        # Before the weights, so that a download cut short never leaves them cached without their pooling.
+        optional(POOLING_FILE)
         network = next((file for file in NETWORK_FILES if optional(file)), None)
         if network:
             optional(f"{network}_data")
-            optional(POOLING_FILE)
+        elif failures := [unanswered[file] for file in NETWORK_FILES if file in unanswered]:
+            raise failures[0]
     except Exception as error:  # which HTTP library raises it depends on the client's version
         reason = str(error).strip().partition("\n")[0]
         raise ModelError(
