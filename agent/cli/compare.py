@@ -41,11 +41,11 @@ def compare(
     from training.compare.agreement import FIXTURES, compare_recordings
     from training.compare.console import print_comparison
     from training.compare.page import write_page
-    from training.watson.recordings import read_recordings
+    from training.watson.recordings import read_log
 
     try:
-        recordings = [each for path in fixtures or [FIXTURES] for each in read_recordings(path)]
-        comparison = compare_recordings(recordings, model)
+        log = read_log(fixtures or [FIXTURES])
+        comparison = compare_recordings(log.recordings, model, log.skipped)
         if html:
             write_page(comparison, html)
     except (SourceError, ModelError) as error:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -66,6 +66,7 @@ class Comparison:
     rows: Sequence[Row]
     lacking_intents: Mapping[str, int]
     lacking_entities: Mapping[str, int]
+    skipped: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def disagreements(self) -> list[Row]:
@@ -74,6 +75,10 @@ class Comparison:
     @property
     def written(self) -> int:
         return sum(row.recording.written for row in self.rows)
+
+    @property
+    def intent_only(self) -> int:
+        return sum(not row.recording.has_entities for row in self.rows)
 
     @property
     def top_intent(self) -> Share:
@@ -129,23 +134,26 @@ def _matched(sides: Sequence[Side], entity_type: str | None) -> Share:
     return Share(total - missed, total)
 
 
-def compare_recordings(recordings: Sequence[Recording], model: Path | None = None) -> Comparison:
-    """Raises ModelError."""
+def compare_recordings(
+    recordings: Sequence[Recording], model: Path | None = None, skipped: Mapping[str, int] | None = None
+) -> Comparison:
+    """`skipped` counts what was left out of `recordings`, for the report. Raises ModelError."""
     reader = Reader.load(model)
     meta = read_meta(model or DEFAULT_MODEL)
     rows = [_row(recording, reader, meta) for recording in recordings]
     intents = (row.watson.intent.name for row in rows if row.watson.intent and not row.intent_known)
     entities = (e.entity for each in recordings for e in each.entities if e.entity not in meta["entities"])
-    return Comparison(rows, dict(Counter(intents).most_common()), dict(Counter(entities).most_common()))
+    return Comparison(rows, *(dict(Counter(each).most_common()) for each in (intents, entities, skipped)))
 
 
 def _row(recording: Recording, reader: Reader, meta: Mapping[str, Any]) -> Row:
     reading = reader.read(recording.text, recording.role)
-    theirs, ours = (_comparable(each.entities, meta["entities"]) for each in (recording, reading))
+    types = meta["entities"] if recording.has_entities else ()
+    theirs, ours = (_comparable(each.entities, types) for each in (recording, reading))
     intent = _top(recording.intents)
     known = intent is not None and intent.name in meta["intents"]
     bid = None
-    if intent and known and meta["negotiation_rules"]:
+    if intent and known and recording.has_entities and meta["negotiation_rules"]:
         bid = sample_agent_bid(intent.name, theirs, recording.role)
     watson = Side(intent, theirs, bid, _unmatched(theirs, ours))
     our_side = Side(_top(reading.intents), ours, reading.bid if bid else None, _unmatched(ours, theirs))

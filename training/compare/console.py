@@ -11,8 +11,9 @@ from training.terminal import plain, say
 
 
 def print_comparison(comparison: Comparison, console: Console) -> None:
+    names = wording.short_names(comparison)
     for row in comparison.disagreements:
-        say(console, f"{wording.place(row)} ({row.recording.role})", "dim")
+        say(console, f"{wording.place(row, names)} ({row.recording.role})", "dim")
         say(console, " ".join(row.recording.text.split()), "bold")
         console.print(_difference(row))
 

@@ -19,7 +19,7 @@ def write_page(comparison: Comparison, path: Path) -> None:
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     template = environment.from_string(TEMPLATE.read_text(encoding="utf-8"))
-    page = template.render(comparison=comparison, wording=wording)
+    page = template.render(comparison=comparison, wording=wording, names=wording.short_names(comparison))
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(page, encoding="utf-8", errors="replace")

@@ -1,12 +1,14 @@
 """The words and the JSON of a comparison, which the terminal and the page share."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from nlu import wire
 from nlu.reading import Bid, Entity
-from training.compare.agreement import FIXTURES, Comparison, Row, Share, Side
+from training.compare.agreement import Comparison, Row, Share, Side
 
 JSON_FORMAT = 1
 
@@ -38,11 +40,26 @@ def counted_apart(comparison: Comparison) -> Iterator[str]:
         yield f"Entities that the model lacks: {listed(comparison.lacking_entities)}"
     if (empty := comparison.no_intent).total:
         yield f"Texts that Watson gave no intent: {empty.total} (the model gives none for {empty.count})"
+    if comparison.intent_only:
+        yield f"Compared by intent only (an entity has no usable location or value): {comparison.intent_only}"
+    if comparison.skipped:
+        yield f"Skipped entries: {listed(comparison.skipped)}"
 
 
-def place(row: Row) -> str:
-    path = row.recording.path
-    return f"{path.name if path == FIXTURES else path}, line {row.recording.line}"
+def short_names(comparison: Comparison) -> dict[Path, str]:
+    """Each file's name, with only as many of its folders as tell it from the others."""
+    paths = {row.recording.path for row in comparison.rows}
+    names: dict[Path, str] = {}
+    for depth in range(1, max((len(path.parts) for path in paths), default=0) + 1):
+        endings = Counter(path.parts[-depth:] for path in paths)
+        for path in paths - names.keys():
+            if endings[path.parts[-depth:]] == 1:
+                names[path] = str(Path(*path.parts[-depth:]))
+    return names
+
+
+def place(row: Row, names: Mapping[Path, str]) -> str:
+    return f"{names[row.recording.path]}, line {row.recording.line}"
 
 
 def describe_intent(side: Side) -> str:
@@ -85,6 +102,8 @@ def to_json(comparison: Comparison) -> dict[str, Any]:
         "format": JSON_FORMAT,
         "rows": len(comparison.rows),
         "written_rows": comparison.written,
+        "intent_only_rows": comparison.intent_only,
+        "skipped": comparison.skipped,
         "top_intent": share(comparison.top_intent),
         "no_intent": share(comparison.no_intent),
         "entities": entities(None) | {"by_type": {name: entities(name) for name in comparison.entity_types}},

@@ -1,7 +1,8 @@
 """Recorded Watson output: the sample agent's classify replies, v1 and v2 responses, and log exports."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,14 @@ class Recording:
     path: Path
     line: int | None = None
     written: bool = False  # made up from Watson's documentation, and not recorded
+    # False when one of Watson's entities has no usable place or value. `entities` is then empty.
+    has_entities: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Log:
+    recordings: list[Recording]
+    skipped: Counter[str]  # valid entries that cannot be compared, by the reason
 
 
 class _Intent(Located):
@@ -45,7 +54,7 @@ class _Entity(Located):
 
     entity: str
     value: str
-    location: tuple[int, int]
+    location: tuple[int, int] | None = None
     metadata: _Amount = _Amount()
     interpretation: _Amount = _Amount()
 
@@ -60,6 +69,7 @@ class _Result(Located):
     spelling: _Input = _Input()
     intents: list[_Intent] | None = None
     entities: list[_Entity] | None = None
+    generic: Any = None
 
 
 class _Answer(_Result):
@@ -74,17 +84,32 @@ class _Answer(_Result):
     response: "_Answer | None" = None
 
 
-def read_recordings(path: Path) -> list[Recording]:
-    """A file, or each JSON file in a folder. Turns with no text are passed over. Raises SourceError."""
-    files = [path]
-    if is_folder(path):
-        files = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in _SUFFIXES)
-    recordings = [
-        _recording(_answer(entry, file), file) for file in files for entry in _entries(read_documents(file))
+def read_log(paths: Sequence[Path]) -> Log:
+    """Files, and each JSON file in a folder. Raises SourceError."""
+    found = [
+        _recording(_answer(entry, file), file)
+        for path in paths
+        for file in _files(path)
+        for entry in _entries(read_documents(file))
     ]
-    if not any(recording.text.strip() for recording in recordings):
-        raise SourceError(path, "it holds no Watson output for any text")
-    return [recording for recording in recordings if recording.text.strip()]
+    recordings = [each for each in found if isinstance(each, Recording)]
+    skipped = Counter(each for each in found if isinstance(each, str))
+    if not recordings:
+        why = "".join(f"; {count} with {reason}" for reason, count in skipped.items())
+        raise SourceError(", ".join(map(str, paths)), f"it holds no Watson output for any text{why}")
+    return Log(recordings, skipped)
+
+
+def read_recordings(path: Path) -> list[Recording]:
+    return read_log([path]).recordings
+
+
+def _files(path: Path) -> list[Path]:
+    if not is_folder(path):
+        return [path]
+    if files := sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in _SUFFIXES):
+        return files
+    raise SourceError(path, "the folder has no JSON file")
 
 
 def _entries(data: Any) -> Iterator[Any]:
@@ -103,7 +128,8 @@ def _answer(entry: Any, path: Path) -> _Answer:
     return validated(_Answer, entry, path)
 
 
-def _recording(entry: _Answer, path: Path) -> Recording:
+def _recording(entry: _Answer, path: Path) -> Recording | str:
+    """The answer, or the reason why it cannot be compared."""
     reply = entry.response or entry
     results = [
         part for part in (reply.output, reply) if part and (part.intents, part.entities) != (None, None)
@@ -115,34 +141,42 @@ def _recording(entry: _Answer, path: Path) -> Recording:
     )
     texts = (spelling.original_text if spelling else None, entry.text, asked.text, reply.input.text)
     text = next((text for text in texts if text is not None), None)
-    if text is None and entry.request:
-        text = ""  # a conversation's opening turn
-    if not results and text != "":
+    if not (results or entry.request or entry.response or reply.output or reply.generic is not None):
         raise SourceError(path, 'not Watson output, which has "intents" and "entities"', entry.line)
-    if text is None:
+    if text is None and results and not (entry.request or "input" in reply.model_fields_set):
         raise SourceError(path, 'the text is missing (a v2 response omits it); add a "text" key', entry.line)
+    if not (text and text.strip()):
+        return "no text"
+    if not results:
+        return "neither intents nor entities"
     if len(text) > MAX_TEXT_LENGTH:
-        raise SourceError(
-            path, f"the text is longer than the limit of {MAX_TEXT_LENGTH} characters", entry.line
-        )
+        return f"a text over {MAX_TEXT_LENGTH:,} characters"
 
     seen = spelling.text if spelling and spelling.text else text
-    entities = _in_code_points([_entity(each, path) for each in result.entities or ()], seen)
-    if any(not 0 <= entity.start < entity.end <= len(seen) for entity in entities):
-        raise SourceError(path, "an entity's location lies outside the text", entry.line)
+    entities = _placed(result.entities or [], seen)
     intents = [Intent(each.intent, each.confidence) for each in result.intents or ()]
     return Recording(
         text=text,
         role="seller" if (entry.role or asked.role or "").lower() == "seller" else "buyer",
         intents=sorted(intents, key=lambda intent: -intent.confidence),
-        entities=sorted(_as_typed(entities, seen, text), key=lambda entity: (entity.start, entity.end)),
+        entities=sorted(_as_typed(entities or [], seen, text), key=lambda entity: (entity.start, entity.end)),
         path=path,
         line=entry.line,
         written=entry.written,
+        has_entities=entities is not None,
     )
 
 
-def _entity(found: _Entity, path: Path) -> Entity:
+def _placed(found: Sequence[_Entity], text: str) -> list[Entity] | None:
+    """All of the entities or None, since a bid made of only some would mislead."""
+    entities = _in_code_points([entity for entity in map(_entity, found) if entity], text)
+    inside = sum(0 <= entity.start < entity.end <= len(text) for entity in entities)
+    return entities if inside == len(found) else None
+
+
+def _entity(found: _Entity) -> Entity | None:
+    if found.location is None:
+        return None
     if found.entity not in ("sys-number", "sys-currency"):
         return Entity(found.entity, *found.location, found.value)
     try:
@@ -150,15 +184,13 @@ def _entity(found: _Entity, path: Path) -> Entity:
     except InvalidOperation:
         number = found.metadata.numeric_value or found.interpretation.numeric_value or Decimal("NaN")
     if not number.is_finite() or abs(number.adjusted()) > 100:
-        raise SourceError(path, f"the {found.entity} {found.value[:40]!r} is not a number", found.line)
+        return None
     unit = found.metadata.unit or found.interpretation.unit
     return Entity(found.entity, *found.location, found.value, numeric_value=number, unit=unit)
 
 
 def _at(entity: Entity, start: int, end: int) -> Entity:
-    return Entity(
-        entity.entity, start, end, entity.value, numeric_value=entity.numeric_value, unit=entity.unit
-    )
+    return replace(entity, start=start, end=end)
 
 
 def _in_code_points(entities: list[Entity], text: str) -> list[Entity]:

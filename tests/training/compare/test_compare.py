@@ -1,5 +1,7 @@
 import json
+import re
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -80,6 +82,26 @@ def test_json_and_fail_under(fixtures):
     assert (result.exit_code, result.stderr) == (1, "Failed: bid 33.3% is under 50.0%\n")
     assert report["disagreements"][0]["ours"]["bid"] == {"type": "RejectOffer"}
     assert run("compare", fixtures, "--fail-under", "0.3").exit_code == 0
+
+
+def test_entries_that_cannot_be_compared_are_counted_and_move_no_figure(tmp_path):
+    unplaced = answer("I want 3 eggs", "Offer")
+    unplaced["output"]["entities"] = [{"entity": "good", "value": "egg"}]
+    log = write(tmp_path / "log.json", [ANSWERS[0], unplaced, {"text": "hi", "output": {"generic": []}}])
+    report = json.loads(run("compare", log, "--json").stdout)
+    assert (report["intent_only_rows"], report["skipped"]) == (1, {"neither intents nor entities": 1})
+    assert (report["top_intent"]["count"], report["bid"]["total"], report["disagreements"]) == (2, 1, [])
+    shown = run("compare", log).stdout
+    assert "Compared by intent only" in shown and "Skipped entries: neither intents nor entities (1)" in shown
+
+
+def test_a_card_is_headed_by_just_enough_of_its_files_path(tmp_path):
+    names = [Path("may/log.json"), Path("june/log.json"), Path("june/other.json")]
+    logs = [write(tmp_path / name, ANSWERS[1]) for name in names]
+    shown = run("compare", *logs, "--html", tmp_path / "report.html").stdout
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    headings = [str(names[0]), str(names[1]), "other.json"]
+    assert re.findall(r"<h3>(.*), line", page) == re.findall(r"(.*), line", shown) == headings
 
 
 def test_comparing_nothing_does_not_pass(tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from nlu.errors import SourceError
 from tests.training.samples import SKILL, write
-from training.watson.recordings import read_recordings
+from training.watson.recordings import read_log, read_recordings
 
 TEXT = "I want 3 eggs"
 RESULT = {
@@ -67,18 +67,47 @@ def test_an_emoji_may_count_as_one_character_or_two(tmp_path, location):
         ({"output": RESULT}, "text is missing"),
         ({"text": TEXT, "intents": [{"intent": "Offer", "confidence": float("nan")}]}, "confidence"),
         ({"text": TEXT}, "not Watson output"),
-        (RESULT | {"text": "short"}, "outside the text"),
-        (RESULT | {"text": "x" * 3000}, "longer than the limit"),
-        ({"text": TEXT, "entities": [{"entity": "good", "value": "egg"}]}, "location: Field required"),
-        (
-            {"text": TEXT, "entities": [{"entity": "sys-number", "value": "x", "location": [0, 1]}]},
-            "not a number",
-        ),
+        ({"text": TEXT, "entities": [{"value": "egg"}]}, "entity: Field required"),
     ],
 )
 def test_a_mistake_names_its_line(tmp_path, entry, message):
     with pytest.raises(SourceError, match=f"line 2: .*{message}"):
         read_recordings(write(tmp_path / "log.jsonl", f"{json.dumps(V1)}\n{json.dumps(entry)}\n"))
+
+
+@pytest.mark.parametrize(
+    ("entry", "reason"),
+    [
+        (OPENING_TURN, "no text"),
+        (RESULT | {"input": {"text": ""}}, "no text"),
+        (RESULT | {"input": {}}, "no text"),
+        ({"output": {"generic": []}}, "no text"),
+        (V2_TURN | {"response": {"output": {"generic": []}}}, "neither intents nor entities"),
+        (V2_TURN | {"response": {"error": "Invalid Session"}}, "neither intents nor entities"),
+        ({"input": {"text": TEXT}, "generic": []}, "neither intents nor entities"),
+        (RESULT | {"text": "x" * 3000}, "a text over 2,048 characters"),
+    ],
+)
+def test_what_cannot_be_compared_is_skipped_and_counted(tmp_path, entry, reason):
+    odd = write(tmp_path / "odd.json", [entry, entry])
+    log = read_log([odd, write(tmp_path / "log.json", V1)])
+    assert (len(log.recordings), log.skipped) == (1, {reason: 2})
+    with pytest.raises(SourceError, match=f"no Watson output for any text; 2 with {reason}"):
+        read_log([odd])
+
+
+@pytest.mark.parametrize(
+    "entity",
+    [
+        {"entity": "good", "value": "egg"},
+        {"entity": "good", "value": "egg", "location": [0, 0]},
+        {"entity": "good", "value": "egg", "location": [9, 99]},
+        {"entity": "sys-number", "value": "x", "location": [0, 1]},
+    ],
+)
+def test_an_entity_that_cannot_be_placed_leaves_the_intent(tmp_path, entity):
+    (found,) = read_recordings(write(tmp_path / "log.json", V1 | {"entities": [*V1["entities"], entity]}))
+    assert (found.intents[0].name, found.entities, found.has_entities) == ("Offer", [], False)
 
 
 def test_a_skill_is_not_taken_for_output(tmp_path):
