@@ -12,6 +12,7 @@ from nlu.textfiles import tidy
 from training.examples import NAME
 
 BUILT_IN = ("sys-number", "sys-currency")
+_SHOP_ENTITIES = {"good": "goods", "avatarName": "names"}  # and our table for each
 
 # Java's syntax, and Python's for the same thing.
 _CLASSES = {
@@ -71,6 +72,10 @@ class EntityCollector:
         self._path = path
         self._tables: dict[str, dict[str, Any]] = {"goods": {}, "names": {}, "entities": {}}
         self._spellings: set[tuple[str, str]] = set()
+        # Keyed by the entity that a value belongs to, or by "" for an entity itself.
+        self._first_written = {("", name.casefold()): name for name in (*_SHOP_ENTITIES, *BUILT_IN)}
+        for entity, table in _SHOP_ENTITIES.items():
+            self._first_written |= {(entity, name.casefold()): name for name in getattr(_shipped(), table)}
         self.left_out: list[str] = []
 
     def lexicon(self) -> Lexicon:
@@ -78,6 +83,19 @@ class EntityCollector:
 
     def knows(self, entity: str, spelling: str) -> bool:
         return (entity, spelling.casefold()) in self._spellings
+
+    def as_first_written(self, entity: str, value: str) -> tuple[str, str]:
+        """For typed rows, where names that differ only in capitals are the same name."""
+
+        def settle(owner: str, name: str) -> str:
+            first = self._first_written.setdefault((owner, name.casefold()), name)
+            if first != name:
+                prefix = f"@{owner}:" if owner else "@"
+                self._leave_out(f"the capitals of {prefix}{name}: it is taken as {prefix}{first}")
+            return first
+
+        entity = settle("", entity)
+        return entity, settle(entity, value)
 
     def declare(self, entity: str, line: int | None, fuzzy: bool | None = None) -> bool:
         """Whether the entity can have values of its own, as Watson's system entities cannot."""
@@ -91,7 +109,10 @@ class EntityCollector:
                     f"@{entity}: of the system entities, only {' and '.join(BUILT_IN)} exist here"
                 )
             return False
-        if entity not in ("good", "avatarName"):
+        if entity not in _SHOP_ENTITIES:
+            for ours in _SHOP_ENTITIES:
+                if entity.casefold() == ours.casefold():
+                    self._leave_out(f"@{entity} as {_SHOP_ENTITIES[ours]}: the seller knows only @{ours}")
             entry = self._tables["entities"].setdefault(entity, {"values": {}})
             entry.update({} if fuzzy is None else {"fuzzy": fuzzy})
         elif fuzzy is False:

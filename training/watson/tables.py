@@ -1,18 +1,17 @@
 """Watson's intent and entity CSVs, also after a trip through a spreadsheet."""
 
-import csv
-import io
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 
 from nlu.errors import SourceError
 from nlu.textfiles import read_text, tidy
-from training.examples import NAME, Material, make_example
+from training.examples import Material, make_example
 from training.watson.entities import EntityCollector
+from training.watson.rows import Row, is_hashed, split_rows
 
-DELIMITERS = ",;\t|"
 _HEADINGS = {
     "example": re.compile(
         r"(user |training )?(example|utterance|text|sentence|phrase|question|message)s?( text)?"
@@ -21,41 +20,32 @@ _HEADINGS = {
     "entity": re.compile(r"entit(y|ies)( name)?"),
     "value": re.compile(r"(entity )?values?( name)?"),
 }
-_SPELLINGS_HEADING = re.compile(r"syn|pattern|alias|^\W*$", re.IGNORECASE)
+_SPELLINGS_HEADING = re.compile(r"syn|pattern|alias", re.IGNORECASE)
 _LAYOUTS = "example,intent or entity,value,synonym,..."
-
-
-@dataclass(frozen=True, slots=True)
-class _Row:
-    line: int
-    raw: Sequence[str]  # with no empty cell at the end
-
-    def cell(self, column: int) -> str:
-        return tidy(self.raw[column]) if -len(self.raw) <= column < len(self.raw) else ""
-
-    def names(self, column: int) -> bool:
-        return len(self.raw) > 1 and bool(NAME.fullmatch(self.cell(column).lstrip("#@")))
 
 
 def read_table(path: Path) -> Material:
     """Either kind of CSV, told apart by its header or else by its shape. Raises SourceError."""
-    delimiter, rows = _split(path, read_text(path))
-    material = Material(from_watson=True)
-    header = next((row for row in rows[:10] if _columns(row)), None)
+    text = read_text(path)
+    delimiter, rows = split_rows(path, text)
+    plain = [row for row in rows if not is_hashed(row)] or rows
+    header = next((row for row in plain[:10] if _columns(row)), None)
+    columns = _columns(header) if header else _guess_columns(path, plain)
+    comments = _comment_lines(rows, columns, text.split("\n"), delimiter)
+    body = [row for row in rows if row.line not in comments]
     if header:
-        columns = _columns(header)
-        body = [row for row in rows if row.line > header.line and _columns(row) != columns]
+        body = [row for row in body if row.line > header.line and _columns(row) != columns]
     else:
-        columns = _guess_columns(path, rows)
-        label = columns.get("entity", columns.get("intent", 0))
-        start = next(n for n, row in enumerate(rows) if row.names(-1 if label else 0))
-        body = rows[start:]
+        label = -1 if columns.get("intent") else 0
+        body = list(dropwhile(lambda row: not row.names(label), body))
     if not body:
-        raise SourceError(path, "it has a header and no rows")
+        raise SourceError(path, "it has a header and no rows" if header else "it has only comments")
+    material = Material(from_watson=True)
     material.left_out += [
-        f"{path}, line {row.line}: taken as a title: {row.cell(0)[:60]}"
+        f"{path}, line {row.line}: taken as a {'comment' if row.line in comments else 'title'}: "
+        + row.cell(0)[:60]
         for row in rows
-        if row.line < (header or body[0]).line
+        if row.line in comments or row.line < (header or body[0]).line
     ]
     if "intent" in columns:
         _read_intents(path, body, columns, len(header.raw) if header else 2, delimiter, material)
@@ -64,51 +54,24 @@ def read_table(path: Path) -> Material:
     return material
 
 
-def _split(path: Path, text: str) -> tuple[str, list[_Row]]:
-    """The delimiter that gives the most rows a name at one end, and the rows that are not blank."""
-    delimiters = DELIMITERS
-    if stated := re.match(r'"?sep=(.)"?[,;]*(?=\n)', text):
-        delimiters, text = stated[1], text[stated.end() :]
-    readings = {delimiter: _rows(path, text, delimiter) for delimiter in delimiters}
-    best = max(readings, key=lambda key: sum(row.names(0) + row.names(-1) for row in readings[key]))
-    rows = readings[best]
-    if not rows:
-        raise SourceError(path, "the file is empty")
-    for row in rows:
-        # A cell may hold a line break, but one that holds whole rows has lost its closing quote.
-        if any(
-            cell.count("\n") and best in cell.partition("\n")[0][1:] and _swallows(cell, best)
-            for cell in row.raw
-        ):
-            raise SourceError(path, 'a quotation mark (") is opened here and not closed', row.line)
-    margin = min(next(n for n, cell in enumerate(row.raw) if tidy(cell)) for row in rows)
-    return best, [_Row(row.line, row.raw[margin:]) for row in rows]
+def _comment_lines(
+    rows: Sequence[Row], columns: dict[str, int], lines: list[str], delimiter: str
+) -> set[int]:
+    """A row that starts with "# " is an example if an intent follows, as in "# of eggs?,count"."""
+    hashed = [row for row in rows if is_hashed(row)]
+    if columns.get("example") != 0:
+        return {row.line for row in hashed}
+    at = columns["intent"]
+    known = {row.cell(at) for row in rows if not is_hashed(row)}
+
+    def has_intent(row: Row) -> bool:
+        is_prose = f"{delimiter} {row.cell(at)}" in lines[row.line - 1] or _columns(row)
+        return (row.names(at) and not is_prose) or not known.isdisjoint(map(tidy, row.raw[1:]))
+
+    return {row.line for row in hashed if not has_intent(row)}
 
 
-def _swallows(cell: str, delimiter: str) -> bool:
-    cells = cell.partition("\n")[0].split(delimiter)
-    return _Row(0, cells).names(-1) and not cells[-1].startswith(" ")
-
-
-def _rows(path: Path, text: str, delimiter: str) -> list[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = []
-    line = 1
-    try:
-        for cells in reader:
-            while cells and not tidy(cells[-1]):
-                cells.pop()
-            if cells and not cells[0].startswith("# "):
-                rows.append(_Row(line, cells))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise SourceError(
-            path, f"not valid CSV ({error}); look for an unclosed quotation mark", line
-        ) from None
-    return rows
-
-
-def _columns(row: _Row) -> dict[str, int]:
+def _columns(row: Row) -> dict[str, int]:
     """Where each field stands, if the row is a header."""
     columns: dict[str, int] = {}
     for column in range(len(row.raw)):
@@ -122,7 +85,7 @@ def _columns(row: _Row) -> dict[str, int]:
     return {}
 
 
-def _guess_columns(path: Path, rows: Sequence[_Row]) -> dict[str, int]:
+def _guess_columns(path: Path, rows: Sequence[Row]) -> dict[str, int]:
     """A column of intents or entities is made of names, and repeats itself."""
     rows = [row for row in rows if len(row.raw) > 1]
     first, last = (sum(row.names(column) for row in rows) > len(rows) * 0.6 for column in (0, -1))
@@ -151,7 +114,7 @@ def _guess_columns(path: Path, rows: Sequence[_Row]) -> dict[str, int]:
 
 
 def _read_intents(
-    path: Path, rows: Sequence[_Row], columns: dict[str, int], width: int, delimiter: str, material: Material
+    path: Path, rows: Sequence[Row], columns: dict[str, int], width: int, delimiter: str, material: Material
 ) -> None:
     known = {row.cell(columns["intent"]) for row in rows if len(row.raw) <= width}
     for row in rows:
@@ -176,20 +139,56 @@ def _is_pattern(cell: str) -> bool:
     return len(cell) > 2 and cell[0] == cell[-1] == "/"
 
 
+def _spelling_columns(
+    path: Path, rows: Sequence[Row], columns: dict[str, int], header: Row | None, notes: list[str]
+) -> set[int]:
+    """The synonyms and patterns. Watson's rows run on past any header, but so do people's remarks."""
+    others = [n for n in range(max(len(row.raw) for row in rows)) if n not in columns.values()]
+    if header is None:
+        return set(others)
+    headed = {n: header.cell(n) for n in others if re.search(r"\w", header.cell(n))}
+    found = {n for n, heading in headed.items() if _SPELLINGS_HEADING.search(heading)}
+    notes += [
+        f"{path}: the column {headed[n]!r}, which is not headed as synonyms" for n in headed if n not in found
+    ]
+    guessed = []
+    for column in others:
+        filled = [row for row in rows if row.cell(column)]
+        if column in headed or not filled:
+            continue
+        about = f"column {column + 1} ({filled[0].cell(column)[:40]!r} on line {filled[0].line})"
+        if column - 1 in (*found, columns["value"]) and not _are_remarks(filled, column, columns):
+            found.add(column)
+            guessed.append(about)
+        else:
+            notes.append(f"{path}: {about}, which has no heading; head it 'synonyms' to keep it")
+    if guessed:
+        notes.append(
+            f"{path}: {guessed[0]} has no heading, and is taken as synonyms, with any that run on from it"
+            "; head a column 'notes' to leave it out"
+        )
+    return found
+
+
+def _are_remarks(rows: Sequence[Row], column: int, columns: dict[str, int]) -> bool:
+    """Synonyms follow one another with no gap, and each belongs to one value of an entity."""
+    entity = columns["entity"]
+    uses = Counter((row.cell(entity), row.cell(column)) for row in rows)
+    odd = sum(not row.cell(column - 1) or uses[row.cell(entity), row.cell(column)] > 1 for row in rows)
+    return odd >= len(rows) / 2
+
+
 def _read_entities(
-    path: Path, rows: Sequence[_Row], columns: dict[str, int], header: _Row | None, material: Material
+    path: Path, rows: Sequence[Row], columns: dict[str, int], header: Row | None, material: Material
 ) -> None:
     collector = EntityCollector(path)
-    not_spellings = set(columns.values())
-    for column, heading in enumerate(header.raw if header else ()):
-        if column not in not_spellings and not _SPELLINGS_HEADING.search(heading):
-            not_spellings.add(column)
-            material.left_out.append(f"{path}: the column {tidy(heading)!r}, which is not headed as synonyms")
+    spellings = _spelling_columns(path, rows, columns, header, material.left_out)
     for row in rows:
         entity, value = row.cell(columns["entity"]).removeprefix("@"), row.cell(columns["value"])
+        entity, value = collector.as_first_written(entity, value)
         if not entity or not (value or entity.startswith("sys-")):
             raise SourceError(path, "a row needs both an entity and a value", row.line)
-        cells = [cell.strip() for column, cell in enumerate(row.raw) if column not in not_spellings]
+        cells = [cell.strip() for column, cell in enumerate(row.raw) if column in spellings]
         patterns = [cell[1:-1] for cell in cells if _is_pattern(cell)]
         synonyms = [cell for cell in cells if not _is_pattern(cell)]
         if any(cell.startswith("/") for cell in synonyms) and any(cell.endswith("/") for cell in synonyms):

@@ -136,3 +136,9 @@ def test_real_skills(shared, name, examples):
     material = read_skill(shared / "watson/skills" / f"{name}.json")
     assert len(material.examples) == examples
     assert any("dialog_nodes" in note for note in material.left_out)
+
+
+def test_a_skill_keeps_its_own_capitals_and_is_told_what_that_costs(tmp_path):
+    material = read(tmp_path, {"entities": [{"entity": "Good", "values": [{"value": "jam"}]}]})
+    assert [*material.lexicon.entities] == ["Good"]
+    assert material.left_out[0].endswith("@Good as goods: the seller knows only @good")
