@@ -1,19 +1,24 @@
 """Simple sellers to play against, and to measure ours by."""
 
 from abc import ABC, abstractmethod
-from decimal import Decimal
+from decimal import ROUND_FLOOR, Decimal
 from itertools import count
 from random import Random
 
-from agent.market.game import to_cents
+from agent.market.game import CENT, to_cents
 from agent.market.listening import Terms, offer_in
 from agent.market.turns import FIRST_RIGHT_SECONDS, OVER_BUDGET
-from agent.seller.phrasing import describe, money
+from agent.seller.phrasing import describe, in_general, is_counted_singly, money
 from agent.seller.protocol import Bundle, Message, OfferType, Reply, SellerBid, Stock
-from nlu.reading import BidType, Reading
+from nlu.reading import Bid, BidType, Reading
 
 ASKING = (BidType.BUY_OFFER, BidType.BUY_REQUEST)
 THINKING_SECONDS = 0.1
+
+
+def _price_offered(bid: Bid) -> Decimal | None:
+    """In whole cents, and never more than the buyer said."""
+    return bid.price.value.quantize(CENT, ROUND_FLOOR) if bid.price else None
 
 
 class ScriptedSeller(ABC):
@@ -29,6 +34,11 @@ class ScriptedSeller(ABC):
         self._question: Reading | None = None
         self._meant: str | None = None
         self._apology_due = False
+        self._standing: SellerBid | None = None
+
+    def standing_offer(self, buyer: str, now: float) -> SellerBid | None:
+        """The offer that a yes would close now."""
+        return self._standing
 
     def start(self, now: float, duration: float) -> None:
         self._started, self._duration = now, duration
@@ -47,7 +57,11 @@ class ScriptedSeller(ABC):
         question, self._question, self.due = self._question, None, None
         if self._apology_due:
             return self._reply("Sorry, it seems that you are short of money for that.")
-        return None if question is None else self._answer(question, now)
+        if question is None:
+            return None
+        if objection := self._objection(question.bid):
+            return self._reply(objection) if self._meant in (None, self.name) else None
+        return self._answer(question, now)
 
     def delivered(self, reply_id: int, now: float) -> None:  # noqa: B027
         """Nothing to do: a sale is taken for granted once it is accepted."""
@@ -58,6 +72,16 @@ class ScriptedSeller(ABC):
 
     def _delay(self, message: Message, reading: Reading) -> float:
         return THINKING_SECONDS
+
+    def _objection(self, bid: Bid) -> str | None:
+        """Why no price could close these terms."""
+        stock = self._stock
+        if bid.price and bid.price.unit != stock.currency:
+            return f"I take only {stock.currency}. What would you pay in that?"
+        for good, amount in bid.quantity.items():
+            if is_counted_singly(stock.units[good]) and amount != int(amount):
+                return f"I sell only whole {in_general(good, stock.units[good])}. How many would you like?"
+        return None
 
     @abstractmethod
     def _answer(self, question: Reading, now: float) -> Reply | None: ...
@@ -81,17 +105,16 @@ class SampleSeller(ScriptedSeller):
         "It's a deal! I'll let you have",
         "Sold! You get",
     )
-    _last_offer: SellerBid | None = None
 
     def _answer(self, question: Reading, now: float) -> Reply | None:
         bid = question.bid
         if self._meant not in (None, self.name):
             return None
         if bid.type in ASKING:
-            return self._bargain(bid.quantity, bid.price.value if bid.price else None, now)
+            return self._bargain(bid.quantity, _price_offered(bid), now)
         if self._meant is None or bid.type not in (BidType.ACCEPT_OFFER, BidType.REJECT_OFFER):
             return None
-        offer, self._last_offer = self._last_offer, None
+        offer, self._standing = self._standing, None
         if offer is None:
             return self._reply("I have no open offer to you just now.")
         if bid.type is BidType.REJECT_OFFER:
@@ -105,19 +128,19 @@ class SampleSeller(ScriptedSeller):
         if offered > 3 * cost:
             return self._accept(bundle, offered, "The price is high enough to take at once.")
         if offered < cost / 2:
-            self._last_offer = None
+            self._standing = None
             refusal = SellerBid(OfferType.REJECT, bundle, Decimal(0))
             return self._reply("No, that is far too little.", refusal, "The price is too low to counter.")
         ceiling = cost * (3 - 1.5 * (now - self._started) / self._duration)
-        if self._last_offer:
-            ceiling = min(ceiling, float(self._last_offer.price))
+        if self._standing:
+            ceiling = min(ceiling, float(self._standing.price))
         price = self._rng.uniform(max(float(offered), 1.2 * cost), ceiling)
         if price < float(offered) + 0.1:
             return self._accept(bundle, offered, "Its random counter fell next to the buyer's price.")
         return self._offer(bundle, price, "It counters at random, under a ceiling that falls with time.")
 
     def _offer(self, bundle: Bundle, price: float, reason: str) -> Reply:
-        self._last_offer = bid = SellerBid(OfferType.SELL_OFFER, bundle, to_cents(price))
+        self._standing = bid = SellerBid(OfferType.SELL_OFFER, bundle, to_cents(price))
         return self._reply(f"How about if I sell you {self._terms(bid)}.", bid, reason)
 
     def _accept(self, bundle: Bundle, price: Decimal, reason: str) -> Reply:
@@ -135,15 +158,17 @@ class FixedMarkupSeller(ScriptedSeller):
 
     MARKUP = Decimal(2)
     REASON = "It always asks the same markup."
+    # Put to this seller with no goods named, these answer its own offer, whatever was discussed since.
+    ABOUT_OWN_OFFER: tuple[BidType, ...] = (BidType.BUY_OFFER, BidType.REJECT_OFFER)
     _bundle: Bundle | None = None
-    _standing: SellerBid | None = None
     _offered_last = False
 
     def hear(self, message: Message, reading: Reading, now: float) -> None:
         super().hear(message, reading, now)
-        if message.role == "buyer" and reading.bid.type in ASKING and reading.bid.quantity:
-            self._bundle = reading.bid.quantity
-        elif message.role == "seller" and reading.bid.type is BidType.SELL_OFFER:
+        bid = reading.bid
+        if message.role == "buyer" and bid.type in ASKING and bid.quantity:
+            self._bundle = None if self._objection(Bid(bid.type, bid.quantity)) else bid.quantity
+        elif message.role == "seller" and bid.type is BidType.SELL_OFFER:
             self._offered_last = message.speaker == self.name
 
     def _answer(self, question: Reading, now: float) -> Reply | None:
@@ -152,10 +177,12 @@ class FixedMarkupSeller(ScriptedSeller):
             return None
         if bid.type is BidType.ACCEPT_OFFER:
             return self._close(question) if mine or self._offered_last else None
+        if mine and self._standing and not bid.quantity and bid.type in self.ABOUT_OWN_OFFER:
+            self._bundle = self._standing.quantity
         if self._bundle and (bid.type in ASKING or bid.type is BidType.REJECT_OFFER or question.prices):
-            price = self._price(self._bundle)
-            if bid.type is BidType.BUY_OFFER and bid.price and bid.price.value >= price:
-                return self._state(SellerBid(OfferType.ACCEPT, self._bundle, bid.price.value))
+            price, offered = self._price(self._bundle), _price_offered(bid)
+            if bid.type is BidType.BUY_OFFER and offered and offered >= price:
+                return self._state(SellerBid(OfferType.ACCEPT, self._bundle, offered))
             return self._state(SellerBid(OfferType.SELL_OFFER, self._bundle, price))
         return self._reply("Tell me which goods you need, and how many of each.") if mine else None
 
@@ -187,6 +214,7 @@ class Undercutter(FixedMarkupSeller):
     CUT = Decimal("0.95")
     WAIT_FOR_RIVAL_SECONDS = 1.5
     REASON = "It asks 5% less than its rival, down to a floor; with no rival's price, a fixed markup."
+    ABOUT_OWN_OFFER = (BidType.BUY_OFFER,)
     _rival_offer: Terms | None = None
 
     def hear(self, message: Message, reading: Reading, now: float) -> None:

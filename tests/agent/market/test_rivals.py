@@ -94,6 +94,26 @@ def test_a_bare_price_put_to_the_undercutter_is_for_its_own_offer(reader):
     assert table.say("Watson, how about $12?").bid == offer(19, egg=10)
 
 
+@pytest.mark.parametrize("text", ["Watson, how about $3?", "Watson, that's too expensive"])
+def test_the_fixed_markup_keeps_to_its_own_goods(reader, text):
+    table = Table(reader, "fixed")
+    table.say("Watson, I want 5 eggs")
+    table.say("Celia, how much for 1 cup of milk?", "I can offer you 1 cup of milk for $4.")
+    assert table.say(text).bid == offer(10, egg=5)
+
+
+@pytest.mark.parametrize("policy", ["sample", "fixed", "undercutter"])
+def test_only_whole_eggs_are_sold_and_only_for_whole_cents(reader, policy):
+    table = Table(reader, policy)
+    assert "only USD" in table.say("Watson, I'll give you 9 euros for 2 eggs").message.text
+    assert "whole eggs" in table.say("Watson, I'll give you $9 for 2.5 eggs").message.text
+    table.say("Watson, how about $9?")
+    table.say("Watson, I want 2 eggs")
+    table.say("Watson, I accept your offer of 2 eggs for 4 euros")
+    assert table.referee.ledger.sales == []
+    assert table.say("Watson, I'll give you $9.559 for 2.5 cups of milk").bid == accept("9.55", milk="2.5")
+
+
 def test_a_policy_names_what_is_wrong():
     with pytest.raises(ValueError, match="choose sample, fixed"):
         Policy("smaple")
