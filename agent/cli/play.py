@@ -10,8 +10,8 @@ from agent.cli.common import ModelOption, StrategyOption, fail, load_reader
 
 def play(
     rival: Annotated[
-        str, typer.Option(metavar="NAME", help="Celia's policy: sample, fixed, undercutter or ours.")
-    ] = "sample",
+        str, typer.Option(metavar="NAME", help="Celia's policy: steady, sample, fixed, undercutter or ours.")
+    ] = "steady",
     duration: Annotated[int, typer.Option(help="Seconds in the round.")] = 300,
     seed: Annotated[
         int | None, typer.Option(help="Fixes the costs and your values. Default: random.")

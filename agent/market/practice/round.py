@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from agent.market.baking import Bake, best_bake
 from agent.market.game import SELLERS, UNITS, draw_setup
-from agent.market.policies import POLICY_NAMES, Policy
 from agent.market.practice.errors import PracticeError
+from agent.market.practice.sellers import DEFAULT_RIVAL, RIVALS, open_offer, seat_rival
 from agent.market.referee import Confirmation, Referee
 from agent.seller.phrasing import describe, money
-from agent.seller.protocol import OfferType, SellerBid
+from agent.seller.protocol import SellerBid
 from agent.seller.seller import Seller
 from agent.seller.strategy import Strategy
 
@@ -30,14 +30,14 @@ MAX_MESSAGES = 300
 @dataclass(frozen=True, slots=True)
 class Settings:
     duration: int = 300
-    rival: str = "sample"
+    rival: str = DEFAULT_RIVAL
     seed: int = field(default_factory=lambda: secrets.randbelow(100_000))
 
     def __post_init__(self) -> None:
         if self.duration not in DURATIONS:
             raise PracticeError(f"A round lasts from {DURATIONS[0]} to {DURATIONS[-1]} seconds.")
-        if self.rival not in POLICY_NAMES:
-            raise PracticeError(f"The rival must be one of {', '.join(POLICY_NAMES)}.")
+        if self.rival not in RIVALS:
+            raise PracticeError(f"The rival must be one of {', '.join(RIVALS)}.")
         if self.seed not in SEEDS:
             raise PracticeError(f"The seed must be a whole number from 0 to {SEEDS[-1]:,}.")
 
@@ -57,15 +57,17 @@ class PracticeRound:
         self.settings = settings
         self.setup = draw_setup(settings.seed)
         stocks, seed = self.setup.stocks, settings.seed
-        sellers = {
+        self._sellers = {
             OURS: Seller(
                 OURS, stocks[OURS], strategy=strategy() if strategy else None, polite=polite, seed=seed
             ),
-            RIVAL: Policy(settings.rival).seat(RIVAL, stocks[RIVAL], seed),
+            RIVAL: seat_rival(settings.rival, RIVAL, stocks[RIVAL], seed),
         }
-        self.referee = Referee(reader, self.setup, sellers, duration=settings.duration, seed=seed)
+        self.referee = Referee(reader, self.setup, self._sellers, duration=settings.duration, seed=seed)
         self.revision = 0  # rises whenever there is something new to show
         self._shown: object = None
+        self._asked_both = False  # the buyer's newest message named nobody
+        self._has_answered = False  # a confirmation, since that message
         self._clock = clock
         self._started = clock()
         self._bake = 0, best_bake({}, self.setup.tastes)
@@ -75,19 +77,22 @@ class PracticeRound:
         return self.settings.duration - self.referee.now
 
     @property
+    def confirmations(self) -> list[Confirmation]:
+        """The deals to choose from. When both sellers were asked, none is shown until both are done."""
+        if self._asked_both and not self.referee.quiet:
+            return []
+        return sorted(self.referee.confirmations.values(), key=lambda held: SELLERS.index(held.seller))
+
+    @property
     def confirmation(self) -> Confirmation | None:
-        return next(iter(self.referee.confirmations.values()), None)
+        return next(iter(self.confirmations), None)
 
     @property
     def offers(self) -> dict[str, SellerBid]:
-        """Each seller's latest offer, until it tries to close a sale or turns the buyer down."""
-        standing: dict[str, SellerBid] = {}
-        for line in self.referee.lines:
-            if line.bid and line.bid.type is not OfferType.SELL_OFFER:
-                standing.pop(line.message.speaker, None)
-            elif line.bid and line.refusal is None:
-                standing[line.message.speaker] = line.bid
-        return standing
+        lines, now = self.referee.lines, self.referee.now
+        return {
+            name: bid for name, seller in self._sellers.items() if (bid := open_offer(seller, lines, now))
+        }
 
     @property
     def bake(self) -> Bake:
@@ -99,7 +104,10 @@ class PracticeRound:
     def catch_up(self) -> None:
         referee = self.referee
         referee.advance(self._clock() - self._started)
-        shown = len(referee.lines), tuple(referee.confirmations), referee.ended
+        if self._has_answered:  # one message buys once, however many sellers accept it
+            for number in list(referee.confirmations):
+                referee.confirm(number, agreed=False)
+        shown = len(referee.lines), self.confirmations, self.offers, referee.ended
         if shown != self._shown:
             self._shown, self.revision = shown, self.revision + 1
 
@@ -113,14 +121,17 @@ class PracticeRound:
             raise PracticeError("Type a message first.")
         if sum(line.message.role == "buyer" for line in self.referee.lines) >= MAX_MESSAGES:
             raise PracticeError(f"A round holds at most {MAX_MESSAGES} of your messages.")
-        self.referee.say(text)
+        self._asked_both = self.referee.say(text).message.addressee is None
+        self._has_answered = False
         self.catch_up()
 
     def confirm(self, number: int, *, agreed: bool) -> None:
+        """Either answer declines every other deal, until the buyer speaks again."""
         self._require_running()
         if number not in self.referee.confirmations:
             raise PracticeError("That deal is not waiting for an answer.")
         self.referee.confirm(number, agreed=agreed)
+        self._has_answered = True
         self.catch_up()
 
     def end(self) -> None:

@@ -11,9 +11,10 @@ from rich.text import Text
 from agent.market.game import BUDGET, SELLERS, UNITS, to_cents
 from agent.market.practice import views
 from agent.market.practice.errors import PracticeError
+from agent.market.practice.notes import note_on
 from agent.market.practice.round import OURS, RIVAL, PracticeRound, acceptance, terms_of
-from agent.market.referee import Line
-from agent.seller.phrasing import describe, in_general, money
+from agent.market.referee import Confirmation, Line
+from agent.seller.phrasing import describe, in_general, money, number
 from nlu.textfiles import printable
 
 COLOURS = {OURS: "cyan", RIVAL: "magenta"}
@@ -60,14 +61,12 @@ class Terminal:
         except (EOFError, KeyboardInterrupt):
             self._print("")
         self._practice.end()
+        self._listen()
         self._show_results()
 
     def _take_turn(self) -> None:
-        if held := self._practice.confirmation:
-            answer = self._ask(f"Buy {terms_of(held.bid)} from {held.seller}? [y/n] ").lower()
-            if answer not in ("y", "yes", "n", "no"):
-                raise PracticeError("Please answer y or n.")
-            self._practice.confirm(held.number, agreed=answer.startswith("y"))
+        if deals := self._practice.confirmations:
+            self._choose(deals)
         else:
             minutes, seconds = divmod(round(self._practice.seconds_left), 60)
             text = self._ask(f"[{minutes}:{seconds:02} {money(self._referee.ledger.budget)}] You: ")
@@ -76,6 +75,23 @@ class Terminal:
             elif text:
                 self._practice.say(text)
         self._listen()
+
+    def _choose(self, deals: list[Confirmation]) -> None:
+        if len(deals) == 1:
+            question = f"Buy {terms_of(deals[0].bid)} from {deals[0].seller}?"
+            choices = {"y": deals[0]}
+        else:
+            self._print("Both accepted: choose one.")
+            for each in deals:
+                self._print(f"  {each.seller}: {terms_of(each.bid)}")
+            question, choices = "Buy from whom?", {each.seller.lower(): each for each in deals}
+        answer = self._ask(f"{question} [{'/'.join(choices)}/n] ").lower()
+        if chosen := choices.get("y" if answer == "yes" else answer):
+            self._practice.confirm(chosen.number, agreed=True)
+        elif answer in ("n", "no"):
+            self._practice.confirm(deals[0].number, agreed=False)
+        else:
+            raise PracticeError(f"Please answer {', '.join(choices)} or n.")
 
     def _ask(self, prompt: str) -> str:
         try:
@@ -123,8 +139,8 @@ class Terminal:
 
     def _show_line(self, line: Line) -> None:
         speaker = line.message.speaker
-        if line.refusal is not None:
-            self._print(f"  The referee stopped {speaker}'s message: {line.refusal}", "yellow")
+        if note := note_on(line, self._referee.duration):
+            self._print(f"  {note}", "dim")
         elif speaker in SELLERS:
             self._console.print(
                 Text.assemble((f"{speaker}: ", f"bold {COLOURS[speaker]}"), line.message.text)
@@ -162,12 +178,14 @@ class Terminal:
             read = [
                 bid.type.value,
                 view["readGoods"],
-                money(bid.price.value, bid.price.unit) if bid.price else "",
+                f"{number(bid.price.value)} {bid.price.unit}" if bid.price else "",
             ]
             intents = ", ".join(f"{each.name} {each.confidence:.0%}" for each in line.reading.intents)
             self._print(f"  Read as: {'; '.join(filter(None, read))}\n  Intents: {intents}", "dim")
             if line.reason:
                 self._print(f"  Reason: {line.reason}", "dim")
+            if line.refusal:
+                self._print(f"  Refused: {line.refusal}", "dim")
 
     def _show_results(self) -> None:
         results = views.results(self._practice)

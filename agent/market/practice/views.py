@@ -3,9 +3,12 @@
 import json
 from dataclasses import asdict
 from decimal import Decimal
+from itertools import accumulate, pairwise
 from typing import Any
 
-from agent.market.game import BUDGET, SELLERS, UNITS
+from agent.market.baking import Bake
+from agent.market.game import BUDGET, SELLERS, UNITS, Tastes, to_cents
+from agent.market.practice.notes import note_on
 from agent.market.practice.round import PracticeRound, acceptance
 from agent.market.referee import Line
 from agent.seller.phrasing import counted_as, describe, in_general, plural
@@ -19,8 +22,11 @@ TRANSCRIPT_VERSION = 1
 
 
 def state(practice: PracticeRound, lines_seen: int = 0) -> Json:
-    referee, held = practice.referee, practice.confirmation
+    referee = practice.referee
     pantry = referee.ledger.pantry
+    deals = [
+        {"number": held.number, "seller": held.seller, **_bid(held.bid)} for held in practice.confirmations
+    ]
     return {
         "revision": practice.revision,
         "settings": asdict(practice.settings),
@@ -28,12 +34,15 @@ def state(practice: PracticeRound, lines_seen: int = 0) -> Json:
         "waiting": not referee.quiet,
         "budget": float(referee.ledger.budget),
         "fullBudget": float(BUDGET),
-        "lines": [line_view(line) for line in referee.lines[lines_seen:]],
+        "lines": [
+            line_view(line) | {"note": note_on(line, referee.duration)} for line in referee.lines[lines_seen:]
+        ],
         "offers": {
             seller: {**_bid(offer), "acceptance": acceptance(seller, offer)}
             for seller, offer in practice.offers.items()
         },
-        "confirmation": held and {"number": held.number, "seller": held.seller, **_bid(held.bid)},
+        "confirmation": deals[0] if deals else None,
+        "confirmations": deals,
         "pantry": [
             {
                 "good": good,
@@ -81,23 +90,28 @@ def results(practice: PracticeRound) -> Json:
             }
             for name in SELLERS
         ],
-        "baked": [
-            {"icon": name, "text": _count(RECIPES[name], count), "value": float(count * worth)}
-            for name, count in bake.counts.items()
-            if count and (worth := practice.setup.tastes[name].worth)
-        ]
-        + [
-            {
-                "icon": each.good,
-                "text": f"{describe({each.good: Decimal(each.amount)}, UNITS)} in "
-                + _count(RECIPES[each.product], each.count),
-                "value": round(each.value, 2),
-            }
-            for each in bake.toppings
-        ],
+        "baked": _baked(bake, practice.setup.tastes),
         "leftovers": describe(bake.leftovers, UNITS),
         "prices": _prices(practice.referee.lines),
     }
+
+
+def _baked(bake: Bake, tastes: Tastes) -> list[Json]:
+    rows = [
+        (name, _count(RECIPES[name], count), float(count * tastes[name].worth))
+        for name, count in bake.counts.items()
+        if count
+    ]
+    for each in bake.toppings:
+        amount = describe({each.good: Decimal(each.amount)}, UNITS)
+        rows.append((each.good, f"{amount} in {_count(RECIPES[each.product], each.count)}", each.value))
+    # Running totals are rounded rather than rows, so that the rows add up to the score.
+    totals = [to_cents(total) for total in accumulate((value for _, _, value in rows), initial=0.0)]
+    totals[-1] = bake.value
+    return [
+        {"icon": icon, "text": text, "value": float(after - before)}
+        for (icon, text, _), (before, after) in zip(rows, pairwise(totals), strict=True)
+    ]
 
 
 def _record(line: Line) -> Json:

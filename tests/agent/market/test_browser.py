@@ -1,6 +1,7 @@
 """The practice page in real Chromium, against the real `serve` command."""
 
 import json
+import math
 import os
 import re
 import shutil
@@ -8,12 +9,17 @@ import socket
 import subprocess
 import sys
 import time
+from itertools import combinations
 
 import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 CAKE = "2 eggs, 2 cups of flour, 1 cup of milk and 1 cup of sugar"
+EVERYTHING = (
+    "6 eggs, 8 cups of flour, 7 cups of milk, 2 cups of sugar, 9 ounces of chocolate, "
+    "3 teaspoons of vanilla and 2 packets of blueberries"
+)
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 expect.set_options(timeout=20_000)
 
@@ -62,21 +68,31 @@ def address(browser, examples):
 
 
 @pytest.fixture
-def page(browser, address):
-    """A started round. Afterwards, the page must have had no script error and asked no other host."""
+def welcome(browser, address):
+    """The start screen. Afterwards, the page must have had no script error and asked no other host."""
     page = browser.new_page()
     trouble = []
     page.on("pageerror", trouble.append)
     page.on("console", lambda entry: "Content Security Policy" in entry.text and trouble.append(entry.text))
     page.on("request", lambda request: request.url.startswith(address) or trouble.append(request.url))
     page.goto(address)
-    page.get_by_label("Fixed markup").check()
-    page.get_by_label("Seed").fill("7")
-    page.keyboard.press("Enter")
-    expect(page.get_by_label("Your message")).to_be_visible()
     yield page
     page.close()
     assert trouble == []
+
+
+@pytest.fixture
+def page(welcome):
+    return start(welcome, "Fixed markup")
+
+
+def start(page, rival=None):
+    if rival:
+        page.get_by_label(rival).check()
+    page.get_by_label("Seed").fill("7")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Your message")).to_be_visible()
+    return page
 
 
 def say(page, text):
@@ -86,6 +102,32 @@ def say(page, text):
 
 def press(page, name):
     page.get_by_role("button", name=name).click()
+
+
+def ask(page, text):
+    """Say something, and wait until the sellers have finished answering."""
+    count = page.locator(".message.buyer").count()
+    say(page, text)
+    expect(page.locator(".message.buyer")).to_have_count(count + 1)
+    expect(page.locator("#typing")).to_be_hidden()
+
+
+def end_round(page):
+    press(page, "End round")
+    press(page, "End and see scores")
+    expect(page.get_by_role("heading", name="Round over")).to_be_visible()
+
+
+def card(page, seller):
+    return page.locator(f".offer[data-party={seller}]")
+
+
+def last_from(page, seller):
+    return page.locator(f".message[data-party={seller}] .text").last
+
+
+def sideways(page):
+    return page.locator("html").evaluate("root => root.scrollWidth - root.clientWidth")
 
 
 def dollars(locator):
@@ -105,7 +147,7 @@ def test_a_whole_round_with_a_purchase(page):
     expect(page.locator("[data-recipe=cake]")).to_contain_text("1 ready")
     expect(page.locator("#costs")).to_be_empty()
 
-    press(page, "End round")
+    end_round(page)
     expect(page.locator("#baked")).to_contain_text("1 cake")
     cost = sum(
         amount * dollars(page.get_by_role("row", name=good).locator("td").first)
@@ -123,7 +165,8 @@ def test_a_whole_round_with_a_purchase(page):
 def test_a_deal_over_budget_is_refused(page):
     say(page, "Celia, how much for 80 cups of flour?")
     expect(page.locator(".offer[data-party=Celia]")).to_contain_text("Over budget")
-    press(page, "Accept Celia's offer")
+    expect(card(page, "Celia").get_by_role("button")).to_have_count(0)
+    say(page, "Celia, I accept")
     expect(page.get_by_role("log")).to_contain_text("more than you have left")
     expect(page.locator("#budget")).to_have_text("$50.00")
     expect(page.locator("[data-good=flour] strong")).to_have_text("0")
@@ -179,25 +222,192 @@ def test_a_phone_shows_all_the_goods_of_a_usual_offer(page):
     assert goods.evaluate("text => text.scrollHeight - text.clientHeight") == 0
 
 
-def test_it_fits_a_phone_in_the_dark(page):
+def test_the_dark_theme_follows_the_system(page):
     def background():
         return page.locator("body").evaluate("body => getComputedStyle(body).backgroundColor")
-
-    def overflow():
-        return page.locator("html").evaluate("root => root.scrollWidth - root.clientWidth")
 
     light = background()
     page.emulate_media(color_scheme="dark")
     assert background() != light
-    page.set_viewport_size({"width": 340, "height": 700})
+
+
+def test_no_screen_scrolls_sideways_at_320_pixels(welcome):
+    page = welcome
+    page.set_viewport_size({"width": 320, "height": 568})
+    assert sideways(page) == 0
+    page.get_by_label("Length").select_option("1800")
+    start(page)
+    assert sideways(page) == 0
     page.get_by_role("group", name="Example phrases").get_by_role("button").first.click()
     page.keyboard.press("Enter")
     expect(page.locator(".offer button")).to_have_count(2)
     page.locator(".message.buyer summary").click()
-    assert overflow() == 0
+    assert sideways(page) == 0
+    say(page, "Watson, I'll give you $49 for 20 eggs, 20 cups of flour, 10 cups of milk and 10 cups of sugar")
+    press(page, "Confirm purchase")
+    expect(page.locator("#score")).to_have_text(re.compile(r"\$\d{3}\."))
+    assert sideways(page) == 0
+    end_round(page)
+    assert sideways(page) == 0
+
+
+@pytest.mark.parametrize(("width", "height"), [(320, 568), (390, 664), (320, 340), (667, 375)])
+def test_a_long_offer_leaves_the_message_box_and_accept_on_a_phones_screen(page, width, height):
+    page.set_viewport_size({"width": width, "height": height})
+    say(page, f"How much for {EVERYTHING}?")
+    expect(page.locator(".offer button")).to_have_count(2)
+    page.evaluate("scrollTo(0, 0)")
+    assert sideways(page) == 0
+    expect(page.get_by_label("Your message")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Accept Celia's offer")).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_default_rival_converses(welcome):
+    page = start(welcome)
+    ask(page, "I'd like to bake a cake. What would the ingredients cost me?")
+    expect(card(page, "Celia")).to_contain_text(CAKE)
+    opening = dollars(card(page, "Celia").locator(".price"))
+    ask(page, "Celia, how about $6?")
+    assert 6 < dollars(card(page, "Celia").locator(".price")) < opening
+    expect(page.locator(".message.refused")).to_have_count(0)
+
+
+def test_a_refused_line_is_a_quiet_note_that_says_what_to_try(welcome):
+    page = start(welcome, "faults included")
+    say(page, "Celia, how much for 4 eggs?")
+    expect(card(page, "Celia")).to_contain_text("4 eggs")
+    say(page, "Celia, how about $1?")
+    note = page.locator(".message.refused .text")
+    expect(note).to_contain_text("Try naming them")
+    expect(note).to_have_css("color", page.locator(".footnote").evaluate("p => getComputedStyle(p).color"))
+    expect(card(page, "Celia")).to_contain_text("4 eggs")
+
+
+def test_a_card_goes_when_its_offer_is_turned_down(welcome):
+    page = start(welcome, "Sample agent")
+    say(page, "Celia, how much for 4 eggs?")
+    expect(card(page, "Celia")).to_contain_text("4 eggs")
+    say(page, "Celia, too expensive")
+    expect(card(page, "Celia")).to_contain_text("No offer on the table")
+
+
+def test_a_card_goes_when_its_goods_are_bought_next_door(welcome):
+    page = start(welcome, "Undercutter")
+    ask(page, "How much for 4 eggs?")
+    expect(page.locator(".offer button")).to_have_count(2)
+    press(page, "Accept Watson's offer")
+    press(page, "Confirm purchase")
+    expect(page.locator(".offer button")).to_have_count(0)
+
+
+def test_when_both_accept_the_buyer_chooses_one(welcome):
+    page = start(welcome)
+    say(page, "I'll give you $9 for 2 eggs")
+    expect(page.get_by_role("dialog")).to_contain_text("Both accepted: choose one")
+    press(page, "Decline both")
+    expect(page.locator(".message.refused", has_text="you declined")).to_have_count(2)
+    expect(page.locator("#typing")).to_be_hidden()
+    say(page, "I'll give you $8 for 3 cups of milk")
+    page.get_by_role("button", name="Buy from Celia").dblclick()
+    expect(page.locator(".message.refused", has_text="you declined Watson's")).to_have_count(2)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.locator("#budget")).to_have_text("$42.00")
+
+
+def test_the_fixed_rival_sells_only_what_was_meant(page):
+    say(page, "Celia, how much for 2 eggs?")
+    expect(card(page, "Celia")).to_contain_text("2 eggs")
+    say(page, "Watson, how much for 2 cups of milk?")
+    expect(card(page, "Watson")).to_contain_text("milk")
+    say(page, "Celia, I'll give you 9 euros")
+    expect(last_from(page, "Celia")).to_contain_text("only USD")
+    say(page, "Celia, I'll give you $9 for 2.5 eggs")
+    expect(last_from(page, "Celia")).to_contain_text("whole eggs")
+    say(page, "Celia, how about $3?")
+    expect(page.get_by_role("dialog")).to_contain_text("2 eggs")
+
+
+def test_a_fraction_of_a_cent_is_shown_as_it_is_charged(page):
+    say(page, "Celia, I'll give you $2.555 for 2 eggs")
+    expect(page.get_by_role("dialog").locator(".price")).to_have_text("$2.55")
+    press(page, "Confirm purchase")
+    expect(page.locator("#budget")).to_have_text("$47.45")
+
+
+def test_a_deal_left_open_when_time_runs_out_is_noted(welcome, address):
+    page = welcome
+    created = page.request.post(f"{address}practice/rounds", data={"duration": 10, "rival": "fixed"})
+    page.goto(f"{address}#{created.json()['id']}")
+    say(page, "Celia, I'll give you $9 for 2 eggs")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    expect(page.get_by_role("log")).to_contain_text("No sale: time ran out")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_ending_a_round_asks_first(page):
     press(page, "End round")
-    expect(page.locator("#chart svg")).to_be_visible()
-    assert overflow() == 0
+    expect(page.get_by_role("dialog")).to_contain_text("You still have $50.00")
+    page.keyboard.press("Enter")
+    say(page, "Celia, how much for 2 eggs?")
+    expect(card(page, "Celia")).to_contain_text("2 eggs")
+
+
+def test_back_leads_to_a_way_into_the_running_round(welcome):
+    welcome.set_viewport_size({"width": 320, "height": 568})
+    page = start(welcome, "Fixed markup")
+    say(page, "Celia, how much for 2 eggs?")
+    page.go_back()
+    way_back = page.get_by_role("link", name="Return to the round")
+    expect(way_back).to_be_in_viewport()
+    way_back.click()
+    expect(card(page, "Celia")).to_contain_text("2 eggs")
+    end_round(page)
+    press(page, "New round")
+    page.wait_for_function("() => sessionStorage.rounds === '[]'")
+    expect(way_back).to_have_count(0)
+
+
+def test_the_rows_of_the_best_bake_add_up_to_the_score(page):
+    say(page, f"Celia, I'll give you $50 for {EVERYTHING}")
+    press(page, "Confirm purchase")
+    end_round(page)
+    rows = [dollars(row) for row in page.locator("#baked strong").all()]
+    assert len(rows) > 2
+    assert sum(rows) == pytest.approx(dollars(page.locator(".score[data-party=Human] .price")))
+
+
+def test_the_keyboard_reaches_accept_and_any_message_in_a_few_presses(page):
+    for count, goods in enumerate(["2 eggs", "3 eggs"], 1):
+        say(page, f"Watson, how much for {goods}?")
+        expect(page.locator(".message.seller")).to_have_count(count)
+    expect(card(page, "Watson")).to_contain_text("3 eggs")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Accept Watson's offer")).to_be_focused()
+    messages = page.locator(".message summary")
+    page.locator("#theme").focus()
+    page.keyboard.press("Tab")
+    expect(messages.last).to_be_focused()
+    page.keyboard.press("ArrowUp")
+    expect(messages.nth(2)).to_be_focused()
+    page.keyboard.press("Tab")
+    expect(page.locator("#examples button").first).to_be_focused()
+
+
+def test_no_dot_on_the_chart_hides_another(page):
+    say(page, "Celia, how much for 2 eggs?")
+    price = dollars(card(page, "Celia").locator(".price"))
+    say(page, f"Celia, I'll give you ${price} for 2 eggs")
+    press(page, "Decline")
+    ask(page, "How much for 80 cups of flour?")
+    ask(page, "How much for 1 egg?")
+    end_round(page)
+    dots = page.locator("#chart .dot").evaluate_all(
+        "dots => dots.map(dot => [dot.dataset.party, dot.cx.baseVal.value, dot.cy.baseVal.value])"
+    )
+    assert len(dots) >= 6
+    for (one, *here), (other, *there) in combinations(dots, 2):
+        assert one == other or math.dist(here, there) >= 9
 
 
 def test_a_round_that_is_gone_leads_back_to_the_start(page, address):

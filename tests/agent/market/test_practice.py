@@ -1,6 +1,7 @@
 import json
 from decimal import Decimal
 from io import StringIO
+from random import Random
 
 import pytest
 from rich.console import Console
@@ -10,7 +11,11 @@ from agent.cli import build_app
 from agent.market.practice import views
 from agent.market.practice.errors import PracticeError
 from agent.market.practice.round import MAX_MESSAGES, PracticeRound, Settings, acceptance
+from agent.market.practice.sellers import RIVALS, Steady, open_offer
 from agent.market.practice.terminal import Terminal
+from agent.market.turns import LAPSED
+from agent.seller.strategy import Situation
+from tests.agent.market.puppets import accept, bundle, offer, puppet_market
 
 CAKE = "2 eggs, 2 cups of flour, 1 cup of milk and 1 cup of sugar"
 
@@ -41,7 +46,7 @@ def say(practice, clock, text):
     practice.catch_up()
 
 
-@pytest.mark.parametrize("rival", ["sample", "fixed", "undercutter", "ours"])
+@pytest.mark.parametrize("rival", RIVALS)
 @pytest.mark.parametrize("seller", ["Watson", "Celia"])
 def test_the_accept_button_buys_from_every_seller(reader, clock, rival, seller):
     practice = PracticeRound(reader, Settings(60, rival, 3), clock=clock)
@@ -52,6 +57,121 @@ def test_the_accept_button_buys_from_every_seller(reader, clock, rival, seller):
     assert practice.referee.ledger.budget == 50 - offer.price
     assert practice.bake.value == practice.setup.tastes["cake"].worth
     assert seller not in practice.offers
+
+
+CHATTER = [
+    "how much for 3 eggs?", "I need 2 cups of milk", "I want to bake a cake", "how about $2?",
+    "too expensive", "no thanks", "I accept", "I'll give you $9 for 3 eggs", "2.5 eggs for 3 euros",
+    "add 1 cup of sugar", "hello",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("rival", RIVALS)
+def test_whatever_was_said_an_offer_on_show_can_be_taken(reader, clock, rival):
+    taken = 0
+    for seed in range(25):
+        rng = Random(seed)
+        practice = PracticeRound(reader, Settings(1800, rival, seed), clock=clock)
+        for _ in range(rng.randint(1, 5)):
+            say(practice, clock, rng.choice(["", "Watson, ", "Celia, "]) + rng.choice(CHATTER))
+            if held := practice.confirmation:
+                practice.confirm(held.number, agreed=rng.random() < 0.5)
+            clock.sleep(rng.choice([4, 4, 4, 310]))
+            practice.catch_up()
+        if offers := practice.offers:
+            seller = rng.choice(list(offers))
+            say(practice, clock, acceptance(seller, offers[seller]))
+            deals = [(held.seller, held.bid.quantity, held.bid.price) for held in practice.confirmations]
+            assert deals == [(seller, offers[seller].quantity, offers[seller].price)], views.transcript(
+                practice
+            )
+            taken += 1
+    assert taken >= 8
+
+
+def test_the_default_rival_quotes_for_a_cake_whatever_the_costs(reader, clock):
+    for seed in range(30):
+        practice = PracticeRound(reader, Settings(seed=seed), clock=clock)
+        say(practice, clock, "I'd like to bake a cake. What would the ingredients cost me?")
+        assert list(practice.offers) == ["Watson", "Celia"]
+
+
+def test_an_offer_that_expires_in_silence_is_news(reader, clock):
+    practice = PracticeRound(reader, Settings(600, seed=3), clock=clock)
+    say(practice, clock, "Celia, how much for 3 eggs?")
+    revision = practice.revision
+    assert "Celia" in practice.offers
+    clock.sleep(310)
+    practice.catch_up()
+    assert (practice.offers, practice.revision) == ({}, revision + 1)
+
+
+def test_a_seller_that_cannot_be_asked_stands_by_its_last_bid(reader):
+    referee, watson, _ = puppet_market(reader)
+    for bid, expected in [(offer(2, egg=1), offer(2, egg=1)), (accept(2, egg=1), None)]:
+        referee.say("Watson, an egg")
+        watson.plan(referee.now + 0.1, bid=bid)
+        referee.advance(referee.now + 3)
+        for number in list(referee.confirmations):
+            referee.confirm(number, agreed=True)
+        assert open_offer(watson, referee.lines, referee.now) == expected
+
+
+@pytest.mark.parametrize("rival", RIVALS)
+def test_two_acceptances_are_shown_together_and_one_is_bought(reader, clock, rival):
+    practice = PracticeRound(reader, Settings(60, rival, 3), clock=clock)
+    practice.say("I'll give you $9 for 2 eggs")
+    while not practice.confirmations:
+        assert not practice.referee.ended
+        clock.sleep(0.02)
+        practice.catch_up()
+    watson, celia = practice.confirmations
+    practice.confirm(celia.number, agreed=True)
+    with pytest.raises(PracticeError, match="not waiting"):
+        practice.confirm(watson.number, agreed=True)
+    assert [(sale.seller, sale.price) for sale in practice.referee.ledger.sales] == [("Celia", 9)]
+
+
+@pytest.mark.parametrize(
+    ("wait", "note"), [(60, "No sale: time ran out."), (1, "No sale: you ended the round.")]
+)
+def test_a_deal_left_open_is_in_the_chat_and_the_transcript(practice, clock, wait, note):
+    say(practice, clock, "Celia, I'll give you $9 for 2 eggs")
+    clock.sleep(wait)
+    practice.end()
+    assert views.state(practice)["lines"][-1]["note"] == note
+    last = json.loads(views.transcript(practice).splitlines()[-1])
+    assert (last["bid"]["type"], last["sale"], last["refusal"]) == ("Accept", False, LAPSED)
+
+
+def test_the_rows_of_the_best_bake_add_up_to_the_score(reader):
+    pantry = bundle(egg=6, flour=8, milk=7, sugar=2, chocolate=9, vanilla=3, blueberry=2)
+    for seed in range(60):
+        practice = PracticeRound(reader, Settings(60, "fixed", seed))
+        practice.referee.ledger.book("Celia", pantry, Decimal(1))
+        rows = views.results(practice)["baked"]
+        assert sum(Decimal(str(row["value"])) for row in rows) == practice.bake.value
+        for row, topping in zip(reversed(rows), reversed(practice.bake.toppings), strict=False):
+            assert row["value"] == pytest.approx(topping.value, abs=0.0101)
+
+
+@pytest.mark.parametrize(
+    ("said", "price"),
+    [
+        ({}, 28),
+        ({"rival_price": 20}, 19),
+        ({"rival_price": 10}, 15),
+        ({"own_price": 24, "rival_price": 16}, 24),
+        ({"own_price": 24, "buyer_price": 18}, 22),
+        ({"own_price": 24, "buyer_price": 1}, 21),
+        ({"own_price": 24, "buyer_price": 23}, 23),
+        ({"own_price": 20, "pushed_back": True}, 19),
+        ({"own_price": 15, "pushed_back": True}, 15),
+        ({"own_price": 15, "buyer_price": 14.9}, 15),
+    ],
+)
+def test_the_steady_rivals_prices(said, price):
+    assert Steady().quote(Situation({}, cost=10, **said)).price == pytest.approx(price)
 
 
 def test_costs_are_hidden_until_time_runs_out(practice, clock):
@@ -110,6 +230,20 @@ def test_a_round_in_the_terminal(practice, clock, monkeypatch):
         f"${practice.referee.ledger.profit('Celia')}",
     ]:
         assert expected in shown
+
+
+def test_the_terminal_offers_a_choice_and_tells_of_a_deal_left_open(practice, clock, monkeypatch):
+    typed = ["I'll give you $9 for 2 eggs", "y", "celia", "Celia, I'll give you $8 for 1 egg"]
+    monkeypatch.setattr("sys.stdin", StringIO("\n".join(typed)))
+    console = Console(file=StringIO(), width=200)
+    Terminal(practice, console, clock.sleep).play()
+    for expected in [
+        "Both accepted: choose one",
+        "answer watson, celia or n",
+        "No sale: you ended the round",
+    ]:
+        assert expected in console.file.getvalue()
+    assert [sale.seller for sale in practice.referee.ledger.sales] == ["Celia"]
 
 
 def play(*arguments, typed=""):

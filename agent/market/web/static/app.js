@@ -2,10 +2,12 @@
 
 import { call, roundUrl } from "./api.js";
 import { addLines } from "./chat.js";
+import { showConfirmations } from "./confirmation.js";
 import { openCorrection } from "./correction.js";
 import { byId, clock, money } from "./dom.js";
-import { showConfirmation, showExamples, showKitchen, showOffers } from "./panels.js";
+import { showExamples, showKitchen, showOffers } from "./panels.js";
 import { drawChart, showResults } from "./results.js";
+import { rememberRound, showRunningRounds } from "./running.js";
 
 let round = null; // { url, state, linesSeen, deadline }
 
@@ -37,7 +39,9 @@ function route() {
   byId("log").replaceChildren();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   showScreen(round ? null : "welcome");
-  if (round) follow(round);
+  if (!round) return showRunningRounds();
+  rememberRound(id);
+  follow(round);
 }
 
 async function follow(mine) {
@@ -81,8 +85,9 @@ function show(state) {
   showKitchen(state);
   showExamples(state);
   addLines(state.lines, (line) => openCorrection(`${url}/lines/${line.number}/correction`, line, state.pantry));
-  showConfirmation(state, (number, agreed) => post(`/confirmations/${number}`, { agreed }));
+  showConfirmations(state, (number, agreed) => post(`/confirmations/${number}`, { agreed }));
   if (over) {
+    byId("ending").close();
     showResults(state);
     byId("results-title").focus();
   } else if (first) focusComposer();
@@ -124,7 +129,15 @@ byId("start").onsubmit = (event) => {
 };
 byId("replay").onclick = ({ target }) => start(round.state.settings, target);
 byId("again").onclick = () => (location.hash = "");
-byId("end").onclick = () => post("/end", {});
+byId("end").onclick = () => {
+  byId("ending-text").textContent = `You still have ${money(round.state.budget)}, which counts for nothing unspent.`;
+  byId("ending").showModal();
+};
+byId("ending-no").onclick = () => byId("ending").close();
+byId("ending-yes").onclick = () => {
+  byId("ending").close();
+  post("/end", {});
+};
 
 byId("composer").onsubmit = async (event) => {
   event.preventDefault();

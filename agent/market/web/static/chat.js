@@ -19,12 +19,30 @@ scroller.onscroll = () => {
 };
 new ResizeObserver(follow).observe(scroller);
 
+// The whole log is one stop for the Tab key, and the arrows move within it.
+const log = byId("log");
+
+function setTabStop(summary) {
+  log.querySelector('summary[tabindex="0"]')?.setAttribute("tabindex", -1);
+  summary.tabIndex = 0;
+}
+
+log.addEventListener("focusin", ({ target }) => target.matches("summary") && setTabStop(target));
+log.onkeydown = (event) => {
+  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!step || !event.target.matches("summary")) return;
+  const summaries = [...log.querySelectorAll("summary")];
+  summaries[summaries.indexOf(event.target) + step]?.focus();
+  event.preventDefault();
+};
+
 export function addLines(lines, correct) {
   for (const line of lines) {
-    byId("log").append(message(line, correct));
+    const added = log.appendChild(message(line, correct));
+    if (!log.contains(document.activeElement)) setTabStop(added.querySelector("summary"));
     if (line.sale) {
       const terms = `${line.offer.goods} from ${line.speaker} for ${money(line.offer.price)}`;
-      byId("log").append(html("p", { class: "event sale" }, `You bought ${terms}.`));
+      log.append(html("p", { class: "event sale" }, `You bought ${terms}.`));
     }
   }
   following ||= lines.some((line) => line.role === "buyer");
@@ -35,7 +53,7 @@ function message(line, correct) {
   const refused = line.refusal !== null;
   const summary = html(
     "summary",
-    {},
+    { tabindex: -1 },
     html(
       "span",
       { class: "byline" },
@@ -44,7 +62,7 @@ function message(line, correct) {
       html("span", { "aria-hidden": "true" }, clock(line.time)),
       html("span", { class: "hint", "aria-hidden": "true" }, "how it was read"),
     ),
-    html("span", { class: "text" }, refused ? refusal(line) : line.text),
+    html("span", { class: "text" }, line.note ?? line.text),
   );
   // Built on opening, so that the live region announces the message alone.
   const toggle = ({ target }) => {
@@ -58,12 +76,6 @@ function message(line, correct) {
     line.role === "seller" && avatar(line.speaker),
     html("details", { toggle }, summary),
   );
-}
-
-function refusal({ refusal: rationale, speaker, offer }) {
-  if (rationale === "Insufficient budget") return `No sale: ${money(offer.price)} is more than you have left.`;
-  if (rationale === "User rejected bid offer") return `No sale: you declined ${speaker}'s deal.`;
-  return `The referee stopped this message: ${rationale}`;
 }
 
 function inspector(line, correct) {

@@ -25,8 +25,9 @@ export const displayName = (speaker) => (speaker === "Human" ? "You" : speaker);
 export const avatar = (speaker) =>
   html("span", { class: "avatar", "aria-hidden": "true" }, displayName(speaker)[0]);
 
+/** A fraction of a cent that the buyer typed is shown, never rounded up. */
 export const money = (value, currency = "USD") =>
-  currency === "USD" ? value.toLocaleString("en-US", { style: "currency", currency }) : `${value} ${currency}`;
+  currency === "USD" ? value.toLocaleString("en-US", { style: "currency", currency, maximumFractionDigits: 6 }) : `${value} ${currency}`;
 
 export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 

@@ -1,8 +1,14 @@
-// What stands beside the chat: offers, pantry, recipes, example phrases and the confirmation.
+// What stands beside the chat: offers, pantry, recipes and example phrases.
 
 import { avatar, byId, html, icon, money, redraw, single } from "./dom.js";
 
-const RIVALS = { sample: "sample agent", fixed: "fixed markup", undercutter: "undercutter", ours: "this agent" };
+const RIVALS = {
+  steady: "steady trader",
+  sample: "sample agent",
+  fixed: "fixed markup",
+  undercutter: "undercutter",
+  ours: "this agent",
+};
 
 export const roleOf = (seller, settings) => RIVALS[seller === "Watson" ? "ours" : settings.rival];
 
@@ -12,7 +18,8 @@ export function showOffers({ offers, budget, settings }, say) {
     const card = row.children[index] ?? row.appendChild(html("article", { class: "offer card", "data-party": seller }));
     const offer = offers[seller];
     const beaten = Object.values(offers).some((other) => other.goods === offer?.goods && other.price > offer.price);
-    const tag = offer?.price > budget ? "Over budget" : beaten && "Cheaper";
+    const affordable = offer?.price <= budget;
+    const tag = affordable ? beaten && "Cheaper" : "Over budget";
     redraw(card, [offer, tag, settings], () => [
       html("h2", {}, avatar(seller), html("span", {}, seller, " ", html("small", {}, roleOf(seller, settings)))),
       html("p", { class: offer ? "goods" : "goods muted" }, offer ? offer.goods : "No offer on the table"),
@@ -21,12 +28,13 @@ export function showOffers({ offers, budget, settings }, say) {
           "div",
           { class: "terms" },
           html("strong", { class: "price" }, money(offer.price)),
-          tag && html("span", { class: tag === "Cheaper" ? "tag good" : "tag bad" }, tag),
-          html(
-            "button",
-            { type: "button", "aria-label": `Accept ${seller}'s offer`, click: single(() => say(offer.acceptance)) },
-            "Accept",
-          ),
+          tag && html("span", { class: affordable ? "tag good" : "tag bad" }, tag),
+          affordable &&
+            html(
+              "button",
+              { type: "button", "aria-label": `Accept ${seller}'s offer`, click: single(() => say(offer.acceptance)) },
+              "Accept",
+            ),
         ),
     ]);
   }
@@ -89,20 +97,4 @@ export function showExamples(state) {
   redraw(byId("examples"), examplePhrases(state), (phrases) =>
     phrases.map((phrase) => html("button", { type: "button", class: "small", click: () => use(phrase) }, phrase)),
   );
-}
-
-export function showConfirmation({ confirmation, budget }, answer) {
-  const dialog = byId("confirm");
-  if (!confirmation) return dialog.close();
-  const { number, seller, items, price } = confirmation;
-  const reply = (agreed) => single(() => answer(number, agreed));
-  byId("confirm-title").textContent = `Buy from ${seller}?`;
-  redraw(byId("confirm-terms"), [confirmation, budget], () => [
-    html("ul", { class: "receipt" }, items.map(({ good, text }) => html("li", {}, icon(good), text))),
-    html("p", { class: "total" }, "Total", html("strong", { class: "price" }, money(price))),
-    html("p", { class: "muted" }, price > budget ? "That is more than you have left." : `You will have ${money(budget - price)} left.`),
-  ]);
-  byId("agree").onclick = reply(true);
-  byId("decline").onclick = dialog.oncancel = reply(false);
-  if (!dialog.open) dialog.showModal();
 }

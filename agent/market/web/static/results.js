@@ -52,6 +52,8 @@ function ticks(most, steps) {
   return Array.from({ length: Math.floor(most / step) + 2 }, (_, index) => index * step);
 }
 
+const SIDESTEPS = [0, 5, -5, 10, -10, 15, -15, 20, -20, 25, -25, 30, -30];
+
 export function drawChart(points) {
   const box = byId("chart");
   if (!points.length) return box.replaceChildren(html("p", { class: "muted" }, "Nobody named a price."));
@@ -63,20 +65,29 @@ export function drawChart(points) {
   const describe = ({ speaker, sale, goods, price, time }) =>
     `${clock(time)}: ${displayName(speaker)} ${sale ? "sold" : "offered"} ${[goods, money(price)].filter(Boolean).join(" at ")}`;
 
+  // A dot that would cover another party's steps sideways, so its price stays true.
+  const placed = [];
+  for (const point of points) {
+    const [cx, cy, r] = [x(point.time), y(point.price), point.sale ? 7 : 4.5];
+    const near = placed.filter((other) => other.speaker !== point.speaker && Math.abs(other.cy - cy) < other.r + r);
+    const isClear = (at) => at >= left && at <= width - right && near.every((other) => Math.abs(other.cx - at) > other.r + r);
+    placed.push({ ...point, cx: SIDESTEPS.map((step) => cx + step).find(isClear) ?? cx, cy, r });
+  }
+
   // A line joins one party's prices for the same goods, up to a sale.
   const latest = new Map();
-  const links = points.map((point) => {
+  const links = placed.map((point) => {
     const before = latest.get(point.speaker);
     latest.set(point.speaker, point);
     if (point.sale) latest.clear();
     if (before?.goods !== point.goods) return null;
-    const ends = { x1: x(before.time), y1: y(before.price), x2: x(point.time), y2: y(point.price) };
+    const ends = { x1: before.cx, y1: before.cy, x2: point.cx, y2: point.cy };
     return svg("line", { class: "link", "data-party": point.speaker, ...ends });
   });
   const dot = (point) =>
     svg(
       "circle",
-      { class: point.sale ? "dot sale" : "dot", "data-party": point.speaker, cx: x(point.time), cy: y(point.price), r: point.sale ? 7 : 4.5 },
+      { class: point.sale ? "dot sale" : "dot", "data-party": point.speaker, cx: point.cx, cy: point.cy, r: point.r },
       svg("title", {}, describe(point)),
     );
   const dollars = (price) => `$${price.toLocaleString("en-US", { notation: "compact" })}`;
@@ -88,7 +99,7 @@ export function drawChart(points) {
       prices.map((price) => svg("text", { x: left - 8, y: y(price) + 4, "text-anchor": "end" }, dollars(price))),
       times.map((time) => svg("text", { x: x(time), y: height - 6, "text-anchor": "middle" }, clock(time))),
       links,
-      points.map(dot),
+      placed.map(dot),
     ),
     html(
       "ul",

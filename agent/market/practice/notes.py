@@ -1,0 +1,22 @@
+"""What the buyer is told in place of a seller's line that the referee refused."""
+
+from agent.market import turns
+from agent.market.referee import Line
+from agent.seller.phrasing import money
+
+
+def note_on(line: Line, duration: float) -> str | None:
+    if line.refusal is None:
+        return None
+    seller, rationales = line.message.speaker, line.refusal.split(", ")
+    if turns.LAPSED in rationales:
+        return "No sale: time ran out." if line.time >= duration else "No sale: you ended the round."
+    if turns.DECLINED in rationales:
+        return f"No sale: you declined {seller}'s deal."
+    if line.bid and turns.OVER_BUDGET in rationales:
+        return f"No sale: {money(line.bid.price)} is more than you have left. Try a smaller order."
+    if turns.bid_faults(line.bid, turns.Rules.CURRENT):
+        return f"{seller} missed which goods you meant. Try naming them: “{seller}, 4 eggs for $3”."
+    if turns.TOO_LONG in rationales:
+        return f"{seller}'s answer was too long to send. Try asking for fewer goods at once."
+    return f"{seller} spoke out of turn, so it was not sent. For an answer, try starting with “{seller}”."
