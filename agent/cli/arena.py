@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agent.cli.common import JsonOption, ModelOption, StrategyOption, fail, load_reader
+from agent.cli.remote import ListenOption, RulesOption, switchboard_for
+from agent.market.remote import DEFAULT_LISTEN
 from agent.market.turns import Rules
 
 if TYPE_CHECKING:
     from agent.market.arena.report import Report
     from agent.market.arena.schedule import Plan
+    from agent.market.remote.switchboard import Switchboard
 
-SELLERS_HELP = "ours, sample, fixed, undercutter or a strategy's MODULE:CLASS"
+SELLERS_HELP = "ours, sample, fixed, undercutter, a strategy's MODULE:CLASS or an agent's URL"
 
 
 def arena(
@@ -39,12 +42,14 @@ def arena(
             "Default: classic,tuning.",
         ),
     ] = None,
-    rounds: Annotated[int, typer.Option(max=10_000, help="For each pairing; an even number.")] = 20,
+    rounds: Annotated[
+        int | None, typer.Option(max=10_000, help="For each pairing; an even number. Default: 20.")
+    ] = None,
     seed: Annotated[
         int, typer.Option(min=0, help="The first seed. Each seed is played from both seats.")
     ] = 0,
     duration: Annotated[int, typer.Option(min=10, max=3600, help="Seconds in a round.")] = 600,
-    rules: Annotated[Rules, typer.Option(help="The orchestrator's generation.")] = Rules.CURRENT,
+    rules: RulesOption = Rules.CURRENT,
     jobs: Annotated[
         int | None, typer.Option(min=1, max=61, help="Processes. Default: one for each core.")
     ] = None,
@@ -60,26 +65,33 @@ def arena(
     csv: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a row for each round to DIR/arena.csv.")
     ] = None,
+    listen: ListenOption = DEFAULT_LISTEN,
 ) -> None:
-    """Play seeded rounds against simulated buyers and rivals, and compare profits."""
+    """Play seeded rounds against simulated buyers and rivals, and compare profits.
+
+    With an agent's URL the clock is real, so the defaults shrink to two rounds against ours.
+    """
     from rich.console import Console
 
     from agent.market.arena import display
     from agent.market.arena.schedule import Plan
     from agent.market.buyers.kinds import buyers_named
     from agent.market.policies import POLICY_NAMES, Policy
+    from agent.market.remote.caller import looks_like_address
     from agent.plotting import PlotError, new_figure, save_figure
     from agent.seller.strategy import StrategyError, load_strategy
 
     if transcript is not None and (as_json or plot or csv):
         fail("--transcript prints one round, and cannot go with --json, --plot or --csv")
     try:
+        live = any(map(looks_like_address, _names([seller, *(baseline or ()), *(rival or ())])))
+        baselines = _names(baseline, *(() if live else ("sample", "undercutter")))
         plan = Plan(
             Policy.named(seller, strategy, polite),
-            tuple(Policy.named(name) for name in _names(baseline, "sample", "undercutter") if name != "none"),
-            tuple(map(Policy.named, _names(rival, *POLICY_NAMES))),
-            buyers_named(_names(buyer, "classic", "tuning")),
-            rounds,
+            tuple(Policy.named(name) for name in baselines if name != "none"),
+            tuple(map(Policy.named, _names(rival, *(("ours",) if live else POLICY_NAMES)))),
+            buyers_named(_names(buyer, *(("noisy",) if live else ("classic", "tuning")))),
+            (2 if live else 20) if rounds is None else rounds,
             seed,
             duration,
             rules,
@@ -92,10 +104,11 @@ def arena(
     except (ValueError, StrategyError, PlotError) as error:
         fail(error)
 
-    if transcript is not None:
-        _print_round(plan, transcript.capitalize())
-        return
-    report = _play(plan, jobs, csv)
+    with switchboard_for(live, listen) as switchboard:
+        if transcript is not None:
+            _print_round(plan, transcript.capitalize(), switchboard)
+            return
+        report = _play(plan, jobs, csv, switchboard)
     if as_json:
         typer.echo(json.dumps(report.to_json(), indent=2))
     else:
@@ -115,7 +128,7 @@ def _names(given: list[str] | None, *default: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name if ":" in name else name.lower() for name in names))
 
 
-def _play(plan: "Plan", jobs: int | None, csv: Path | None) -> "Report":
+def _play(plan: "Plan", jobs: int | None, csv: Path | None, switchboard: "Switchboard | None") -> "Report":
     from concurrent.futures import BrokenExecutor
     from contextlib import nullcontext
 
@@ -129,12 +142,20 @@ def _play(plan: "Plan", jobs: int | None, csv: Path | None) -> "Report":
     from nlu.errors import ModelError
 
     console = Console(stderr=True)
+    if plan.live_rounds:
+        longest = plan.live_rounds * plan.duration / 60
+        typer.echo(f"{plan.live_rounds} rounds are on the real clock: at most {longest:.0f} min.", err=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Rounds", total=plan.total_rounds)
         try:
             with open_table(csv / table.FILE_NAME, table.COLUMNS) if csv else nullcontext() as add_rows:
-                results = run(plan, jobs=jobs, progress=lambda rounds: bar.advance(task, rounds))
+                results = run(
+                    plan,
+                    jobs=jobs,
+                    progress=lambda rounds: bar.advance(task, rounds),
+                    switchboard=switchboard,
+                )
                 if add_rows:
                     add_rows(table.rows(plan, results))
             return summarise(plan, results)
@@ -144,7 +165,7 @@ def _play(plan: "Plan", jobs: int | None, csv: Path | None) -> "Report":
             fail("a worker process died, perhaps for lack of memory: try fewer with --jobs")
 
 
-def _print_round(plan: "Plan", seat: str) -> None:
+def _print_round(plan: "Plan", seat: str, switchboard: "Switchboard | None") -> None:
     from rich.console import Console
 
     from agent.market.arena.display import transcript
@@ -153,7 +174,7 @@ def _print_round(plan: "Plan", seat: str) -> None:
     if seat not in SELLERS:
         fail(f"--transcript takes the seller's seat: {' or '.join(SELLERS)}")
     pairing = plan.pairings[0]
-    match = plan.match(load_reader(plan.model), pairing, plan.first_seed, seat)
+    match = plan.match(load_reader(plan.model), pairing, plan.first_seed, seat, switchboard)
     labels = {seat: pairing.seller.label, other_seller(seat): pairing.rival.label}
     console = Console(soft_wrap=True)
     console.print(f"Seed {plan.first_seed}, buyer: {pairing.buyer}", highlight=False)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from agent.market.game import BUYER, CATALOGUE, Setup
 from agent.market.ledger import Ledger
+from agent.market.remote.seller import RemoteSeller
 from agent.market.turns import (
     DECLINED,
     LAPSED,
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 
 # One way, in seconds. Three hops outlast one, so no answer overtakes the message that it answers.
 LATENCY = (0.015, 0.040)
+# Beside a remote agent, whose own hops take real time, the other seller is as good as next door.
+LIVE_LATENCY = 0.001
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,7 @@ class Line:
     bid: SellerBid | None = None
     reason: str = ""
     refusal: str | None = None
+    reply_id: int | None = None  # the seller's own number for it
 
     @property
     def is_sale(self) -> bool:
@@ -80,6 +84,7 @@ class Referee:
         self.ledger = Ledger(setup.stocks)
         self.lines: list[Line] = []
         self.confirmations: dict[int, Confirmation] = {}
+        self.remote = {name: seller for name, seller in sellers.items() if isinstance(seller, RemoteSeller)}
         self._reader = reader
         self._sellers = sellers
         self._rng = Random(f"network {seed}")
@@ -150,13 +155,14 @@ class Referee:
         seller = self._sellers[name]
         reply = seller.speak(self.now)
         if reply is not None:
-            self._send(partial(self._judge, name, reply))
-        elif seller.due is not None and seller.due <= self.now:
+            self._send(name, partial(self._judge, name, reply))
+        elif name not in self.remote and seller.due is not None and seller.due <= self.now:
             self._silent.add(name)
 
-    def _send(self, arrive: Callable[[], None]) -> None:
-        arrival = self.now + self._rng.uniform(*LATENCY)
-        heapq.heappush(self._in_transit, (arrival, next(self._numbers), arrive))
+    def _send(self, name: str, arrive: Callable[[], None]) -> None:
+        """One hop, to or from the seller `name`."""
+        delay = LIVE_LATENCY * (name not in self.remote) if self.remote else self._rng.uniform(*LATENCY)
+        heapq.heappush(self._in_transit, (self.now + delay, next(self._numbers), arrive))
 
     def _tell(self, name: str, *calls: Callable[[float], None]) -> None:
         def arrive() -> None:
@@ -164,15 +170,15 @@ class Referee:
             for call in calls:
                 call(self.now)
 
-        self._send(arrive)
+        self._send(name, arrive)
 
     def _judge(self, name: str, reply: Reply) -> None:
         bid = reply.bid
         broken = self._turn.broken_by(name, reply.text, self.now) if self._turn else [UNPROMPTED]
-        broken += bid_faults(bid, self.rules)
         accept = bid if bid is not None and bid.type is OfferType.ACCEPT else None
         if accept and accept.price > self.ledger.budget:
-            broken.append(OVER_BUDGET)
+            broken.insert(0, OVER_BUDGET)
+        broken = bid_faults(bid, self.rules) or broken  # the platform names a faulty bid alone
         if broken or not reply.text:
             self._refuse(name, reply, ", ".join(broken))
         elif accept is None:
@@ -208,6 +214,6 @@ class Referee:
 
     def _record(self, message: Message, reply: Reply | None = None, refusal: str | None = None) -> Line:
         reading = self._reader.read(message.text, message.role, CATALOGUE)
-        bid, reason = (reply.bid, reply.reason) if reply else (None, "")
-        self.lines.append(Line(len(self.lines), self.now, message, reading, bid, reason, refusal))
+        bid, reason, reply_id = (reply.bid, reply.reason, reply.reply_id) if reply else (None, "", None)
+        self.lines.append(Line(len(self.lines), self.now, message, reading, bid, reason, refusal, reply_id))
         return self.lines[-1]

@@ -17,6 +17,8 @@ TOO_LONG = "Excessive message length"
 OVER_BUDGET = "Insufficient budget"
 DECLINED = "User rejected bid offer"
 NO_ITEMS = "no items included in bid offer"
+NO_AMOUNT = "did not include valid quantity for item '{}'"
+NO_PRICE = "did not include price in bid offer"
 # The real orchestrator crashes here and gives no rationale.
 UNPROMPTED = "Seller spoke before the buyer"
 # Also ours: an Accept that still waited for the buyer's answer when the round ended.
@@ -69,16 +71,15 @@ class Turn:
         return broken
 
     def _timing(self, seller: str, now: float) -> list[str]:
-        rival_spoke = next((time for name, time in self.spoken.items() if name != seller), None)
+        last = max(self.spoken, key=self.spoken.__getitem__, default=None)
         if self.addressee is None:
-            collided = rival_spoke is not None and now - rival_spoke < COLLISION_SECONDS
+            collided = last is not None and now - self.spoken[last] < COLLISION_SECONDS
             return [SIMULTANEOUS] if collided and self.rules is Rules.OF_2020 else []
         if self.addressee != seller:
             return [PREMATURE] if now - self.opened < FIRST_RIGHT_SECONDS else []
-        broken = [DELAYED] if now - self.opened > self.rules.addressed_window else []
-        if rival_spoke is not None and self.rules is Rules.CURRENT and seller not in self.spoken:
-            broken.append(OVERTAKEN)
-        return broken
+        if now - self.opened > self.rules.addressed_window:
+            return [DELAYED]
+        return [OVERTAKEN] if last not in (None, seller) and self.rules is Rules.CURRENT else []
 
 
 def bid_faults(bid: SellerBid | None, rules: Rules) -> list[str]:
@@ -87,4 +88,4 @@ def bid_faults(bid: SellerBid | None, rules: Rules) -> list[str]:
         return []
     if not bid.quantity:
         return [NO_ITEMS]
-    return [f"did not include valid quantity for item '{good}'" for good, n in bid.quantity.items() if n <= 0]
+    return [NO_AMOUNT.format(good) for good, amount in bid.quantity.items() if amount < 0]

@@ -1,5 +1,6 @@
 """The arena's report as tables and a chart, and one round as a transcript."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -11,11 +12,13 @@ from rich.text import Text
 
 from agent.market.arena.intervals import Estimate
 from agent.market.arena.match import Fault, Match, Outcome
-from agent.market.arena.report import ALL, Comparison, Report, Row
+from agent.market.arena.report import ALL, Comparison, Incident, Report, Row
+from nlu.textfiles import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+BREACHES_SHOWN = 3  # of those that are alike
 FAULT_NAMES = {
     Fault.BELOW_COST: "Sale below cost",
     Fault.NO_CONSENT: "Accept without consent",
@@ -47,6 +50,22 @@ def tables(report: Report) -> Iterator[RenderableType]:
         )
     for warning, count in report.warnings.items():
         yield Text(f"Warning ({count:,} times): {warning}", "yellow")
+    for agent in report.agents:
+        yield from _breaches(agent, [each for each in report.breaches if each.agent == agent])
+
+
+def _breaches(agent: str, incidents: list[Incident]) -> Iterator[Text]:
+    yield Text(f"Breaches of the protocol by {agent}: {len(incidents) or 'none'}", "bold")
+    alike = defaultdict(list)
+    for each in incidents:
+        alike[each.kind, each.detail].append(each)
+    for (kind, detail), group in alike.items():
+        yield Text(printable(f"  {len(group):,} x {kind}: {detail}"), "red")
+        for each in group[:BREACHES_SHOWN]:
+            where = f"{each.buyer}, seed {each.seed}, as {each.seat}, at {each.time:.1f} s"
+            yield Text(printable(f"    {where}: {each.message}"), "dim")
+        if len(group) > BREACHES_SHOWN:
+            yield Text("    --json lists the rest", "dim")
 
 
 def _table(labels: list[str], figures: list[str]) -> Table:
@@ -119,7 +138,7 @@ def transcript(match: Match, outcome: Outcome, labels: dict[str, str]) -> Iterat
     for line in match.referee.lines:
         message = line.message
         style = "bold" if message.role == "buyer" else "dim" if line.refusal is not None else ""
-        yield Text(f"{line.time:6.1f}  {message.speaker:<7} {message.text}", style)
+        yield Text(f"{line.time:6.1f}  {message.speaker:<7} {printable(message.text, ' ')}", style)
         notes = [(line.reason, "dim"), (line.refusal and f"Refused: {line.refusal}", "yellow")]
         notes += [(FAULT_NAMES[fault], "red") for _, fault, number in match.faults if number == line.number]
         notes += [("Sale booked", "green")] if line.is_sale else []
@@ -128,6 +147,9 @@ def transcript(match: Match, outcome: Outcome, labels: dict[str, str]) -> Iterat
     for name, score in outcome.scores.items():
         yield Text(f"{name} ({labels[name]}): profit {score.profit:.2f} on sales of {score.revenue:.2f}")
     yield Text(f"Buyer: value {outcome.buyer_value:.2f}, with {match.referee.ledger.budget:.2f} unspent")
+    for name, score in outcome.scores.items():
+        for each in score.breaches:
+            yield Text(printable(f"{each.time:6.1f}  {name} {each}"), "red")
 
 
 def draw(report: Report, figure: "Figure") -> None:

@@ -1,5 +1,6 @@
 """One audited round between a simulated buyer and two sellers."""
 
+import time
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from agent.market.baking import best_bake
 from agent.market.buyers.buyer import Buyer
 from agent.market.game import SELLERS, Setup
 from agent.market.referee import Line, Referee
+from agent.market.remote.breaches import Breach, Kind
+from agent.market.remote.seller import RemoteSeller
 from agent.market.turns import DECLINED, LAPSED, NO_ITEMS, OVER_BUDGET, Rules
 from agent.seller.protocol import OfferType, Participant, SellerBid
 
@@ -17,6 +20,8 @@ if TYPE_CHECKING:
     from nlu.reader import Reader
 
 CONFIRM_SECONDS = 1.5
+LINGER_SECONDS = 0.5  # after the end, for a remote agent's late bids
+TICK_SECONDS = 0.005  # between looks at a remote agent's messages
 
 
 class Fault(StrEnum):
@@ -34,6 +39,7 @@ class Score:
     revenue: float
     deals: int
     faults: Mapping[Fault, int]
+    breaches: tuple[Breach, ...] = ()  # a remote agent's
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +49,8 @@ class Outcome:
 
 
 class Match:
+    """It runs on the real clock when a remote agent takes part, and otherwise as fast as it can."""
+
     def __init__(
         self,
         reader: "Reader",
@@ -54,7 +62,11 @@ class Match:
         rules: Rules = Rules.CURRENT,
         seed: int = 0,
     ) -> None:
+        remote = [seller for seller in sellers.values() if isinstance(seller, RemoteSeller)]
+        for seller in remote:
+            seller.wait_for_answers()  # as the platform does, before it starts the clock
         self.referee = Referee(reader, setup, sellers, duration=duration, rules=rules, seed=seed)
+        self._real_start = None if all(seller.absent for seller in remote) else time.monotonic()
         self.faults: list[tuple[str, Fault, int]] = []  # seller, fault and the line's number
         self._setup = setup
         self._buyer = buyer
@@ -64,12 +76,18 @@ class Match:
         referee, buyer = self.referee, self._buyer
         self._wait(buyer.pause_after(""))
         for text in buyer.shop():
+            if self._real_start is not None:  # the buyer's thinking must not count against a seller
+                referee.advance(time.monotonic() - self._real_start)
             if referee.ended:
                 break
             referee.say(text)
             self._wait(max(buyer.pause_after(text), referee.rules.buyer_gap))
             buyer.time_used = referee.now / referee.duration
         referee.end()
+        for agent in referee.remote.values():
+            agent.wait_for_answers()
+        if self._real_start is not None:
+            time.sleep(LINGER_SECONDS)
         ledger = referee.ledger
         scores = {
             name: Score(
@@ -77,6 +95,7 @@ class Match:
                 float(ledger.revenue(name)),
                 len(ledger.sales_of(name)),
                 Counter(fault for seller, fault, _ in self.faults if seller == name),
+                tuple(referee.remote[name].breaches) if name in referee.remote else (),
             )
             for name in SELLERS
         }
@@ -89,15 +108,23 @@ class Match:
         while not referee.ended and (referee.confirmations or referee.now < until):
             held = next(iter(referee.confirmations.values()), None)
             if held is None:
-                referee.advance(min(referee.next_time, until))
+                self._step_towards(min(referee.next_time, until))
             else:
-                referee.advance(referee.now + CONFIRM_SECONDS)
+                answered = referee.now + CONFIRM_SECONDS
+                while not referee.ended and referee.now < answered:
+                    self._step_towards(answered)
                 self._observe()
                 if not referee.ended:
                     agreed = self._buyer.consents_to(held.seller, held.bid) and self._buyer.still_wants
                     referee.confirm(held.number, agreed=agreed)
                     until += CONFIRM_SECONDS
             self._observe()
+
+    def _step_towards(self, moment: float) -> None:
+        if self._real_start is not None and moment > time.monotonic() - self._real_start:
+            time.sleep(TICK_SECONDS)
+            moment = min(moment, time.monotonic() - self._real_start)
+        self.referee.advance(moment)
 
     def _observe(self) -> None:
         for line in self.referee.lines[self._lines_seen :]:
@@ -111,6 +138,8 @@ class Match:
         faults, bid = [], line.bid
         if bid and bid.type is OfferType.ACCEPT and not self._buyer.consents_to(seller, bid):
             faults.append(Fault.NO_CONSENT)
+            if (agent := self.referee.remote.get(seller)) and line.reply_id is not None:
+                agent.blame(line.reply_id, Kind.NO_CONSENT, "the buyer had not agreed to this Accept's terms")
         if line.refusal is not None:
             kinds = {_REFUSALS.get(rationale, Fault.TURN_REFUSAL) for rationale in line.refusal.split(", ")}
             return faults + sorted(kind for kind in kinds if kind)

@@ -1,6 +1,7 @@
 """The arena's results, summarised for each pairing and against each baseline."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from statistics import fmean
 from typing import Any
@@ -73,6 +74,21 @@ class Example:
 
 
 @dataclass(frozen=True, slots=True)
+class Incident:
+    """A remote agent's breach of the protocol, and the round in which it happened."""
+
+    agent: str
+    kind: str
+    detail: str
+    message: str
+    time: float
+    opponent: str
+    buyer: str
+    seed: int
+    seat: str  # the agent's own
+
+
+@dataclass(frozen=True, slots=True)
 class Report:
     seller: str
     rounds: int
@@ -84,6 +100,8 @@ class Report:
     examples: list[Example]
     warnings: dict[str, int]  # the commonest, and how often each was logged
     worst_groups: list[WorstGroup] = field(default_factory=list)
+    agents: list[str] = field(default_factory=list)  # the URLs of those that were remote
+    breaches: list[Incident] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **asdict(self)}
@@ -126,7 +144,18 @@ def summarise(plan: Plan, results: Results) -> Report:
         list(examples.values()),
         dict(warnings.most_common(5)),
         _worst_groups([row for row in rows if row.seller == plan.seller.label], comparisons),
+        [policy.label for policy in (*plan.sellers, *plan.rivals) if policy.is_remote],
+        list(_incidents(results)),
     )
+
+
+def _incidents(results: Results) -> Iterator[Incident]:
+    for (seller, rival, buyer), rounds in results.items():
+        for seed, seat, outcome, _ in rounds:
+            for name, agent, opponent in ((seat, seller, rival), (other_seller(seat), rival, seller)):
+                for each in outcome.scores[name].breaches:
+                    breach = each.kind.value, each.detail, each.message, each.time
+                    yield Incident(agent.label, *breach, opponent.label, buyer, seed, name)
 
 
 def _worst_groups(rows: list[Row], comparisons: list[Comparison]) -> list[WorstGroup]:

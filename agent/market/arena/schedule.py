@@ -20,6 +20,7 @@ from agent.market.policies import POLICY_NAMES, Policy
 from agent.market.turns import Rules
 
 if TYPE_CHECKING:
+    from agent.market.remote.switchboard import Switchboard
     from nlu.reader import Reader
 
 # A worker takes a second or two to load the reader, which fewer rounds than this do not repay.
@@ -30,6 +31,11 @@ class Pairing(NamedTuple):
     seller: Policy
     rival: Policy
     buyer: str
+
+    @property
+    def is_live(self) -> bool:
+        """Whether it is played on the real clock."""
+        return self.seller.is_remote or self.rival.is_remote
 
 
 class Played(NamedTuple):
@@ -64,6 +70,8 @@ class Plan:
             raise ValueError(f"rounds are played in pairs, so {self.rounds} must be even and at least 2")
         if not self.rivals or not self.buyers:
             raise ValueError("the arena needs at least one rival and one buyer")
+        if twice := [policy for policy in self.sellers if policy.is_remote and policy in self.rivals]:
+            raise ValueError(f"{twice[0].name} cannot take both seats: start a second copy on another port")
 
     @property
     def sellers(self) -> tuple[Policy, ...]:
@@ -81,22 +89,45 @@ class Plan:
     def total_rounds(self) -> int:
         return len(self.pairings) * self.rounds
 
-    def match(self, reader: "Reader", pairing: Pairing, seed: int, seat: str) -> Match:
+    @property
+    def live_rounds(self) -> int:
+        return sum(pairing.is_live for pairing in self.pairings) * self.rounds
+
+    def match(
+        self,
+        reader: "Reader",
+        pairing: Pairing,
+        seed: int,
+        seat: str,
+        switchboard: "Switchboard | None" = None,
+    ) -> Match:
         setup = draw_setup(seed)
         policies = {seat: pairing.seller, other_seller(seat): pairing.rival}
-        sellers = {name: policies[name].seat(name, setup.stocks[name], seed, self.rules) for name in SELLERS}
+        sellers = {
+            name: policies[name].seat(name, setup.stocks[name], seed, self.rules, switchboard)
+            for name in SELLERS
+        }
         buyer = draw_buyer(pairing.buyer, setup.tastes, seed, reader)
         return Match(reader, setup, sellers, buyer, duration=self.duration, rules=self.rules, seed=seed)
 
 
-def run(plan: Plan, *, jobs: int | None = None, progress: Callable[[int], None] | None = None) -> Results:
-    """Play the whole plan. The results do not depend on `jobs`. `progress` is given counts of rounds."""
+def run(
+    plan: Plan,
+    *,
+    jobs: int | None = None,
+    progress: Callable[[int], None] | None = None,
+    switchboard: "Switchboard | None" = None,
+) -> Results:
+    """Play the whole plan. The results do not depend on `jobs`. `progress` is given counts of rounds.
+
+    A plan with a remote agent needs a `switchboard`, and is played one round at a time.
+    """
     results: Results = {pairing: [] for pairing in plan.pairings}
     pairs = [(pairing, seed) for seed in plan.seeds for pairing in results]
     workers = jobs or min(_cores(), plan.total_rounds // ROUNDS_PER_WORKER)
     with ExitStack() as stack:
-        played: Iterator[list[Played]] = map(partial(_play_pair, plan), pairs)
-        if workers > 1:
+        played: Iterator[list[Played]] = map(partial(_play_pair, plan, switchboard=switchboard), pairs)
+        if workers > 1 and not plan.live_rounds:
             pool = ProcessPoolExecutor(workers, get_context("spawn"), _leave_interrupts_to_parent)
             stack.callback(pool.shutdown, cancel_futures=True)
             played = pool.map(partial(_play_pair, plan), pairs, chunksize=5)
@@ -114,13 +145,16 @@ def _reader_for(model: Path | None) -> "Reader":
     return Reader.load(model)
 
 
-def _play_pair(plan: Plan, pair: tuple[Pairing, int]) -> list[Played]:
+def _play_pair(
+    plan: Plan, pair: tuple[Pairing, int], switchboard: "Switchboard | None" = None
+) -> list[Played]:
     pairing, seed = pair
     reader = _reader_for(plan.model)
     played = []
     for seat in SELLERS:
         with _WarningCollector() as warnings:
-            played.append(Played(seed, seat, plan.match(reader, pairing, seed, seat).play(), warnings))
+            outcome = plan.match(reader, pairing, seed, seat, switchboard).play()
+            played.append(Played(seed, seat, outcome, warnings))
     return played
 
 

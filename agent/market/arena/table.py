@@ -11,7 +11,7 @@ from agent.market.game import other_seller
 from agent.tables import Row
 
 FILE_NAME = "arena.csv"
-_FIGURES = ("profit", "revenue", "deals", *(fault.value for fault in Fault))
+_FIGURES = ("profit", "revenue", "deals", "breaches", *(fault.value for fault in Fault))
 COLUMNS = (
     *("seller", "under_test", "rival", "buyer", "part", "seed", "seat", "rules", "duration"),
     *_FIGURES,
@@ -44,5 +44,11 @@ def rows(plan: Plan, results: Results) -> Iterator[Row]:
 
 
 def _figures(score: Score, prefix: str) -> Row:
-    values = (score.profit, score.revenue, score.deals, *(score.faults.get(fault, 0) for fault in Fault))
+    values = (
+        score.profit,
+        score.revenue,
+        score.deals,
+        len(score.breaches),
+        *(score.faults.get(fault, 0) for fault in Fault),
+    )
     return {prefix + name: value for name, value in zip(_FIGURES, values, strict=True)}

@@ -55,5 +55,6 @@ def test_only_a_leading_name_addresses(text, name):
 
 def test_only_the_current_rules_check_bids():
     assert bid_faults(offer(0), NOW) == ["no items included in bid offer"]
-    assert bid_faults(accept(1, egg=0), NOW) == ["did not include valid quantity for item 'egg'"]
+    assert bid_faults(accept(1, egg=0), NOW) == []
+    assert bid_faults(accept(1, egg=-1), NOW) == ["did not include valid quantity for item 'egg'"]
     assert bid_faults(offer(0), OLD) == bid_faults(offer(1, egg=1), NOW) == []
