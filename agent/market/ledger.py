@@ -47,6 +47,8 @@ class Ledger:
 
     def book(self, seller: str, bundle: Bundle, price: Decimal) -> bool:
         """False, with nothing moved, when the buyer cannot pay."""
+        if not price and not any(bundle.values()):
+            return True  # the platform books this, but the exchange takes no empty deal
         cost, tick = self._stocks[seller].cost_of(bundle), len(self.sales)
         proposal = self._exchange.propose(seller, ProposeExchangeAction(BUYER, bundle, {MONEY: price}), tick)
         outcome = self._exchange.respond(

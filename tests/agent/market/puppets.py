@@ -58,3 +58,16 @@ def puppet_market(reader, **options):
     watson, celia = map(Puppet, SELLERS)
     referee = Referee(reader, draw_setup(0), {"Watson": watson, "Celia": celia}, duration=60, **options)
     return referee, watson, celia
+
+
+class CallLog:
+    """Stands in for the calls to an agent."""
+
+    def __init__(self):
+        self.calls = []
+
+    def post(self, call):
+        self.calls.append((call.route, call.body))
+
+    def close(self):
+        pass
