@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint model bench wheel-check
+.PHONY: run test faults lint model bench wheel-check
 
 run: $(VENV)/.installed-run
 	$(BIN)/humaine-agent serve $(ARGS)
@@ -14,6 +14,9 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+faults: $(VENV)/.installed-test
+	SEEDS=$(or $(SEEDS),1-10000) $(BIN)/python -m pytest -s tests/agent/server/test_faults.py
 
 model: $(VENV)/.installed-run
 	$(BIN)/humaine-agent train --out nlu/default_model

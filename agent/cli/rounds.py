@@ -1,10 +1,12 @@
 """`humaine-agent rounds`."""
 
 import json
+import re
 import time
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -14,6 +16,10 @@ from nlu.textfiles import printable, read_text, write_lines
 
 if TYPE_CHECKING:
     from agent.server.journal.history import PastRound
+
+PAGE = 50
+
+Result = TypeVar("Result")
 
 
 def rounds(
@@ -30,48 +36,98 @@ def rounds(
         Path | None,
         typer.Option(metavar="FILE", help="Add the messages that the agent was unsure of to this case file."),
     ] = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=10**9,
+            metavar="N",
+            help=f"Only the newest N; 0 for all. Default: {PAGE} in the table, else all.",
+        ),
+    ] = None,
+    prune: Annotated[
+        str | None,
+        typer.Option(
+            metavar="AGE", help="Delete the rounds that ended longer ago than this, such as 30d or 12h."
+        ),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """List past rounds with their profit, show a transcript, or export doubtful messages for training."""
     from agent.server.journal.history import HistoryError
 
     try:
-        found = _select(_load(journal), which)
-        if export:
-            _export(found, export)
+        if prune is not None:
+            if which or export or limit is not None:
+                fail("--prune goes by age alone, so it takes no ROUND, --export or --limit")
+            _prune(journal, _seconds(prune), as_json)
+        elif export:
+            _export(_select(journal, which, limit), export)
         elif which:
-            _show_transcripts(found, as_json)
+            _show_transcripts(_select(journal, which, limit), as_json)
+        elif as_json or limit is not None:
+            _show_list(_load(journal, limit), as_json)
         else:
-            _show_list(found, as_json)
+            found = _load(journal, PAGE + 1)
+            _show_list(found[-PAGE:], as_json)
+            if len(found) > PAGE:
+                typer.echo(f"These are the newest {PAGE}. `--limit N` lists more, and `--limit 0` all.")
     except HistoryError as error:
         fail(error)
 
 
-def _load(journal: Path | None) -> list["PastRound"]:
-    from agent.server.journal.history import HistoryError, default_journals, past_rounds
+def _each_journal(journal: Path | None, action: Callable[[Path], Result]) -> dict[Path, Result]:
+    """Of the default journals, one that fails does not hide the others."""
+    from agent.server.journal.history import HistoryError, default_journals
 
-    found = past_rounds(journal) if journal else []
-    for path in [] if journal else default_journals():
+    results = {}
+    for path in [journal] if journal else default_journals():
         try:
-            found += past_rounds(path)
+            results[path] = action(path)
         except HistoryError as error:
+            if journal:
+                raise
             typer.echo(f"Warning: {error}", err=True)
-    return sorted(found, key=lambda past: past.row.created)
+    return results
 
 
-def _select(found: list["PastRound"], which: str | None) -> list["PastRound"]:
+def _load(journal: Path | None, newest: int | None, starting: str = "") -> list["PastRound"]:
+    from agent.server.journal.history import past_rounds
+    from agent.server.journal.spare import spares_of
+
+    def read(path: Path) -> list["PastRound"]:
+        for spare in spares_of(path):
+            typer.echo(printable(f"Warning: what waits in {spare} is not in the journal yet."), err=True)
+        return past_rounds(path, newest=newest, starting=starting)
+
+    found = [past for rounds in _each_journal(journal, read).values() for past in rounds]
+    return sorted(found, key=lambda past: past.row.created)[-(newest or 0) :]
+
+
+def _select(journal: Path | None, which: str | None, newest: int | None) -> list["PastRound"]:
     if which is None:
-        return found
+        return _load(journal, newest)
+    alike = _load(journal, None, printable(which))
     chosen = (
-        [past for past in found if past.row.round_id == which]
-        or (found[-1:] if which == "last" else [])
-        or [
-            past
-            for past in found
-            if past.row.id.startswith(which) or (past.row.round_id or "").startswith(which)
-        ]
+        [past for past in alike if past.row.round_id == which]
+        or (_load(journal, 1) if which == "last" else [])
+        or alike
     )
-    return chosen or fail(f"no round matches {which!r}; `humaine-agent rounds` lists them")
+    return chosen[-(newest or 0) :] or fail(f"no round matches {which!r}; `humaine-agent rounds` lists them")
+
+
+def _seconds(age: str) -> float:
+    if not (parts := re.fullmatch(r"(\d+(?:\.\d+)?) ?(h|hours?|d|days?|w|weeks?)", age.strip().lower())):
+        fail(f"--prune takes an age in hours, days or weeks, such as 12h, 30d or 8w, not {age!r}")
+    return float(parts[1]) * 3600 * {"h": 1, "d": 24, "w": 168}[parts[2][0]]
+
+
+def _prune(journal: Path | None, age: float, as_json: bool) -> None:
+    from agent.server.journal.history import prune
+
+    deleted = sum(_each_journal(journal, lambda path: prune(path, time.time() - age)).values())
+    said = f"Deleted {deleted} round{'' if deleted == 1 else 's'}."
+    typer.echo(json.dumps({"deleted": deleted}) if as_json else said)
 
 
 def _summary(past: "PastRound") -> dict[str, Any]:
@@ -135,6 +191,18 @@ def _show_transcripts(found: list["PastRound"], as_json: bool) -> None:
             typer.echo(printable(f"{line.at - began:7.1f}s  {line.speaker}: {said}  [{notes}]"))
 
 
+def _can_train(case: dict[str, Any], path: Path) -> bool:
+    """By the checks of `train` itself, since one line that it refuses would cost the whole file."""
+    from training.cases import Case
+    from training.examples import make_example
+
+    try:
+        make_example(Case.model_validate(case).text, case["types"][0], path, None)
+    except (SourceError, ValueError):
+        return False
+    return True
+
+
 def _export(found: list["PastRound"], path: Path) -> None:
     """Messages already in the file keep the labels that the user gave them."""
     from agent.server.journal.history import unsure_cases
@@ -143,9 +211,8 @@ def _export(found: list["PastRound"], path: Path) -> None:
         saved = read_text(path) if path.exists() and path.stat().st_size else ""
         lines = [line for line in saved.split("\n") if line.strip()]
         known = {json.loads(line)["text"] for line in lines}
-        new = [
-            json.dumps(case, ensure_ascii=False) for case in unsure_cases(found) if case["text"] not in known
-        ]
+        cases = (case for case in unsure_cases(found) if case["text"] not in known and _can_train(case, path))
+        new = [json.dumps(case, ensure_ascii=False) for case in cases]
         if new:
             write_lines(path, [*lines, *new])
     except SourceError as error:

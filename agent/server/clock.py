@@ -7,7 +7,11 @@ _OFFSET = time.time() - time.monotonic()
 
 
 def now() -> float:
-    return _OFFSET + time.monotonic()
+    global _OFFSET
+    wall, steady = time.time(), time.monotonic()
+    # The steady clock stands still while the machine sleeps.
+    _OFFSET = max(_OFFSET, wall - steady)
+    return _OFFSET + steady
 
 
 def iso(moment: float) -> str:

@@ -1,13 +1,16 @@
 """All the rounds of one agent process, and the model and journal that they share."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from agent.seller.protocol import Message
 from agent.server import clock, limits
+from agent.server.arrivals import Call
 from agent.server.errors import RequestError
+from agent.server.held_rounds import HeldRounds
 from agent.server.hosted_round import HostedRound
 from agent.server.journal.store import default_path
 from agent.server.journal.writer import Journal
@@ -21,8 +24,8 @@ from nlu.catalogue import Catalogue
 if TYPE_CHECKING:
     from nlu.reader import Reader
 
-FINISHED_ROUNDS_KEPT = 20
 SHUTDOWN_GRACE = 1.0
+RESUME_RETRY_SECONDS = 1.0
 
 
 class Host:
@@ -35,8 +38,10 @@ class Host:
         path = default_path(settings.port) if settings.journal == "default" else settings.journal
         self.journal = Journal(None if isinstance(path, str) else path)
         self._load_reader = load_reader or partial(load_warm_reader, settings.model)
-        self._rounds: dict[str | None, HostedRound] = {}
-        self._replaced: list[HostedRound] = []  # restarted rounds that may yet hear of a reply's fate
+        self._rounds = HeldRounds(settings, self.journal)
+        self._launched = clock.now()
+        self._resuming: asyncio.Task[None] | None = None  # while a lock hides the journal's rounds
+        self._put_off: deque[Callable[[], object]] = deque(maxlen=limits.WAITING_MESSAGES)  # calls for those
         self._loaded: Reader | None = None
         self._loading: asyncio.Task[None] | None = None
         self._waiting: list[tuple[HostedRound, Message, float]] = []
@@ -47,29 +52,23 @@ class Host:
 
     @property
     def active_rounds(self) -> int:
-        return len(self._active())
+        return len(self._rounds.active())
 
     async def open(self) -> None:
-        for row in await self.journal.live_rounds(self.settings.port, clock.now()):
-            try:
-                hosted = HostedRound.resume(row, self.settings, self.journal)
-            except Exception as error:  # One unreadable round must not cost the others.
-                log.warning(
-                    "warning: round %s is damaged in the journal and was not resumed: %r", row.id, error
-                )
-                continue
-            if row.round_id in self._rounds:
-                self._replaced.append(self._rounds[row.round_id])
-            self._rounds[row.round_id] = hosted
-            if hosted.utility:
-                self.latest, self.name = hosted, hosted.record.name
-            hosted.note("resumed from the journal")
+        if not await self._resume():
+            log.warning("warning: the journal is locked; its rounds will be resumed once it can be read")
+            self._resuming = asyncio.create_task(self._keep_trying_to_resume())
         self._begin_loading()
 
     async def close(self) -> None:
-        rounds = [*self._rounds.values(), *self._replaced]
+        for task in (self._resuming, self._loading):
+            if task:
+                task.cancel()
+        rounds = list(self._rounds)
         for hosted in rounds:
             hosted.fall_silent()
+        for hosted in rounds:
+            await hosted.finish_thinking()
         if relays := [task for hosted in rounds for task in hosted.relays.values()]:
             _, unanswered = await asyncio.wait(relays, timeout=SHUTDOWN_GRACE)
             for task in unanswered:
@@ -78,9 +77,7 @@ class Host:
                 log.info("stopping with %d replies unconfirmed", len(unanswered))
                 await asyncio.wait(unanswered)
         for hosted in rounds:
-            hosted.save()
-        if self._loading:
-            self._loading.cancel()
+            hosted.save_changes()
         await self.journal.close()
 
     async def reader(self) -> "Reader":
@@ -91,63 +88,68 @@ class Host:
         return self._loaded
 
     def find(self, round_id: str | int | None) -> HostedRound | None:
-        key = self._key(round_id)
-        if key is None and key not in self._rounds:
-            active = self._active()
-            return active[0] if len(active) == 1 else None
-        return self._rounds.get(key)
+        return self._rounds.current.get(self._key_meant(round_id))
 
     def catalogue(self, round_id: str | int | None) -> Catalogue | None:
         hosted = self.latest if round_id is None else self.find(round_id)
         return hosted.catalogue if hosted else None
 
     async def set_utility(self, utility: Utility, body: Json) -> None:
-        hosted = self._rounds.get(self._key(utility.roundId))
+        hosted = self._rounds.current.get(self._key(utility.roundId))
         live = hosted is not None and (hosted.record.deadline is None or hosted.is_active(clock.now()))
         if hosted and live and hosted.utility == body:
             # A second copy, or a restart with the same costs, which its `/startRound` will show.
-            hosted.record.start_stamp = None
             hosted.fall_silent()
         else:
             if not (hosted and live and (hosted.utility is None or hosted.record.started is None)):
-                hosted = self._new_round(utility.roundId)
+                hosted = self._rounds.open(self._record(utility.roundId))
             self.name = hosted.record.name = (utility.name or "").strip() or self.name
             hosted.set_utility(body)
             hosted.note(f"selling {len(utility.utility)} goods as {self.name}")
         self.latest = hosted
-        await self._keep(hosted)
+        hosted.save()
+        await self.journal.flush()
 
     async def start_round(self, start: RoundStart, body: Json) -> None:
-        hosted = self._rounds.get(self._key(start.roundId))
         duration = DEFAULT_DURATION if start.roundDuration is None else start.roundDuration
-        stamp = ascii((body["timestamp"], duration))[:200] if body.get("timestamp") else None
-        if hosted and hosted.is_active(clock.now()) and stamp and stamp == hosted.record.start_stamp:
-            return
-        if hosted is None or hosted.record.deadline is not None:
-            earlier, hosted = hosted, self._new_round(start.roundId)
-            if earlier and earlier.utility:
-                hosted.record.name = earlier.record.name
-                hosted.set_utility(earlier.utility)
-                self.latest = hosted if self.latest is earlier else self.latest
-        hosted.start(duration, stamp)
-        await self._keep(hosted)
+        sent = Call.of(body).sent
+        if self._resuming and sent is not None and sent < self._launched * 1000:
+            # Only the journal knows whether this start has been played already.
+            self._put_off.append(partial(self._start, start.roundId, body, clock.now(), duration))
+        else:
+            self._start(start.roundId, body, clock.now(), duration)
+            await self.journal.flush()
 
-    async def end_round(self, round_id: str | int | None) -> None:
-        if hosted := self.find(round_id):
+    async def end_round(self, round_id: str | int | None, body: Json | None = None) -> None:
+        key, call = self._key_meant(round_id), Call.of(body or {})
+        hosted, arrivals = self._rounds.current.get(key), self._rounds.arrivals(key)
+        is_repeat = call.sent is not None and call.sent == arrivals.newest_call
+        is_news = arrivals.is_newest(call) and not is_repeat
+        if hosted and not hosted.record.ended:
+            if not (is_news if hosted.record.started is None else call.ends(hosted.record.start_call)):
+                hosted.note("ignored an /endRound that was for an earlier round")
+                return
+            hosted.record.end_call = call
             hosted.end("ended")
-            await self._keep(hosted)
+            await hosted.finish_thinking()
+        elif is_news and (call.sent is not None or self._resuming):
+            self._rounds.record_end(self._record(round_id), call)
+        await self.journal.flush()
 
     def receive_message(self, chat: ChatMessage, body: Json) -> bool:
         """Whether the round is active. Our own echo counts even when it is not: it proves a sale."""
-        hosted, message, now = self.find(chat.roundId), chat.message(), clock.now()
-        if hosted is None:
-            return False
-        active = hosted.is_active(now)
-        if len(self._waiting) >= limits.WAITING_MESSAGES:
-            raise RequestError(429, f"at most {limits.WAITING_MESSAGES} messages may wait for the model")
-        if (author := self._author(hosted, body)).is_echo(message):
-            author.hear_echo(message, body)
-        elif active and hosted.admit(chat, body):
+        key, message, now = self._key_meant(chat.roundId), chat.message(), clock.now()
+        hosted, author = self._rounds.current.get(key), self._rounds.author(key, body)
+        active = hosted is not None and hosted.is_active(now)
+        if self._resuming and not active and message.role != "buyer":
+            self._put_off.append(partial(self.receive_message, chat, body))
+        if author and author.is_echo(message):
+            author.hear_echo(body)
+        elif hosted and active:
+            if len(self._waiting) >= limits.WAITING_MESSAGES:
+                raise RequestError(429, f"at most {limits.WAITING_MESSAGES} messages may wait for the model")
+            if not hosted.admit(chat, body):
+                return True
             if self._loaded:
                 hosted.hear(message, now, self._loaded)
             else:
@@ -158,43 +160,61 @@ class Host:
     def receive_rejection(self, rejection: Rejection, body: Json) -> bool:
         """Whether the round is active. A refusal counts even when it is not: it undoes an Accept."""
         hosted = self.find(rejection.roundId)
-        if hosted:
-            self._author(hosted, body).hear_rejection(rejection, body)
-        return hosted is not None and hosted.is_active(clock.now())
-
-    def _active(self) -> list[HostedRound]:
-        now = clock.now()
-        return [hosted for hosted in self._rounds.values() if hosted.is_active(now)]
-
-    def _author(self, hosted: HostedRound, body: Json) -> HostedRound:
-        """Word of a reply from before a restart must not be taken for word of a like one after it."""
-        earlier = (each for each in self._replaced if each.record.round_id == hosted.record.round_id)
-        return next((each for each in earlier if each.was_running_at(body.get("timeStamp"))), hosted)
+        active = hosted is not None and hosted.is_active(clock.now())
+        if self._resuming and not active:
+            self._put_off.append(partial(self.receive_rejection, rejection, body))
+        if author := self._rounds.author(self._key_meant(rejection.roundId), body):
+            author.hear_rejection(rejection, body)
+        return active
 
     def _key(self, round_id: str | int | None) -> str | None:
         return self.settings.round_id if round_id is None else str(round_id)
 
-    async def _keep(self, hosted: HostedRound) -> None:
-        hosted.save()
-        await self.journal.flush()
+    def _key_meant(self, round_id: str | int | None) -> str | None:
+        """A call that names no round is for the only active one, unless there is a round with no id."""
+        key = self._key(round_id)
+        if key is None and key not in self._rounds.current and len(active := self._rounds.active()) == 1:
+            return active[0].record.key
+        return key
 
-    def _new_round(self, round_id: str | int | None) -> HostedRound:
-        now, key = clock.now(), self._key(round_id)
-        finished = [each for each, hosted in self._rounds.items() if hosted.live_until <= now]
-        if key not in self._rounds and len(self._rounds) - len(finished) >= limits.ROUNDS:
-            raise RequestError(429, f"at most {limits.ROUNDS} unfinished rounds are held", "roundId")
-        leaving = [
-            self._rounds.pop(each) for each in {*finished[:-FINISHED_ROUNDS_KEPT], key} & {*self._rounds}
-        ]
-        for hosted in leaving:
-            hosted.end("restarted" if hosted.is_active(now) else "ended")
-            hosted.save()
-        self._replaced = [
-            hosted for hosted in (*self._replaced, *leaving) if hosted.relays or hosted.live_until > now
-        ]
-        record = Record(key if round_id is None else round_id, self.name)
-        self._rounds[key] = HostedRound(record, self.settings, self.journal)
-        return self._rounds[key]
+    def _record(self, round_id: str | int | None) -> Record:
+        return Record(self.settings.round_id if round_id is None else round_id, self.name)
+
+    def _start(self, round_id: str | int | None, body: Json, at: float, duration: float) -> None:
+        key = self._key(round_id)
+        self._rounds.check_room(key)
+        if not self._rounds.arrivals(key).is_new_start(body):
+            log.info("ignored a /startRound with a repeated or overtaken timestamp")
+            return
+        hosted = self._rounds.current.get(key)
+        if hosted is None or hosted.record.deadline is not None:
+            earlier, hosted = hosted, self._rounds.open(self._record(round_id))
+            if earlier:
+                hosted.take_utility_of(earlier)
+                self.latest = hosted if self.latest is earlier else self.latest
+        hosted.start(at, duration, Call.of(body))
+        hosted.save()
+
+    async def _resume(self) -> bool:
+        if (rows := await self.journal.recall(self.settings.port)) is None:
+            return False
+        self._rounds.resume(rows)
+        if stocked := [hosted for hosted in self._rounds.current.values() if hosted.utility]:
+            self.latest = max(stocked, key=lambda hosted: hosted.record.created)
+            self.name = self.latest.record.name
+        return True
+
+    async def _keep_trying_to_resume(self) -> None:
+        while True:
+            await asyncio.sleep(RESUME_RETRY_SECONDS)
+            if await self._resume():
+                break
+        self._resuming = None
+        while self._put_off:
+            try:
+                self._put_off.popleft()()
+            except RequestError as error:
+                log.warning("refused a call that had waited for the journal: %s", error)
 
     def _begin_loading(self) -> "asyncio.Task[None]":
         if self._loading is None:

@@ -2,19 +2,24 @@
 
 import asyncio
 import json
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
 from agent.seller.protocol import Message, OfferType, Reply, Stock
 from agent.seller.turns import CURRENT_WINDOW, WINDOW_2020
 from agent.server import clock, limits
-from agent.server.envelope import envelope, wire_bid
+from agent.server.arrivals import Call
+from agent.server.envelope import REPLY_ID, envelope, reply_meant
 from agent.server.errors import RequestError
-from agent.server.journal.store import MessageRow, RoundRow
+from agent.server.journal.store import MessageRow
 from agent.server.journal.writer import Journal
 from agent.server.logs import log, summarise
-from agent.server.relay import Outcome, Relay
-from agent.server.round_record import Record, from_row, live_until, to_rows
+from agent.server.relay import MOVED_ON, Outcome, Relay
+from agent.server.round_record import Record, Rows, live_until
 from agent.server.settings import Settings
+from agent.server.timed_strategy import TimedStrategy
 from agent.server.wire import ChatMessage, Json, Rejection, Utility, checked
 from nlu import wire as nlu_wire
 from nlu.catalogue import Catalogue
@@ -25,8 +30,26 @@ if TYPE_CHECKING:
     from agent.seller.seller import Seller
     from nlu.reader import Reader
 
-OFFER_PATIENCE = 0.02  # an offer that the journal missed costs only a restated price
 SAVE_DELAY = 0.02  # lets a message and its answer share one write
+# Threads are made as they are needed, and there can be one for each round, so none waits for another.
+_THINKING = ThreadPoolExecutor(limits.ROUNDS, "seller")
+
+Arguments = ParamSpec("Arguments")
+
+
+def _when_free(
+    method: Callable[Concatenate["HostedRound", Arguments], None],
+) -> Callable[Concatenate["HostedRound", Arguments], None]:
+    """For whatever touches the seller: while that is thinking on another thread, the call waits in line."""
+
+    @wraps(method)
+    def call(hosted: "HostedRound", /, *arguments: Arguments.args, **named: Arguments.kwargs) -> None:
+        if hosted.thinking:
+            hosted.backlog.append(partial(method, hosted, *arguments, **named))
+        else:
+            method(hosted, *arguments, **named)
+
+    return call
 
 
 class HostedRound:
@@ -38,21 +61,21 @@ class HostedRound:
         self.stock: Stock | None = None
         self.seller: Seller | None = None
         self.relays: dict[int, asyncio.Task[None]] = {}
+        self.thinking: asyncio.Task[None] | None = None  # while a user's strategy prices a reply
+        self.backlog: list[Callable[[], None]] = []
         self._settings = settings
         self._journal = journal
+        self._strategy: TimedStrategy | None = None
+        self._rows = Rows(record, settings.port)
         self._unsaved: list[MessageRow] = []
         self._speak_timer: asyncio.TimerHandle | None = None
         self._save_timer: asyncio.TimerHandle | None = None
 
-    @classmethod
-    def resume(cls, row: RoundRow, settings: Settings, journal: Journal) -> "HostedRound":
-        record, utility, seller_state = from_row(row)
-        hosted = cls(record, settings, journal)
+    def restore(self, utility: Json | None, seller_state: Json | None) -> None:
         if utility:
-            hosted.set_utility(utility)
-        if hosted.stock and seller_state:
-            hosted._open_shop(hosted.stock).restore(seller_state)
-        return hosted
+            self.set_utility(utility)
+        if self.stock and seller_state:
+            self._open_shop(self.stock).restore(seller_state)
 
     @property
     def catalogue(self) -> Catalogue | None:
@@ -63,30 +86,32 @@ class HostedRound:
 
     @property
     def live_until(self) -> float:
-        return live_until(self.record, self.seller)
+        return live_until(
+            self.record, bool(self.thinking or (self.seller and self.seller.awaits_confirmation))
+        )
 
     def is_active(self, now: float) -> bool:
         return self.record.deadline is not None and now < self.record.deadline
 
-    def was_running_at(self, stamp: object) -> bool:
-        """`stamp` is a reply's `timeStamp`, which its echo and its rejection bring back."""
-        began, ended = self.record.started, self.record.deadline
-        if began is None or ended is None or not isinstance(stamp, str):
-            return False
-        return clock.iso(began) <= stamp < clock.iso(ended)
-
     def set_utility(self, body: Json) -> None:
         self.utility, self.stock = body, checked(Utility, body).stock()
+        if self._settings.strategy and not (self._strategy or self.record.ended):
+            self._strategy = TimedStrategy(self._settings.strategy)  # made during the warm-up
+
+    def take_utility_of(self, earlier: "HostedRound") -> None:
+        if earlier.utility and not self.utility:
+            self.record.name = earlier.record.name
+            self.set_utility(earlier.utility)
 
     def _open_shop(self, stock: Stock) -> "Seller":
         """Left until the first message, which keeps the seller's code out of the start-up time."""
         from agent.seller.seller import Seller
 
-        record, strategy = self.record, self._settings.strategy
+        record = self.record
         self.seller = Seller(
             record.name,
             stock,
-            strategy=strategy() if strategy else None,
+            strategy=self._strategy,
             polite=self._settings.polite,
             seed=record.id,
             window=WINDOW_2020 if record.round_id is None else CURRENT_WINDOW,
@@ -95,31 +120,43 @@ class HostedRound:
             self.seller.start(record.started, record.deadline - record.started)
         return self.seller
 
-    def start(self, duration: float, stamp: str | None) -> None:
-        now = clock.now()
-        self.record.started, self.record.deadline, self.record.start_stamp = now, now + duration, stamp
+    def start(self, now: float, duration: float, call: Call) -> None:
+        self.record.started, self.record.deadline, self.record.start_call = now, now + duration, call
         self.note(f"round started for {duration:g} s")
         if self.stock is None:
             log.warning("warning: no /setUtility came for this round; with no costs the agent stays silent")
 
     def end(self, why: str) -> None:
-        now, running = clock.now(), not self.record.ended
-        self.record.deadline, self.record.ended = min(self.record.deadline or now, now), True
-        if self.seller and running:
-            self.seller.end(now)
+        if not self.record.ended:
+            now = clock.now()
+            self.record.deadline, self.record.ended = min(self.record.deadline or now, now), True
+            self._close_shop(why)
+
+    @_when_free
+    def _close_shop(self, why: str) -> None:
+        self.fall_silent()
+        if self._strategy:
+            self._strategy.close()
+        if self.seller:
+            self.seller.end(clock.now())
             result = self.seller.takings()
             self.note(
                 f"round {why}: {len(result.sales)} sold, {len(result.unconfirmed)} unconfirmed, "
                 f"revenue {result.revenue:.2f}, profit {result.profit:.2f}"
             )
-        self.fall_silent()
+        self.save()
 
+    @_when_free
     def fall_silent(self) -> None:
         if self.seller:
             if self.seller.due is not None:
                 self.note("dropped a reply that was waiting for its turn")
             self.seller.drop_turn()
         self._schedule()
+
+    async def finish_thinking(self) -> None:
+        if self.thinking:
+            await asyncio.wait([self.thinking])
 
     def admit(self, chat: ChatMessage, body: Json) -> bool:
         """Whether a message is news. It is checked at once, even if it must wait to be read."""
@@ -140,11 +177,12 @@ class HostedRound:
     def is_echo(self, message: Message) -> bool:
         return message.speaker == self.record.name
 
-    def hear_echo(self, message: Message, body: Json) -> None:
-        is_news = self.record.arrivals.is_first_copy(body)
-        if is_news and self.seller and (reply := self.seller.reply_worded(message.text)):
+    @_when_free
+    def hear_echo(self, body: Json) -> None:
+        if self.seller and (reply := self._reply_meant(self.seller, body)):
             self._delivered(self.seller, reply)
 
+    @_when_free
     def hear(self, message: Message, at: float, reader: "Reader") -> None:
         try:
             reading = reader.read(message.text, message.role, self.catalogue)
@@ -155,14 +193,20 @@ class HostedRound:
         self.note(f"read   {summarise(reading.bid)}")
         self._record_heard(message, reading, at)
         if self.stock and self.is_active(clock.now()):
-            (self.seller or self._open_shop(self.stock)).hear(message, reading, at)
+            seller = self.seller or self._open_shop(self.stock)
+            if message.role == "buyer" and self.record.hears_back:
+                # With no word of an offer, the buyer may not have seen it, and a yes may mean an earlier one.
+                for reply in seller.recent_replies():
+                    if not seller.is_settled(reply.reply_id):
+                        seller.doubt(reply.reply_id)
+            seller.hear(message, reading, at)
         self._changed()
 
+    @_when_free
     def hear_rejection(self, rejection: Rejection, body: Json) -> None:
-        ours = self.seller and rejection.speaker in (None, self.record.name)
-        if not (self.seller and ours and self.record.arrivals.is_first_copy({**body, "rationale": None})):
+        if not (self.seller and rejection.speaker in (None, self.record.name)):
             return
-        if sent := self.seller.reply_worded(rejection.text or "") or _reply_with_bid(self.seller, rejection):
+        if sent := self._reply_meant(self.seller, {**body, "rationale": None}):
             rationale = rejection.rationale or "no reason given"
             self.note(f"refused ({rationale}): {sent.text}")
             self._record_own("refused", sent.text, None, rationale)
@@ -172,17 +216,30 @@ class HostedRound:
                 relay.cancel()
             self._changed()
 
+    def _reply_meant(self, seller: "Seller", word: Json) -> Reply | None:
+        """None also for one whose fate is known: the first word on a reply stands."""
+        if REPLY_ID not in word and not self.record.arrivals.is_first_copy(word):
+            return None
+        reply = reply_meant(word, self.record, seller.stock.currency, seller.recent_replies(), self.relays)
+        return None if reply is None or seller.is_settled(reply.reply_id) else reply
+
+    @_when_free
     def save(self) -> None:
         if self._save_timer:
             self._save_timer.cancel()
             self._save_timer = None
         messages, self._unsaved = self._unsaved, []
         if self._journal.path is not None:
-            row, deals = to_rows(self.record, self._settings.port, self.utility, self.seller)
+            row, deals = self._rows.make(self.utility, self.seller)
             self._journal.write(row, messages, deals)
 
+    def save_changes(self) -> None:
+        """A finished round that is saved for no reason could bring back one that the user has pruned."""
+        if self._save_timer or self.live_until > clock.now():
+            self.save()
+
     def note(self, line: str) -> None:
-        label = "" if self.record.round_id is None else f"[{str(self.record.round_id)[:8]}] "
+        label = "" if self.record.key is None else f"[{self.record.key[:8]}] "
         log.info("%s", printable(label + line))
 
     def _record_heard(self, message: Message, reading: Reading, at: float) -> None:
@@ -209,27 +266,50 @@ class HostedRound:
             self._speak_timer.cancel()
             self._speak_timer = None
         if self.seller and (due := self.seller.due) is not None:
-            self._speak_timer = asyncio.get_running_loop().call_later(max(0, due - clock.now()), self._speak)
+            delay = max(0, due - clock.now())
+            self._speak_timer = asyncio.get_running_loop().call_later(delay, self._speak, self.seller)
 
-    def _speak(self) -> None:
-        if self.seller and (reply := self.seller.speak(clock.now())):
-            task = asyncio.create_task(self._send(self.seller, reply))
-            self.relays[reply.reply_id] = task
+    def _speak(self, seller: "Seller") -> None:
+        if self._strategy:
+            self._strategy.begin_reply()
+            self.thinking = asyncio.create_task(self._think(seller))
+        else:
+            self._say(seller, seller.speak(clock.now()))
+
+    async def _think(self, seller: "Seller") -> None:
+        reply = None
+        try:
+            reply = await asyncio.wrap_future(_THINKING.submit(seller.speak, clock.now()))
+        finally:
+            self.thinking = None
+            self._say(seller, reply)
+            while self.backlog:
+                self.backlog.pop(0)()
+
+    def _say(self, seller: "Seller", reply: Reply | None) -> None:
+        if reply:
+            message = envelope(reply, self.record, seller.stock.currency)
+            self.note(f"said   {reply.text} ({reply.reason})")
+            self._record_own("said", reply.text, message.get("bid"), reply.reason)
+            # Written first, so that a restart knows of every offer and Accept that may have gone out.
+            self.save()
+            task = self.relays[reply.reply_id] = asyncio.create_task(self._send(seller, reply, message))
             task.add_done_callback(lambda _: self.relays.pop(reply.reply_id, None))
         self._schedule()
 
-    async def _send(self, seller: "Seller", reply: Reply) -> None:
-        message = envelope(reply, self.record, seller.stock.currency)
-        self.note(f"said   {reply.text} ({reply.reason})")
-        self._record_own("said", reply.text, message.get("bid"), reply.reason)
-        # Written first, so that a restart knows of every offer and Accept that may have gone out.
-        self.save()
-        closing = reply.bid is not None and reply.bid.type is OfferType.ACCEPT
-        await (self._journal.flush() if closing else self._journal.flush(OFFER_PATIENCE))
-        if seller.is_current(reply.reply_id, clock.now()):
-            outcome, problem = await Relay(self._settings.orchestrator).send(message)
-        else:
-            outcome, problem = Outcome.NOT_SENT, "the conversation has moved on"
+    async def _send(self, seller: "Seller", reply: Reply, message: Json) -> None:
+        def is_wanted() -> bool:
+            # A seller that is thinking again has something newer to say.
+            now = clock.now()
+            return self.is_active(now) and not self.thinking and seller.is_current(reply.reply_id, now)
+
+        await self._journal.flush()
+        relay = Relay(self._settings.orchestrator, is_wanted)
+        outcome, problem = await relay.send(message) if is_wanted() else (Outcome.NOT_SENT, MOVED_ON)
+        self._settle(seller, reply, outcome, problem)
+
+    @_when_free
+    def _settle(self, seller: "Seller", reply: Reply, outcome: Outcome, problem: str) -> None:
         if outcome is Outcome.DELIVERED:
             self._delivered(seller, reply)
         elif outcome is Outcome.NOT_SENT:
@@ -245,14 +325,9 @@ class HostedRound:
     def _delivered(self, seller: "Seller", reply: Reply) -> None:
         if not seller.is_settled(reply.reply_id):
             seller.delivered(reply.reply_id, clock.now())
-            # An offer needs no second write: after a restart, one that was never refused counts as heard.
+            self.record.hears_back = True
             if reply.bid and reply.bid.type is OfferType.ACCEPT:
                 self.note(f"sold   profit so far {seller.takings().profit:.2f}")
                 self.save()
-
-
-def _reply_with_bid(seller: "Seller", rejection: Rejection) -> Reply | None:
-    for reply in reversed(seller.recent_replies()):
-        if reply.bid and wire_bid(reply.bid, seller.stock.currency) == rejection.bid:
-            return reply
-    return None
+            else:
+                self._changed()

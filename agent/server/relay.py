@@ -7,6 +7,7 @@ import asyncio
 import json
 import ssl
 import sys
+from collections.abc import Callable
 from enum import Enum, auto
 from functools import cache
 from typing import Any
@@ -14,6 +15,7 @@ from urllib.parse import quote, urlsplit
 
 import h11
 
+from agent.server.errors import explain
 from agent.server.wire import Json
 
 CONNECT_SECONDS = 1.0
@@ -21,6 +23,7 @@ OFFER_SECONDS = 20.0
 # The orchestrator holds an Accept open for as long as the buyer looks at the confirmation.
 ACCEPT_SECONDS = 900.0
 MOST_READ = 1 << 20
+MOVED_ON = "the conversation has moved on"
 # Windows takes seconds to give up on one of `localhost`'s two addresses, so both are tried together.
 _RACE: dict[str, Any] = {"happy_eyeballs_delay": 0.1} if sys.platform == "win32" else {}
 
@@ -30,9 +33,17 @@ def _tls_context() -> ssl.SSLContext:
     return ssl.create_default_context()
 
 
+def _why_unreachable(error: OSError | UnicodeError) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"its certificate is not trusted ({error.verify_message}); SSL_CERT_FILE names one to trust"
+    if isinstance(error, ssl.SSLError):
+        return f"the TLS handshake failed ({error.reason}); it may be serving plain http"
+    return explain(error) if isinstance(error, OSError) else "that is not a host name"
+
+
 class Outcome(Enum):
     DELIVERED = auto()
-    NOT_SENT = auto()  # no connection was made, so it is safe to send again
+    NOT_SENT = auto()  # nothing was written, so it is safe to send again
     NO_VERDICT = auto()  # a refusal looks like this, and `/receiveRejection` then says why
     ERROR = auto()  # it may have arrived
 
@@ -40,7 +51,9 @@ class Outcome(Enum):
 class Relay:
     """A new connection each time: a failure on a reused one would not tell whether the message arrived."""
 
-    def __init__(self, orchestrator: str) -> None:
+    def __init__(self, orchestrator: str, is_wanted: Callable[[], bool] = lambda: True) -> None:
+        """`is_wanted` is asked last of all, since a round can end while we connect."""
+        self._is_wanted = is_wanted
         self.url = f"{orchestrator}/relayMessage"
         self._parts = urlsplit(self.url)
         self._tls = _tls_context() if self._parts.scheme == "https" else None
@@ -50,8 +63,11 @@ class Relay:
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
                 reader, writer = await asyncio.open_connection(host, port, ssl=self._tls, **_RACE)
-        except OSError:
-            return Outcome.NOT_SENT, f"cannot reach the orchestrator at {self.url}"
+        except (OSError, UnicodeError) as error:
+            return Outcome.NOT_SENT, f"cannot reach the orchestrator at {self.url}: {_why_unreachable(error)}"
+        if not self._is_wanted():
+            writer.close()
+            return Outcome.NOT_SENT, MOVED_ON
         closing = message.get("bid", {}).get("type") == "Accept"
         try:
             async with asyncio.timeout(ACCEPT_SECONDS if closing else OFFER_SECONDS):

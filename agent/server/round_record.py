@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from pydantic import TypeAdapter
 
 from agent.server import clock
-from agent.server.arrivals import Arrivals
-from agent.server.journal.store import DealRow, RoundRow
+from agent.server.arrivals import Arrivals, Call
+from agent.server.journal.store import DealRow, RoundRow, shared_start
 from agent.server.wire import DEFAULT_ENVIRONMENT, Json
 from nlu.wire import json_number
 
@@ -29,49 +29,82 @@ class Record:
     started: float | None = None
     deadline: float | None = None  # brought forward by `/endRound`
     ended: bool = False
-    start_stamp: str | None = None  # tells a repeated `/startRound` from a restart
+    start_call: Call = field(default_factory=Call)
+    end_call: Call | None = None
     environment: str | int = DEFAULT_ENVIRONMENT
     speakers: dict[str, str] = field(default_factory=dict)  # name -> role
     arrivals: Arrivals = field(default_factory=Arrivals)
+    hears_back: bool = False  # whether this orchestrator has ever told us that a reply got through
+    revision: int = 0  # counts saves, so that an older copy never replaces a newer one
+
+    @property
+    def key(self) -> str | None:
+        return None if self.round_id is None else str(self.round_id)
 
 
 _RECORD = TypeAdapter(Record)
 
 
-def live_until(record: Record, seller: "Seller | None") -> float:
+def live_until(record: Record, awaits_confirmation: bool) -> float:
     """After this the round needs no resuming."""
     if record.deadline is None:
         return record.created + LONGEST_WARM_UP
-    return record.deadline + (CONFIRMATION_GRACE if seller and seller.awaits_confirmation else 0)
+    return record.deadline + CONFIRMATION_GRACE * awaits_confirmation
 
 
-def to_rows(
-    record: Record, port: int, utility: Json | None, seller: "Seller | None"
-) -> tuple[RoundRow, list[DealRow]]:
-    result = seller.takings() if seller else None
-    row = RoundRow(
-        id=record.id,
-        port=port,
-        round_id=None if record.round_id is None else str(record.round_id),
-        name=record.name,
-        created=record.created,
-        live_until=live_until(record, seller),
-        revenue=str(result.revenue if result else 0),
-        profit=str(result.profit if result else 0),
-        utility=json.dumps(utility) if utility else None,
-        state=json.dumps(
-            {"host": _RECORD.dump_python(record), "seller": seller.to_dict() if seller else None}
-        ),
-    )
-    by_status = {"booked": result.sales, "unconfirmed": result.unconfirmed} if result else {}
-    return row, [
-        DealRow(record.id, status, json.dumps(deal.bundle, default=json_number), str(deal.price))
-        for status, deals in by_status.items()
-        for deal in deals
-    ]
+class Rows:
+    """Makes one round's rows. A deal's row is made once, however many saves follow."""
+
+    def __init__(self, record: Record, port: int) -> None:
+        self._record, self._port = record, port
+        self._deals: list[object] = []
+        self._booked = 0
+        self._rows: list[DealRow] = []
+
+    def make(self, utility: Json | None, seller: "Seller | None") -> tuple[RoundRow, list[DealRow]]:
+        record, result = self._record, seller.takings() if seller else None
+        record.revision += 1
+        row = RoundRow(
+            id=record.id,
+            port=self._port,
+            round_id=record.key,
+            name=record.name,
+            created=record.created,
+            live_until=live_until(record, bool(result and result.unconfirmed)),
+            revenue=str(result.revenue if result else 0),
+            profit=str(result.profit if result else 0),
+            utility=json.dumps(utility) if utility else None,
+            state=json.dumps(
+                {"host": _RECORD.dump_python(record), "seller": seller.to_dict() if seller else None}
+            ),
+        )
+        if result:
+            deals, booked = [*result.sales, *result.unconfirmed], len(result.sales)
+            kept = min(shared_start(self._deals, deals), self._booked, booked)
+            self._rows = self._rows[:kept] + [
+                DealRow(
+                    record.id,
+                    "booked" if place < booked else "unconfirmed",
+                    json.dumps(dict(deal.bundle), default=json_number),
+                    str(deal.price),
+                )
+                for place, deal in enumerate(deals[kept:], kept)
+            ]
+            self._deals, self._booked = [*deals], booked
+        return row, self._rows
 
 
 def from_row(row: RoundRow) -> tuple[Record, Json | None, Json | None]:
     """The record, the utility and the seller's saved state."""
     state = json.loads(row.state)
-    return _RECORD.validate_python(state["host"]), json.loads(row.utility or "null"), state["seller"]
+    record = _RECORD.validate_python(state["host"])
+    _read_first_release(state["host"], record.arrivals)
+    return record, json.loads(row.utility or "null"), state["seller"]
+
+
+def _read_first_release(host: Json, arrivals: Arrivals) -> None:
+    """It remembered one start, as "(timestamp, duration)", and one line of the buyer's."""
+    if stamp := host.get("start_stamp"):
+        arrivals.is_new_start({"timestamp": stamp[1:].rpartition(",")[0].strip("'")})
+    if line := host.get("arrivals", {}).get("newest_buyer_message"):
+        arrivals.buyers_seen.append(line)

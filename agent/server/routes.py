@@ -47,8 +47,9 @@ def round_routes(host: Host) -> Blueprint:
 
     @routes.post("/endRound")
     async def end_round() -> Response:
-        end = checked(InRound, await json_body())
-        await host.end_round(end.roundId)
+        body = await json_body()
+        end = checked(InRound, body)
+        await host.end_round(end.roundId, body)
         return _reply(end, {"status": ACKNOWLEDGED})
 
     @routes.post("/receiveMessage")

@@ -11,10 +11,10 @@ import pytest
 from typer.testing import CliRunner
 
 from agent import cli
-from agent.server import clock
 from agent.server.app import build_app
 from agent.server.host import Host
 from agent.server.settings import Settings
+from tests.agent.server.stand_in import set_clock
 
 PANCAKES = {"egg": 1, "flour": 2, "milk": 2}
 
@@ -61,7 +61,7 @@ async def agent(reader, tmp_path, monkeypatch):
     with closing(sqlite3.connect(resumed.journal)) as connection:
         connection.executescript(Path(__file__).with_name("journal.sql").read_text(encoding="utf-8"))
         (stopped,) = connection.execute("SELECT max(at) FROM messages").fetchone()
-    monkeypatch.setattr(clock, "_OFFSET", clock._OFFSET + stopped + 5 - clock.now())
+    set_clock(monkeypatch, stopped + 5)
     async with await asyncio.start_server(resumed.take_relay, "127.0.0.1", 0) as orchestrator:
         url = f"http://127.0.0.1:{orchestrator.sockets[0].getsockname()[1]}"
         settings = Settings(journal=resumed.journal, orchestrator=url, practice=False)

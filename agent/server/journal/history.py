@@ -1,16 +1,20 @@
-"""Reads past rounds from journals, which may be in use. It never changes them."""
+"""Reads past rounds from journals, which may be in use. Only `prune` changes them."""
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from agent.market.game import UNITS
 from agent.server.journal import store
 from agent.server.journal.store import DealRow, MessageRow, RoundRow
 from agent.server.wire import Json, Utility, checked
+from nlu.textfiles import tidy
+
+PRUNED_AT_ONCE = 200  # so that a running agent can write in between
 
 
 class HistoryError(Exception):
@@ -32,37 +36,58 @@ def default_journals() -> list[Path]:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[sqlite3.Connection]:
+def _opened(path: Path, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
     if not path.is_file():
         raise HistoryError(f"there is no journal at {path}")
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as connection:
+        with closing(store.open_for_writing(path) if writing else store.open_for_reading(path)) as connection:
+            connection.execute("PRAGMA busy_timeout = 5000")
             yield connection
     except (sqlite3.Error, store.ForeignFileError) as error:
-        raise HistoryError(f"cannot read the journal {path}: {error}") from None
+        raise HistoryError(f"cannot {'change' if writing else 'read'} the journal {path}: {error}") from None
 
 
-def past_rounds(path: Path) -> list[PastRound]:
-    with _reading(path) as connection:
+def past_rounds(path: Path, *, newest: int | None = None, starting: str = "") -> list[PastRound]:
+    """Oldest first: all of them or the newest few, of those whose id or roundId begins with `starting`."""
+    chosen = (
+        "SELECT id FROM rounds WHERE instr(id, ?) = 1 OR instr(round_id, ?) = 1 ORDER BY created DESC LIMIT ?"
+    )
+    with _opened(path) as connection:
+        connection.execute("BEGIN")  # A running agent may write between two reads.
         if not store.check_format(connection):
             return []
-        deals: dict[str, list[DealRow]] = {}
-        for row in connection.execute("SELECT * FROM deals ORDER BY rowid"):
-            deals.setdefault(row[0], []).append(DealRow(*row))
-        rows = connection.execute("SELECT * FROM rounds ORDER BY created")
-        return [PastRound(path, RoundRow(*row), deals.get(row[0], [])) for row in rows]
+        rows = store.rounds_where(connection, f"id IN ({chosen})", starting, starting, newest or -1)
+        return [PastRound(path, row, store.deals_of(connection, row.id)) for row in rows]
 
 
 def transcript(past: PastRound) -> list[MessageRow]:
-    with _reading(past.journal) as connection:
-        rows = connection.execute("SELECT * FROM messages WHERE round = ? ORDER BY rowid", (past.row.id,))
-        return [MessageRow(*row) for row in rows]
+    with _opened(past.journal) as connection:
+        return store.messages_of(connection, past.row.id)
+
+
+def prune(path: Path, before: float) -> int:
+    """Delete the rounds that were over by then, and say how many."""
+    with _opened(path, writing=True) as connection:
+        old = connection.execute("SELECT id FROM rounds WHERE live_until < ?", (before,)).fetchall()
+        for first in range(0, len(old), PRUNED_AT_ONCE):
+            with connection:
+                for rows in ("messages WHERE round", "deals WHERE round", "rounds WHERE id"):
+                    connection.executemany(f"DELETE FROM {rows} = ?", old[first : first + PRUNED_AT_ONCE])
+        if old:
+            with suppress(sqlite3.OperationalError):  # With no room to shrink in, the space is still reused.
+                connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+        return len(old)
 
 
 def unsure_cases(rounds: Iterable[PastRound]) -> list[Json]:
     """Each distinct message that the reader was unsure of, as a case labelled with its best guess."""
-    unsure = {line.text: (line, past) for past in rounds for line in transcript(past) if line.unsure}
-    return [{**_case(line), **_catalogue(past)} for line, past in unsure.values() if line.text.strip()]
+    unsure: dict[str, tuple[MessageRow, PastRound]] = {}
+    for path, together in groupby(rounds, lambda past: past.journal):
+        with _opened(path) as connection:
+            for past in together:
+                lines = store.messages_of(connection, past.row.id)
+                unsure |= {line.text: (line, past) for line in lines if line.unsure}
+    return [{**_case(line), **_catalogue(past)} for line, past in unsure.values() if tidy(line.text)]
 
 
 def _catalogue(past: PastRound) -> Json:

@@ -1,7 +1,8 @@
 """The journal's file format, and the statements that read and write it."""
 
+import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from platformdirs import user_state_path
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"HUMA")
+LOCK_SECONDS = 0.1  # well inside the time that a reply waits for its write
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -71,6 +73,9 @@ class DealRow:
     price: str
 
 
+SavedRound = tuple[RoundRow, Sequence[DealRow]]
+
+
 def journal_folder() -> Path:
     return user_state_path("humaine-agent", appauthor=False)
 
@@ -80,9 +85,21 @@ def default_path(port: int) -> Path:
     return journal_folder() / f"journal-{port}.sqlite3"
 
 
+def parts(path: Path) -> list[Path]:
+    """The database and the two files that SQLite keeps beside it."""
+    return [Path(f"{path}{ending}") for ending in ("", "-wal", "-shm")]
+
+
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 def is_damage(error: Exception) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_lock(error: Exception) -> bool:
+    return _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
 def check_format(connection: sqlite3.Connection) -> bool:
@@ -97,12 +114,19 @@ def check_format(connection: sqlite3.Connection) -> bool:
     return bool(tables)
 
 
-def open_for_writing(path: Path) -> sqlite3.Connection:
+def open_for_reading(path: Path, timeout: float = 5.0) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=timeout)
+
+
+def open_for_writing(path: Path, *, alone: bool = False) -> sqlite3.Connection:
+    """With `alone`, nobody else can open the file until the connection is closed."""
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists():
         path.touch(mode=0o600)  # It holds our costs.
-    connection = sqlite3.connect(path, timeout=0.5)
+    connection = sqlite3.connect(path, timeout=LOCK_SECONDS)
     try:
+        if alone:
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
         is_journal = check_format(connection)
         # In WAL mode a commit survives the death of the process without waiting for the disk.
         connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
@@ -122,20 +146,73 @@ def _values(row: RoundRow | MessageRow | DealRow) -> list[object]:
     return [getattr(row, field.name) for field in fields(row)]
 
 
+def shared_start(first: Sequence[object], second: Sequence[object]) -> int:
+    """How many leading items agree. Deals change at the end, so it looks from there in growing steps."""
+    count, step = min(len(first), len(second)), 1
+    while first[:count] != second[:count]:
+        count, step = max(0, count - step), step * 2
+    return count
+
+
 def write(
     connection: sqlite3.Connection,
-    rounds: Iterable[tuple[RoundRow, Sequence[DealRow]]],
+    rounds: Iterable[SavedRound],
     messages: Iterable[MessageRow],
+    written: Mapping[str, Sequence[DealRow]] | None = None,
 ) -> None:
-    """One transaction, so that a round's state, transcript and deals always agree."""
+    """One transaction, so that a round's state, transcript and deals always agree.
+
+    `written` has each round's deals as they were last written, which need not be written again.
+    """
     with connection:
         for row, deals in rounds:
             connection.execute(_insert("rounds", RoundRow), _values(row))
-            connection.execute("DELETE FROM deals WHERE round = ?", (row.id,))
-            connection.executemany(_insert("deals", DealRow), map(_values, deals))
+            kept = shared_start((written or {}).get(row.id, []), deals)
+            if (
+                kept
+                > connection.execute("SELECT count(*) FROM deals WHERE round = ?", (row.id,)).fetchone()[0]
+            ):
+                kept = 0
+            connection.execute(
+                "DELETE FROM deals WHERE rowid IN "
+                "(SELECT rowid FROM deals WHERE round = ? ORDER BY rowid LIMIT -1 OFFSET ?)",
+                (row.id, kept),
+            )
+            connection.executemany(_insert("deals", DealRow), map(_values, deals[kept:]))
         connection.executemany(_insert("messages", MessageRow), map(_values, messages))
 
 
-def live_rounds(connection: sqlite3.Connection, port: int, now: float) -> list[RoundRow]:
-    query = "SELECT * FROM rounds WHERE port = ? AND live_until > ? ORDER BY created"
-    return [RoundRow(*row) for row in connection.execute(query, (port, now))]
+def rounds_where(connection: sqlite3.Connection, condition: str, *values: object) -> list[RoundRow]:
+    query = f"SELECT * FROM rounds WHERE {condition} ORDER BY created"
+    return [RoundRow(*row) for row in connection.execute(query, values)]
+
+
+def rounds_since(connection: sqlite3.Connection, port: int, since: float) -> list[RoundRow]:
+    """Those that are live, or were at some time after `since`."""
+    return rounds_where(connection, "port = ? AND live_until > ?", port, since)
+
+
+def deals_of(connection: sqlite3.Connection, round_id: str) -> list[DealRow]:
+    rows = connection.execute("SELECT * FROM deals WHERE round = ? ORDER BY rowid", (round_id,))
+    return [DealRow(*row) for row in rows]
+
+
+def messages_of(connection: sqlite3.Connection, round_id: str) -> list[MessageRow]:
+    rows = connection.execute("SELECT * FROM messages WHERE round = ? ORDER BY rowid", (round_id,))
+    return [MessageRow(*row) for row in rows]
+
+
+def revision(row: RoundRow) -> int:
+    try:
+        return int(json.loads(row.state)["host"]["revision"])
+    except (ValueError, LookupError, TypeError):
+        return 0
+
+
+def merge(source: sqlite3.Connection, target: sqlite3.Connection) -> None:
+    """Copy one journal into another. Doing it twice, or with a copy that is out of date, changes nothing."""
+    for row in rounds_where(source, "TRUE"):
+        is_newer = all(revision(row) > revision(old) for old in rounds_where(target, "id = ?", row.id))
+        known = set(messages_of(target, row.id))
+        lines = [line for line in messages_of(source, row.id) if line not in known]
+        write(target, [(row, deals_of(source, row.id))] if is_newer else [], lines)

@@ -8,9 +8,11 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import httpx
 
+from agent.server import clock
 from tests.agent.seller.shop import COSTS, UNITS
 
 PATIENCE = 60  # only a failing test waits this long
@@ -25,6 +27,14 @@ def utility(name="Watson", **extra):
         g: {"type": "unitcost", "unit": UNITS[g], "parameters": {"unitcost": float(COSTS[g])}} for g in UNITS
     }
     return {"currencyUnit": "USD", "utility": goods, "name": name, **extra}
+
+
+def set_clock(monkeypatch, moment):
+    """As for an agent in this process that was launched at that moment."""
+    offset = moment - time.monotonic()
+    machine = SimpleNamespace(time=lambda: offset + time.monotonic(), monotonic=time.monotonic)
+    monkeypatch.setattr(clock, "time", machine)
+    monkeypatch.setattr(clock, "_OFFSET", offset)
 
 
 def free_port():

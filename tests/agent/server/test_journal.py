@@ -8,10 +8,9 @@ import pytest
 from typer.testing import CliRunner
 
 from agent.cli import build_app
-from agent.server import clock
 from agent.server.journal import store, writer
 from agent.server.relay import Outcome, Relay
-from tests.agent.server.stand_in import utility
+from tests.agent.server.stand_in import set_clock, utility
 from training.cases import read_cases
 
 # A journal as format 1 was first written, in mid-round with an offer standing. It is never regenerated.
@@ -59,7 +58,7 @@ async def test_a_journal_of_format_1_resumes_whole(play, journal, monkeypatch):
     with closing(sqlite3.connect(journal)) as connection:
         connection.executescript(FORMAT_1.read_text(encoding="utf-8"))
         (created,) = connection.execute("SELECT created FROM rounds").fetchone()
-    monkeypatch.setattr(clock, "_OFFSET", clock._OFFSET + created + 30 - clock.now())
+    set_clock(monkeypatch, created + 30)
     (reply,), _ = await play("I accept", new_round=False)
     assert (reply["bid"]["type"], reply["bid"]["quantity"]) == ("Accept", {"milk": 3})
     (listed,) = json.loads(rounds(journal, "--json").output)
@@ -104,8 +103,8 @@ async def test_a_foreign_or_newer_database_is_left_untouched(play, journal, capl
 
 
 async def test_a_full_disk_is_reported_once_and_play_goes_on(play, caplog, monkeypatch):
-    def open_on_a_full_disk(path, open_for_writing=store.open_for_writing):
-        connection = open_for_writing(path)
+    def open_on_a_full_disk(path, open_for_writing=store.open_for_writing, **options):
+        connection = open_for_writing(path, **options)
         connection.execute("PRAGMA max_page_count = 1")  # SQLite then refuses to grow, as on a full disk
         return connection
 
@@ -118,8 +117,8 @@ async def test_a_full_disk_is_reported_once_and_play_goes_on(play, caplog, monke
 async def test_a_read_only_journal_catches_up_by_itself_once_it_can_be_written(
     make_app, journal, monkeypatch
 ):
-    def open_read_only(path, open_for_writing=store.open_for_writing):
-        connection = open_for_writing(path)
+    def open_read_only(path, open_for_writing=store.open_for_writing, **options):
+        connection = open_for_writing(path, **options)
         connection.execute("PRAGMA query_only = ON")
         return connection
 

@@ -42,6 +42,7 @@ def test_a_whole_round(orchestrator, agent, round_id):
     datetime.fromisoformat(quote.pop("timeStamp"))
     assert quote == {
         "text": quote["text"],
+        "replyId": quote["replyId"],
         "speaker": "Watson",
         "role": "seller",
         "addressee": "Human",

@@ -1,0 +1,108 @@
+"""Runs a user's strategy on a thread of its own, and waits for it no longer than a reply can."""
+
+import contextlib
+import ctypes
+import queue
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from decimal import Decimal
+
+from agent.seller.strategy import Quote, Situation, Strategy
+
+# For all the quotes behind one reply. Only the first 2 s of a turn are safe, and the journal may take 0.3.
+SECONDS_PER_REPLY = 1.0
+MOST_MISSED = 3  # deadlines in a row, after which a round stops asking
+
+Price = Quote | float | Decimal | None
+
+
+class Overdue(BaseException):
+    """Raised inside a strategy that has missed its deadline. Its `except Exception` cannot swallow this."""
+
+
+class TimedStrategy:
+    """One round's strategy. `quote` raises when it has no answer, and the seller then uses the default.
+
+    The strategy is made and asked on one thread, so it may keep objects that are bound to theirs.
+    """
+
+    def __init__(self, make: Callable[[], Strategy]) -> None:
+        self._questions: queue.SimpleQueue[tuple[Situation, Future[Price]] | None] = queue.SimpleQueue()
+        self._deadline = 0.0
+        self._missed = 0
+        self._overdue: Future[Price] | None = None
+        self._lock = threading.Lock()
+        self._quoting = False
+        self._thread = threading.Thread(target=self._serve, args=(make,), name="strategy", daemon=True)
+        self._thread.start()
+
+    def begin_reply(self) -> None:
+        self._deadline = time.monotonic() + SECONDS_PER_REPLY
+
+    def quote(self, situation: Situation) -> Price:
+        if self._missed >= MOST_MISSED:
+            raise TimeoutError(f"it missed {MOST_MISSED} deadlines in a row, so this round no longer asks it")
+        if self._overdue and not self._overdue.done():
+            raise TimeoutError("it is still busy with an earlier quote")
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise TimeoutError(f"it has used up the {SECONDS_PER_REPLY:g} s for this reply")
+        self._questions.put((situation, answer := Future[Price]()))
+        if wait([answer], left).done:
+            self._missed = 0
+            return answer.result()
+        self._give_up_on(answer)
+        raise TimeoutError(f"it gave no price within {SECONDS_PER_REPLY:g} s")
+
+    def close(self) -> None:
+        self._questions.put(None)
+
+    def _give_up_on(self, answer: "Future[Price]") -> None:
+        """A loop left running would take the interpreter from every other round."""
+        self._overdue = answer
+        with self._lock:
+            if answer.cancel():  # The strategy is still being made, which is left to finish.
+                return
+            self._missed += 1
+            if self._quoting:
+                thread = ctypes.c_ulong(self._thread.ident or 0)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Overdue))
+
+    def _serve(self, make: Callable[[], Strategy]) -> None:
+        ask = _quoting_with(make)
+        while question := self._questions.get():
+            situation, answer = question
+            with contextlib.suppress(Overdue):
+                self._answer(ask, situation, answer)
+            if not answer.done():
+                answer.set_result(None)
+
+    def _answer(
+        self, ask: Callable[[Situation], Price], situation: Situation, answer: "Future[Price]"
+    ) -> None:
+        try:
+            try:
+                with self._lock:
+                    self._quoting = answer.set_running_or_notify_cancel()
+                price = ask(situation) if self._quoting else None
+            finally:
+                with self._lock:
+                    self._quoting = False
+        except BaseException as error:  # even `sys.exit()`
+            answer.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
+        else:
+            if answer.running():
+                answer.set_result(price)
+
+
+def _quoting_with(make: Callable[[], Strategy]) -> Callable[[Situation], Price]:
+    try:
+        return make().quote
+    except BaseException as error:
+        problem = f"it could not be made: {error!r}"
+
+    def fail(_: Situation) -> Price:
+        raise RuntimeError(problem)
+
+    return fail
