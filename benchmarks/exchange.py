@@ -1,4 +1,4 @@
-"""The exchange core's throughput, and whether its costs grow with the number of open negotiations.
+"""The exchange core's throughput, and whether its costs grow with the open negotiations or their length.
 
 Run as `python -m benchmarks.exchange`. Times are process CPU time with the garbage collector on. Whatever
 is compared takes turns, so that load on the machine hits all alike.
@@ -23,6 +23,7 @@ from exchange import (
 MIN_PER_SECOND = 20_000
 MAX_GROWTH = 1.5
 SIZES = (10_000, 100_000)
+COUNTERS = (1_000, 10_000)
 ROUNDS = 25
 BATCH = 5_000
 PARTIES = [f"party-{number}" for number in range(100)]
@@ -67,6 +68,22 @@ def negotiations_per_second(price: Amount, counters: bool) -> float:
     return BATCH / cpu_seconds(batch)
 
 
+def seconds_per_counter(counters: int) -> float:
+    """In one negotiation of this length."""
+    system, sides = new_system(), PARTIES[:2]
+    name = system.propose(
+        sides[0], ProposeExchangeAction(sides[1], {"wood": 2}, {"coin": 5}), 0
+    ).negotiation_id
+
+    def haggle() -> None:
+        for tick in range(1, counters + 1):
+            system.respond(
+                sides[tick % 2], RespondToOfferAction(name, "counter", {"wood": 2}, {"coin": 5}), tick
+            )
+
+    return cpu_seconds(haggle) / counters
+
+
 class Crowd:
     """A system that keeps `size` negotiations open."""
 
@@ -108,6 +125,13 @@ def _verdict(met: bool) -> str:
     return "met" if met else "MISSED"
 
 
+def _is_flat(label: str, rounds: list[list[float]]) -> bool:
+    small, large = (1e6 * sum(costs) / len(costs) for costs in zip(*rounds, strict=True))
+    met = large / small <= MAX_GROWTH
+    print(f"  {label:<32}{small:>9.2f}{large:>9.2f}{large / small:>8.2f}x{_verdict(met):>8}")
+    return met
+
+
 def main() -> int:
     met = []
     print(f"Complete negotiations a second, in the median and best round (target: {MIN_PER_SECOND:,})")
@@ -121,9 +145,14 @@ def main() -> int:
     # A mean over enough rounds for each crowd to pay for its rebuilds of the deadline heap and collections.
     for label, measure in (("an action", Crowd.action), ("an idle update", Crowd.idle_update)):
         rounds = [[measure(crowd) for crowd in crowds] for _ in range(ROUNDS)]
-        small, large = (1e6 * sum(costs) / len(costs) for costs in zip(*rounds, strict=True))
-        met.append(large / small <= MAX_GROWTH)
-        print(f"  {label:<32}{small:>9.2f}{large:>9.2f}{large / small:>8.2f}x{_verdict(met[-1]):>8}")
+        met.append(_is_flat(label, rounds))
+
+    print(
+        f"Microseconds in one negotiation of {COUNTERS[0]:,} and {COUNTERS[1]:,} counters (the same target)"
+    )
+    met.append(
+        _is_flat("a counter", [[seconds_per_counter(each) for each in COUNTERS] for _ in range(ROUNDS)])
+    )
     return 0 if all(met) else 1
 
 

@@ -12,6 +12,7 @@ from exchange.errors import (
     NotAccepted,
     UnknownNegotiation,
 )
+from exchange.history import extended
 from exchange.negotiation import Negotiation, NegotiationComponent, Proposal
 from exchange.transitions import ANSWERABLE, OPEN, TRANSITIONS, Move, Status
 
@@ -98,7 +99,7 @@ def after(
     counter: Proposal | None = None,
 ) -> Negotiation:
     """The snapshot that follows a move. Every change of status comes here, and so obeys the table."""
-    history = negotiation.history if counter is None else (*negotiation.history, counter)
+    history = negotiation.history if counter is None else extended(negotiation.history, counter)
     return Negotiation(
         negotiation.negotiation_id, TRANSITIONS[negotiation.status, move], history, tick, reason
     )

@@ -1,6 +1,6 @@
 """The record of one negotiation, and each party's view of those that are open."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -35,7 +35,7 @@ class Negotiation:
 
     negotiation_id: str
     status: Status
-    history: tuple[Proposal, ...]
+    history: Sequence[Proposal]
     last_update_tick: int
     reason: str | None = None
 
