@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any
 
 HOST = "127.0.0.1"
-AGENT = [sys.executable, "-c", "from agent.cli import main; main()", "serve"]
+COMMAND = [sys.executable, "-c", "from agent.cli import main; main()"]
 UNITS = {"egg": "each", "flour": "cup", "sugar": "cup", "milk": "cup", "chocolate": "ounce"}
 UTILITY = {
     "name": "Watson",

@@ -5,15 +5,21 @@ import asyncio
 import json
 import random
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
 from itertools import count, cycle, islice
+from pathlib import Path
 
 import psutil
 
-from benchmarks.load import AGENT, HOST, UTILITY, Client, free_port, post_once, read_http, running
+from agent.server.journal import history, store
+from benchmarks.load import COMMAND, HOST, UTILITY, Client, free_port, post_once, read_http, running
 from benchmarks.reading import CASES
 from training.cases import read_cases
 
@@ -27,6 +33,8 @@ HAGGLE = (
 RELAYED = b'HTTP/1.1 200 OK\r\nContent-Length: 20\r\nConnection: close\r\n\r\n{"allResponses": []}'
 LIVE_ROUNDS = 100
 BUYER_PAUSE = 2.0
+MANY_SALES = 500
+MANY_ROUNDS = 10_000
 
 
 def report(label: str, figure: str, target: str, met: bool) -> bool:
@@ -45,11 +53,13 @@ class Market:
 
     def __init__(self, agent_port: int) -> None:
         self.port = agent_port
+        self.sales: Counter[str] = Counter()
         self._waiting: dict[str, asyncio.Future[float]] = {}
 
     async def relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         message = json.loads((await read_http(reader))[1])
         arrived = time.perf_counter()
+        self.sales[message["roundId"]] += message.get("bid", {}).get("type") == "Accept"
         await post_once(self.port, "/receiveMessage", {key: message[key] for key in message if key != "bid"})
         writer.write(RELAYED)
         writer.close()
@@ -125,6 +135,46 @@ async def latency(market: Market, turns: int) -> bool:
     return report(f"Message to relay, {LIVE_ROUNDS} rounds, journal on", figure, "< 100 ms", p99 < 100)
 
 
+async def long_round(market: Market, process: psutil.Process) -> bool:
+    """CPU time of the whole agent, for sales in a long round and in fresh ones, taken in turns."""
+
+    async def sell(round_id: str, sales: int) -> float:
+        before, goal = sum(process.cpu_times()[:2]), market.sales[round_id] + sales
+        for number in range(sales):
+            await market.say(round_id, f"I'll give you ${number % 7 + 9} for {number % 3 + 2} eggs")
+        if market.sales[round_id] != goal:
+            raise RuntimeError("a handsome offer was not taken")
+        return 1000 * (sum(process.cpu_times()[:2]) - before) / sales
+
+    await market.start("long")
+    await sell("long", MANY_SALES)
+    turns = []
+    for turn in range(10):
+        await market.start(f"fresh-{turn}")
+        turns.append((await sell(f"fresh-{turn}", 20), await sell("long", 20)))
+    early, late = (statistics.mean(costs) for costs in zip(*turns, strict=True))
+    figure = f"{early:.1f} ms to {late:.1f} ms, {late / early:.2f}x"
+    return report(f"CPU for a sale, fresh and after {MANY_SALES}", figure, "< 1.5x", late / early < 1.5)
+
+
+def listing(played: Path) -> bool:
+    """On a journal of copies of the round that was played last."""
+    (sample,), path = history.past_rounds(played, newest=1), played.with_name("many.sqlite3")
+    lines = history.transcript(sample)
+    with closing(store.open_for_writing(path)) as journal:
+        for number in range(MANY_ROUNDS):
+            row = replace(sample.row, id=f"{number:08}", created=sample.row.created + number)
+            deals = [replace(deal, round=row.id) for deal in sample.deals]
+            store.write(journal, [(row, deals)], [replace(line, round=row.id) for line in lines])
+    times = []
+    for _ in range(3):
+        began = time.perf_counter()
+        subprocess.run([*COMMAND, "rounds", "--journal", path], check=True, capture_output=True)
+        times.append(time.perf_counter() - began)
+    took = statistics.median(times)
+    return report(f"`rounds` on {MANY_ROUNDS:,} rounds", f"{took:.2f} s", "< 1 s", took < 1)
+
+
 def flatness(label: str, early: float, late: float) -> bool:
     figure = f"{early:.0f} MB to {late:.0f} MB, {late / early - 1:+.1%}"
     return report(label, figure, "< 200, 10%", late < 200 and late / early < 1.1)
@@ -158,11 +208,13 @@ async def measure(folder: str, quick: bool) -> bool:
         flags = ["--port", str(market.port), "--journal", f"{folder}/journal.sqlite3"]
         flags += ["--orchestrator", f"{HOST}:{orchestrator.sockets[0].getsockname()[1]}"]
         launched = time.perf_counter()
-        with running([*AGENT, *flags]) as agent:
+        with running([*COMMAND, "serve", *flags]) as agent:
             met = [await start_up(market.port, launched), await throughput(market.port, texts)]
+            process = psutil.Process(agent.pid)
             if not quick:
-                met.append(await memory(market, psutil.Process(agent.pid), texts, 100_000))
-            return await latency(market, turns=10 if quick else 30) and all(met)
+                met.append(await memory(market, process, texts, 100_000))
+            met += [await long_round(market, process), await latency(market, turns=10 if quick else 30)]
+    return listing(Path(folder, "journal.sqlite3")) and all(met)
 
 
 def main() -> int:
