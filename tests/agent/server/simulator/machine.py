@@ -1,7 +1,7 @@
 """What the agent runs on: a virtual clock, a disk that fails, and processes that can be killed.
 
-The host, seller, relay and journal are the real ones. Only time, sockets and the journal's thread are
-stood in for, and SQLite is made to fail on demand.
+The host, seller, relay and journal are the real ones. Only time, sockets and threads are stood
+in for, and SQLite is made to fail on demand.
 """
 
 import asyncio
@@ -13,7 +13,7 @@ from concurrent.futures import Executor, Future
 from functools import cache
 from types import SimpleNamespace
 
-from agent.server import clock
+from agent.server import clock, hosted_round
 from agent.server.host import Host
 from agent.server.journal import store, writer
 from agent.server.wire import ChatMessage, InRound, Rejection, RoundStart, Utility, checked
@@ -175,6 +175,12 @@ def install(monkeypatch):
     def steady():
         return asyncio.get_running_loop().time()
 
+    def think(*job):
+        return PROCESS.get().thread(1).submit(*job)
+
+    def untimed(make):
+        return SimpleNamespace(quote=make().quote, begin_reply=lambda: None, close=lambda: None)
+
     def connect(path, **options):
         return FailingConnection(path, **options)
 
@@ -184,6 +190,8 @@ def install(monkeypatch):
     monkeypatch.setattr(
         writer, "ThreadPoolExecutor", lambda *_: Thread(PROCESS.get(), PROCESS.get().disk.pause)
     )
+    monkeypatch.setattr(hosted_round, "_THINKING", SimpleNamespace(submit=think))
+    monkeypatch.setattr(hosted_round, "TimedStrategy", untimed)
     monkeypatch.setattr(asyncio, "open_connection", open_connection)
 
 

@@ -80,9 +80,14 @@ class Network:
 
     async def carry(self, table, message, answer):
         await self.travel()
-        if self.happens("drop"):
-            return
-        content = "error" if self.happens("error") else await table.relay(message)
+        dropped = self.happens("drop")
+        if dropped or self.happens("error"):
+            table.went_astray.append(message)
+            if dropped:
+                return
+            content = "error"
+        else:
+            content = await table.relay(message)
         await self.travel()
         if content is None or self.happens("drop"):
             await asyncio.sleep(self.chance.choice([0, 30]))
@@ -118,7 +123,7 @@ class Table:
     def __init__(self, world, round_id):
         self.world, self.network, self.round_id = world, world.network, round_id
         self.key = {} if round_id is None else {"roundId": round_id}
-        self.rounds, self.sent, self.sales = [], [], []
+        self.rounds, self.sent, self.went_astray, self.sales = [], [], [], []
         self.turn, self.budget, self.buyer = None, BUDGET, None
         self.network.tables[round_id] = self
 

@@ -7,6 +7,7 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 
+from agent.seller.shopkeeper import Shopkeeper
 from agent.server.settings import Settings
 from tests.agent.server.simulator.buyer import Buyer
 from tests.agent.server.simulator.machine import Disk, Process, VirtualLoop
@@ -29,7 +30,8 @@ class World:
         self.network, self.reader = Network(self), reader
         self.disk = Disk(folder / "journal.sqlite3", chance)
         self.disk.slowest = chance.choice([0.003, 0.003, 0.1])
-        self.settings = Settings(journal=self.disk.journal, practice=False)
+        # A user's strategy takes up to a second, in which calls go on arriving.
+        self.settings = Settings(journal=self.disk.journal, strategy=chance.choice([None, None, Shopkeeper]))
         round_ids = ["a"] if insists else chance.choice([[None], [None], [None], ["a"], ["a"], ["a", "b"]])
         self.tables = [Table(self, round_id) for round_id in round_ids]
         self.buyers = [Buyer(table, insists) for table in self.tables]
