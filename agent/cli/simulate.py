@@ -2,16 +2,21 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agent.cli.common import JsonOption, fail
 
+if TYPE_CHECKING:
+    from agent.simulation.outcome import Outcome
+    from agent.simulation.sweep import Summary, Sweep
+
 
 def simulate(
     scenario: Annotated[
-        str, typer.Argument(help="A TOML file, or one of barter, market, auction, ultimatum and trust.")
+        str,
+        typer.Argument(help="A TOML file, or one of barter, market, auction, ultimatum, trust and dilemma."),
     ] = "barter",
     seed: Annotated[int | None, typer.Option(metavar="N", help="Default: the scenario's own.")] = None,
     as_json: JsonOption = False,
@@ -22,34 +27,102 @@ def simulate(
         bool,
         typer.Option("--show", help="Print the scenario's file, to copy and edit, instead of running it."),
     ] = False,
+    seeds: Annotated[
+        str | None, typer.Option(metavar="RANGE", help="Run once for each seed: 0-99, or 1,5,10-12.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="KEY=VALUE[,VALUE]",
+            help="Change a setting, or try several values. May be repeated.",
+        ),
+    ] = None,
+    policy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODULE:CLASS", help="Your own policy, for the scenario or --set to name."),
+    ] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write all that happens as tables in this folder.")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Processes for a sweep. Default: one for each core.")
+    ] = None,
 ) -> None:
     """Run an economy or a game on the exchange core."""
     from rich.console import Console
 
     from agent.plotting import PlotError, new_figure, save_figure
-    from agent.simulation.loader import ScenarioError, load_scenario
-    from agent.simulation.plot import SIZE, draw_outcome
-    from agent.simulation.report import print_report
-    from agent.simulation.run import Simulation
+    from agent.simulation.changes import parse_changes, parse_seeds
+    from agent.simulation.loader import ScenarioError
+    from agent.simulation.own import load_policy
+    from agent.simulation.plot import SIZE, draw_outcome, draw_sweep
+    from agent.simulation.policies import name_of
+    from agent.simulation.report import print_report, print_sweep
+    from agent.simulation.sweep import Sweep, to_dict
+    from agent.tables import TableError
     from nlu.errors import SourceError
 
+    if seed is not None and seeds is not None:
+        fail("give --seed or --seeds, not both")
+    if show and (settings or csv):
+        fail("--show prints the file as it is, and cannot go with --set or --csv")
     try:
-        text = _read(scenario)
-        loaded = load_scenario(text, scenario)
+        choices = [parse_changes(option) for option in settings or ()]
+        chosen_seeds = [seed] if seeds is None else parse_seeds(seeds)
+    except ValueError as error:
+        fail(error)
+    try:
+        policies = {name_of(kind): kind for kind in map(load_policy, policy or ())}
+        sweep = Sweep(_read(scenario), scenario, policies, choices, chosen_seeds)
+        sweep.check()
         if show:
-            typer.echo(text, nl=False)
+            typer.echo(sweep.text, nl=False)
             return
         figure = None if plot is None else new_figure(plot, *SIZE)
-        outcome = Simulation(loaded, seed).run()
+        summaries, outcome = _run(sweep, csv, jobs)
         if as_json:
-            typer.echo(json.dumps(outcome.to_dict(), indent=2))
-        else:
+            # `--seeds` always gives the same shape, so that a script need not count them.
+            report = outcome.to_dict() if outcome and seeds is None else to_dict(summaries)
+            typer.echo(json.dumps(report, indent=2))
+        elif outcome:
             print_report(outcome, Console(highlight=False))
+        else:
+            print_sweep(summaries, Console(highlight=False))
         if figure is not None and plot is not None:
-            draw_outcome(outcome, figure)
+            if outcome:
+                draw_outcome(outcome, figure)
+            else:
+                draw_sweep(summaries, figure)
             save_figure(figure, plot)
-    except (PlotError, ScenarioError, SourceError) as error:
+    except (PlotError, ScenarioError, SourceError, TableError) as error:
         fail(error)
+
+
+def _run(sweep: "Sweep", csv: Path | None, jobs: int | None) -> tuple[list["Summary"], "Outcome | None"]:
+    """Every run's summary, and the whole outcome if there is just one."""
+    from concurrent.futures import BrokenExecutor
+    from contextlib import closing, nullcontext
+
+    from rich.console import Console
+    from rich.progress import track
+
+    from agent.simulation.export import open_tables
+
+    summaries, console = [], Console(stderr=True)
+    quiet = len(sweep) == 1 or not console.is_terminal
+    try:
+        with (
+            open_tables(csv, sweep.keys) if csv else nullcontext() as add,
+            closing(sweep.run(jobs=jobs, record=csv is not None)) as results,
+        ):
+            for result in track(results, "Runs", len(sweep), console=console, transient=True, disable=quiet):
+                summaries.append(result.summary)
+                if add:
+                    add(result)
+    except BrokenExecutor:
+        fail("a worker process died, perhaps for lack of memory: try fewer with --jobs")
+    return summaries, result.outcome
 
 
 def _read(scenario: str) -> str:

@@ -12,13 +12,14 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from agent.simulation.changes import Change, apply_change, label
 from agent.simulation.policies import POLICIES, Policy
 from agent.simulation.scenario import MAX_AGENTS, MAX_KEYS, MAX_TURNS, Group, Scenario, WantSpec
 from agent.simulation.trader import INFORMATION, SOCIAL, TRUST
 from agent.simulation.values import Spread, suggest
 
 MAX_CHARACTERS = 200_000
-SHIPPED = ("barter", "market", "auction", "ultimatum", "trust")
+SHIPPED = ("barter", "market", "auction", "ultimatum", "trust", "dilemma")
 
 _TABLE_AT_DEPTH: dict[int, type[BaseModel]] = {1: Scenario, 3: Group}
 _EXPECTED = {
@@ -49,9 +50,12 @@ def shipped_text(name: str) -> str:
 
 
 def load_scenario(
-    text: str, source: str = "scenario", policies: Mapping[str, type[Policy]] | None = None
+    text: str,
+    source: str = "scenario",
+    policies: Mapping[str, type[Policy]] | None = None,
+    changes: Sequence[Change] = (),
 ) -> Scenario:
-    """`source` is what messages call the text, and `policies` adds your own to the shipped ones."""
+    """`source` is what messages call the text, `policies` adds your own, and `changes` override the text."""
     if len(text) > MAX_CHARACTERS:
         raise ScenarioError(f"{source}: longer than the limit of {MAX_CHARACTERS:,} characters")
     # Composed, so that a name matches itself however its accents were typed.
@@ -62,6 +66,8 @@ def load_scenario(
         )
     try:
         data = tomllib.loads(text, parse_float=Decimal)
+        for change in changes:
+            apply_change(data, change)
         try:
             scenario = Scenario.model_validate(data, context={"policies": {**POLICIES, **(policies or {})}})
         except ValidationError as error:
@@ -71,8 +77,11 @@ def load_scenario(
             _check_keys(scenario, name, group)
             _check_policy(scenario, name, group)
     except _Fault as fault:
-        line = _line_of(text, fault.place)
-        where = source if line is None else f"{source}, line {line}"
+        if changes:
+            where = f"{source} with {label(changes)}"
+        else:
+            line = _line_of(text, fault.place)
+            where = source if line is None else f"{source}, line {line}"
         raise ScenarioError(f"{where}: {_printable('.'.join(fault.place))}: {fault.problem}") from None
     except tomllib.TOMLDecodeError as error:
         raise _not_toml(text, source, error) from None
@@ -128,6 +137,9 @@ def _check_size(scenario: Scenario) -> None:
         raise _Fault(
             ["ticks"], f"agents times ticks is {count * scenario.ticks:,}; the limit is {MAX_TURNS:,}"
         )
+    players = sum(group.count for group in groups.values() if group.policy.kind.meets_everyone)
+    if (turns := players * count * scenario.ticks) > MAX_TURNS:
+        raise _Fault(["ticks"], f"players times agents times ticks is {turns:,}; the limit is {MAX_TURNS:,}")
     if len({key for group in groups.values() for key in (*group.holdings, *group.wants)}) > MAX_KEYS:
         raise _Fault(["agents"], f"they hold and want more than the limit of {MAX_KEYS} different things")
     if sum(groups[name].count for name in scenario.trading_groups) < 2:

@@ -93,7 +93,7 @@ class Outcome:
             "ticks": self.ticks,
             "negotiations": {status.value: self.statuses[status] for status in Status},
             "counteroffers": self.counteroffers,
-            "gains_from_trade": _rounded(self.gains_from_trade),
+            "gains_from_trade": rounded(self.gains_from_trade),
             "agents": [
                 {
                     "name": agent.name,
@@ -102,9 +102,9 @@ class Outcome:
                     "deals": agent.deals,
                     "holdings_before": _plain(agent.before),
                     "holdings_after": _plain(agent.after),
-                    "utility_before": _rounded(agent.utility_before),
-                    "utility_after": _rounded(agent.utility_after),
-                    "gain": _rounded(agent.gain),
+                    "utility_before": rounded(agent.utility_before),
+                    "utility_after": rounded(agent.utility_after),
+                    "gain": rounded(agent.gain),
                 }
                 for agent in self.agents
             ],
@@ -113,9 +113,9 @@ class Outcome:
                     "good": sales.good,
                     "sellers": sales.sellers,
                     "deals": len(sales.ticks),
-                    "lowest": _rounded(min(sales.unit_prices)),
-                    "mean": _rounded(fmean(sales.unit_prices)),
-                    "highest": _rounded(max(sales.unit_prices)),
+                    "lowest": rounded(min(sales.unit_prices)),
+                    "mean": rounded(fmean(sales.unit_prices)),
+                    "highest": rounded(max(sales.unit_prices)),
                 }
                 for sales in self.sales()
             ],
@@ -133,7 +133,7 @@ class Outcome:
         }
 
 
-def _rounded(number: float) -> float:
+def rounded(number: float) -> float:
     # Adding zero turns -0.0 into 0.0.
     return round(number, 6) + 0.0
 

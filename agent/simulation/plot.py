@@ -1,9 +1,11 @@
-"""An outcome as a chart: negotiations, gains, and prices or holdings."""
+"""Charts: an outcome's negotiations, gains, and prices or holdings; a sweep's gains."""
 
-from statistics import fmean
+from collections.abc import Sequence
+from statistics import fmean, stdev
 from typing import TYPE_CHECKING
 
 from agent.simulation.outcome import Outcome
+from agent.simulation.sweep import Summary, by_settings, gains_by_group
 from exchange import Status
 
 if TYPE_CHECKING:
@@ -34,9 +36,33 @@ def draw_outcome(outcome: Outcome, figure: "Figure") -> None:
             axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=columns, frameon=False)
 
 
-def _literal(text: str) -> str:
+def draw_sweep(summaries: Sequence[Summary], figure: "Figure") -> None:
+    """A cluster of bars for each group, with a bar for each combination of settings."""
+    grouped = by_settings(summaries)
+    shown = {name: gains_by_group(runs) for name, runs in list(grouped.items())[:MAX_SERIES]}
+    groups = list(dict.fromkeys(group for gains in shown.values() for group in gains))
+    axes, width = figure.add_subplot(), 0.8 / len(shown)
+    for index, (name, gains) in enumerate(shown.items()):
+        axes.bar(
+            [groups.index(group) - 0.4 + (index + 0.5) * width for group in gains],
+            [fmean(each) for each in gains.values()],
+            width,
+            yerr=[stdev(each) if len(each) > 1 else 0 for each in gains.values()],
+            label=_literal(name, 100),
+        )
+    axes.set_xticks(range(len(groups)), map(_literal, groups), rotation=90 if len(groups) > MAX_SERIES else 0)
+    axes.set(
+        title=_title("Gains from trade", len(grouped)), ylabel="Gain per agent: mean ± standard deviation"
+    )
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.suptitle(_literal(f"{summaries[0].scenario}, {len(summaries):,} runs"), fontweight="bold")
+    if len(shown) > 1:
+        figure.legend(loc="outside lower center", ncols=2, frameon=False)
+
+
+def _literal(text: str, longest: int = 44) -> str:
     """matplotlib reads text between dollar signs as a formula, and hides labels that start with `_`."""
-    text = text if len(text) <= 44 else f"{text[:43]}…"
+    text = text if len(text) <= longest else f"{text[: longest - 1]}…"
     return (f" {text}" if text.startswith("_") else text).replace("$", r"\$")
 
 

@@ -1,7 +1,7 @@
-"""An outcome as tables for the terminal. Names from the scenario are `Text`, never markup."""
+"""An outcome or a sweep as tables for the terminal. Names from the scenario are `Text`, never markup."""
 
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import fmean, stdev
 
 from rich import box
 from rich.console import Console
@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from agent.simulation.outcome import AgentOutcome, Outcome
+from agent.simulation.sweep import Summary, by_settings, gains_by_group
 from exchange import Amount, Status
 
 MAX_ROWS = 24
@@ -32,6 +33,32 @@ def print_report(outcome: Outcome, console: Console) -> None:
     worse = sum(round(agent.gain, 6) < 0 for agent in traders)
     summary = f"Of {len(traders)} traders, {better} are better off and {worse} worse off."
     console.print(Text(f"\nGains from trade: {outcome.gains_from_trade:z,.2f}. {summary}"))
+
+
+def print_sweep(summaries: Sequence[Summary], console: Console) -> None:
+    grouped = by_settings(summaries)
+    seeds = len(summaries) // len(grouped)
+    spread = " Figures are means ± standard deviations over the seeds." if seeds > 1 else ""
+    heading = f": {len(summaries):,} runs, {seeds:,} for each combination of settings.{spread}"
+    console.print(Text.assemble((summaries[0].scenario, "bold"), heading))
+    labels = ["Settings"] if len(grouped) > 1 else []
+    totals = _table("Each run", labels, ["Deals", "Rejected", "Timed out", "Gains from trade"])
+    groups = _table("Each agent", [*labels, "Group"], ["Gain"])
+    for name, runs in grouped.items():
+        statuses = (Status.COMPLETED, Status.REJECTED, Status.TIMED_OUT)
+        counts = (_mean([run.statuses[status] for run in runs], 1) for status in statuses)
+        first = [Text(name) for _ in labels]
+        totals.add_row(*first, *counts, _mean([run.gains_from_trade for run in runs], 2))
+        for group, gains in gains_by_group(runs).items():
+            groups.add_row(*first, Text(group), _mean(gains, 2))
+            first = [Text() for _ in labels]
+        groups.add_section()
+    console.print("", totals, "", groups)
+
+
+def _mean(values: Sequence[float], places: int) -> str:
+    mean = f"{fmean(values):z,.{places}f}"
+    return f"{mean} ± {stdev(values):,.{places}f}" if len(values) > 1 else mean
 
 
 def _table(title: str, labels: Sequence[str], figures: Sequence[str]) -> Table:

@@ -6,7 +6,7 @@ from functools import partial
 from agent.simulation.outcome import AgentOutcome, Moment, Outcome
 from agent.simulation.policies import Policy
 from agent.simulation.scenario import Group, Scenario
-from agent.simulation.trader import INFORMATION, SOCIAL, Trader, Want, World
+from agent.simulation.trader import INFORMATION, NOTE, SOCIAL, Trader, Want, World
 from exchange import ApplySocialEffect, Event, ExchangeCountered, Negotiation, Status
 
 
@@ -18,6 +18,7 @@ class Simulation:
         self.seed = scenario.seed if seed is None else seed
         self.world = World(scenario.timeout_ticks, scenario.money, self.seed)
         self.world.system.subscribe(self._record)
+        self.policies: dict[str, Policy] = {}
         self._players: list[tuple[Trader, Policy, float]] = []
         self._goods = scenario.goods
         for name, group in scenario.agents.items():
@@ -94,7 +95,7 @@ class Simulation:
             if known and key.startswith(INFORMATION):
                 world.memory.learn(name, key.removeprefix(INFORMATION))
         # Drawn either way, so that switching `trades` leaves the other agents as they were.
-        policy = group.policy.draw(world.random)
+        policy = self.policies[name] = group.policy.draw(world.random)
         if group.trades:
             world.system.add_party(name, trader.inventory)
             world.system.subscribe(partial(policy.hear, trader), name)
@@ -113,8 +114,8 @@ class Simulation:
     def _record(self, event: Event) -> None:
         negotiation = event.negotiation
         if isinstance(event, ApplySocialEffect):
-            if not event.effect.startswith(INFORMATION):
-                target, key = self.world.agents[event.target_id], SOCIAL + event.effect
+            target, key = self.world.agents[event.target_id], SOCIAL + event.effect
+            if not event.effect.startswith(INFORMATION) and not key.startswith(NOTE):
                 target.effects_received[key] = target.has(key) + event.value
         elif isinstance(event, ExchangeCountered):
             self._counteroffers += 1

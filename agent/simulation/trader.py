@@ -18,6 +18,8 @@ from exchange import (
 INFORMATION = "information."
 SOCIAL = "social."
 TRUST = "social.increase_trust"
+# Says something about the terms that it is part of, and is not added up as other effects are.
+NOTE = "social.note."
 
 Goods = Mapping[str, Amount]
 

@@ -1,5 +1,6 @@
 """What every policy is made of."""
 
+import re
 from typing import ClassVar
 
 from agent.simulation.trader import Trader
@@ -11,6 +12,7 @@ class Policy(Table):
     """Each agent has its own instance, so private attributes are that agent's memory."""
 
     uses_money: ClassVar[bool] = False
+    meets_everyone: ClassVar[bool] = False  # in each tick, which counts towards the limit on a run's size
 
     def act(self, me: Trader) -> None:
         """One turn."""
@@ -26,6 +28,11 @@ class Policy(Table):
 
     def hear(self, me: Trader, event: Event) -> None:
         """Take note of an event that is addressed to this agent."""
+
+
+def name_of(kind: type[Policy]) -> str:
+    """What a scenario calls it: `TitForTat` is `tit_for_tat`."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", kind.__name__).lower()
 
 
 class Taker(Policy):

@@ -73,9 +73,9 @@ def test_a_mistake_gets_a_message_and_no_report(tmp_path, monkeypatch, arguments
 def test_the_chart_has_its_three_panels(tmp_path, name):
     result = simulate(name, "--json", "--plot", tmp_path / "chart.svg")
     report, chart = json.loads(result.stdout), (tmp_path / "chart.svg").read_text(encoding="utf-8")
-    assert f"COMPLETED ({report['negotiations']['COMPLETED']})" in chart
+    assert f"COMPLETED ({report['negotiations']['COMPLETED']:,})" in chart
     assert "Gains from trade" in chart
-    assert ("Holdings" if name in ("barter", "trust") else "Prices") in chart
+    assert ("Holdings" if name in ("barter", "trust", "dilemma") else "Prices") in chart
 
 
 def test_names_are_never_markup_or_formulas(tmp_path):

@@ -10,10 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.simulation.loader import SHIPPED, load_scenario, shipped_text
-from agent.simulation.policies import POLICIES
+from agent.simulation.policies import POLICIES, Prisoner
 from agent.simulation.run import Simulation
 from exchange import Status
 
+MANUAL = (Path(__file__).resolve().parents[3] / "docs" / "simulate.md").read_text(encoding="utf-8")
 seeds = pytest.mark.parametrize("seed", range(5))
 
 
@@ -139,6 +140,8 @@ SETTINGS = {
     "proposer": 'token = "egg", bank = "g0", pie = 3, share = [0, 4]',
     "responder": "minimum = [0, 2]",
     "confidant": "price = [0, 3]",
+    "banker": "rounds = 2, noise = 0.2",
+    **{name: 'bank = "g0"' for name, policy in POLICIES.items() if issubclass(policy, Prisoner)},
 }
 
 
@@ -163,11 +166,19 @@ def test_any_mix_of_policies_runs_without_a_refusal(policies, seed):
 
 
 def test_the_manuals_scenario_and_policy_run(capsys):
-    page = (Path(__file__).resolve().parents[3] / "docs" / "simulate.md").read_text(encoding="utf-8")
-    [scenario], [code] = (re.findall(rf"```{kind}\n(.*?)```", page, re.DOTALL) for kind in ("toml", "python"))
+    [scenario], [_, code] = (
+        re.findall(rf"```{kind}\n(.*?)```", MANUAL, re.DOTALL) for kind in ("toml", "python")
+    )
     assert Simulation(load_scenario(scenario)).run().deals
     exec(code, {"__name__": __name__})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", code) != []
+
+
+def test_the_manual_has_every_setting_and_all_that_me_offers():
     for name, policy in POLICIES.items():
-        [row] = re.findall(rf"^\| `{name}` .*", page, re.MULTILINE)
-        assert [field for field in policy.model_fields if f"`{field}`" not in row] == []
+        [row] = re.findall(rf"^\| `{name}` .*", MANUAL, re.MULTILINE)
+        own = policy.model_fields.keys() - Prisoner.model_fields.keys()
+        assert [field for field in own if f"`{field}`" not in row] == []
+    me = Simulation(load_scenario("agents.a.count = 2")).world.agents["a-1"]
+    names = [*(f"me.{name}" for name in dir(me)), *(f"me.world.{name}" for name in dir(me.world))]
+    assert [name for name in names if "._" not in name and not re.search(rf"`{name}\b", MANUAL)] == []
