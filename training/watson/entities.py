@@ -26,7 +26,8 @@ _CLASSES = {
     "Blank": r" \t",
 }
 _JAVA_SYNTAX = re.compile(
-    r"\\Q(?P<quoted>.*?)(?:\\E|$)|\\p\{(?P<name>\w+)\}|\\k<(?P<group>\w+)>|\\.|\(\?<(?=\w)|."
+    r"\\Q(?P<quoted>.*?)(?:\\E|$)|\\p\{(?P<name>\w+)\}|\\k<(?P<group>\w+)>|\\.|\(\?<(?=\w)"
+    r"|(?P<repeat>\{\d+, +\d*\})|."
 )
 _PLAIN_SWAPS = {"(?<": "(?P<", r"\z": r"\Z"}
 
@@ -39,6 +40,8 @@ def python_pattern(java: str) -> str:
         part = _PLAIN_SWAPS.get(match[0], match[0])
         if match["quoted"] is not None:
             part = re.escape(match["quoted"])
+        elif match["repeat"] and not in_class:
+            part = part.replace(" ", "")  # or it would be taken for plain text, and never match
         elif match["group"]:
             part = f"(?P={match['group']})"
         elif match["name"] in _CLASSES:

@@ -73,8 +73,19 @@ def _quote_pattern(match: re.Match[str]) -> str:
     return '"{}"'.format(match["pattern"].replace('"', '""')) if match["pattern"] else match[0]
 
 
+def _mend_repeats(cells: list[str]) -> list[str]:
+    """A spreadsheet splits the pattern /a{2,6}/ at its comma, and saves it as two cells."""
+    mended = cells[:1]
+    for cell in cells[1:]:
+        if re.fullmatch(r"/.*\{\d+", mended[-1]) and re.match(r"\d*\}", cell):
+            mended[-1] += f",{cell}"
+        else:
+            mended.append(cell)
+    return mended
+
+
 def _rows(path: Path, text: str, delimiter: str) -> list[Row]:
-    # Only with commas: a spreadsheet that has split a pattern saves it with its own delimiter inside.
+    # Any other delimiter inside a pattern may stand where a spreadsheet found a comma.
     if delimiter == ",":
         text = _QUOTED_OR_PATTERN.sub(_quote_pattern, text)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
@@ -85,7 +96,7 @@ def _rows(path: Path, text: str, delimiter: str) -> list[Row]:
             while cells and not tidy(cells[-1]):
                 cells.pop()
             if cells:
-                rows.append(Row(line, cells))
+                rows.append(Row(line, _mend_repeats(cells)))
             line = reader.line_num + 1
     except csv.Error as error:
         raise SourceError(

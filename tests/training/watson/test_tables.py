@@ -69,6 +69,9 @@ ENTITIES = 'pet,dog, hound,puppy\npet,cat\ncode,zip,"/\\d{4,5}/"\n'
         ENTITIES,
         "Entity,Value,Synonyms\n" + ENTITIES,
         ENTITIES.replace('"', ""),
+        ENTITIES.replace('"', "").replace(",", ";"),
+        ENTITIES.replace('"', "").replace(",", ", "),
+        ENTITIES.replace("4,5", '4","5'),
         "entity,value\n" + ENTITIES,
         "# pets, mostly\n" + ENTITIES + "# pet,rat\n",
         "entity,notes,value\n" + ENTITIES.replace("pet,", "pet,checked,").replace("code,", "code,,"),
@@ -149,7 +152,7 @@ def test_a_column_with_no_heading_is_never_used_or_dropped_in_silence(tmp_path, 
         ("hello,greet\nbye,leave\n", "cannot tell whether these are intents or entities"),
         ("one line of prose\nand another\n", "not a Watson CSV"),
         ("pet,dog,hound\npet,,puppy\n", "line 2: a row needs both"),
-        ("code;zip;/\\d{4;5}/\ncode;pin;/x/\n", "line 1: a /pattern/ is split"),
+        ("code;zip;/yes;no/\ncode;pin;/x/\n", "line 1: a /pattern/ is split"),
     ],
 )
 def test_a_mistake_names_its_line_and_cause(tmp_path, text, message):
