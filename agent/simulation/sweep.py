@@ -144,7 +144,7 @@ def by_settings(summaries: Sequence[Summary]) -> dict[str, list[Summary]]:
     varied = {column[0].key for column in columns if len({change.text for change in column}) > 1}
     grouped: dict[str, list[Summary]] = {}
     for summary in summaries:
-        name = label(change for change in summary.changes if change.key in varied)
+        name = ", ".join(str(each).removeprefix("agents.") for each in summary.changes if each.key in varied)
         grouped.setdefault(name, []).append(summary)
     return grouped
 

@@ -101,7 +101,7 @@ def test_each_run_of_a_sweep_is_the_run_that_it_names():
         )
     gains = [run["gains_from_trade"] for run in runs[:3]]
     assert f"{fmean(gains):.2f} ± {stdev(gains):.2f}" in command(f"{sweep} --plot sweep.svg")
-    assert "agents.house.policy.reserve=[120,130]" in Path("sweep.svg").read_text(encoding="utf-8")
+    assert "house.policy.reserve=[120,130]" in Path("sweep.svg").read_text(encoding="utf-8")
 
 
 def test_workers_give_the_same_tables_and_can_use_ones_own_policy():
