@@ -62,7 +62,7 @@ def _comment_lines(
     if columns.get("example") != 0:
         return {row.line for row in hashed}
     at = columns["intent"]
-    known = {row.cell(at) for row in rows if not is_hashed(row)}
+    known = {row.cell(at) for row in rows if not is_hashed(row)} - {""}
 
     def has_intent(row: Row) -> bool:
         is_prose = f"{delimiter} {row.cell(at)}" in lines[row.line - 1] or _columns(row)

@@ -27,6 +27,7 @@ SEMICOLONS = "hello;greet\ngood day, friend;greet\nsee you soon;leave\nbye now;l
         CLEAN.replace(",greet", ", #greet "),
         CLEAN.replace('"', ""),
         "# example,intent\n" + CLEAN,
+        "My intents\n# draft,,to be checked\n" + CLEAN,
         "# saved on Monday, twice\n" + CLEAN.replace("see", "# farewells\nsee"),
         "# a comment\n" + "".join(f",{line}\n" for line in CLEAN.splitlines()),
         "intent;example\n" + "".join(f"{intent};{text}\n" for text, intent in INTENTS),
