@@ -46,7 +46,7 @@ class Person(Buyer):
         offer = super().hear(seller, reading)
         if offer is None:
             return None
-        suggestions = list(suggestions_in(reading.text, offer, self._reader))
+        suggestions = list(suggestions_in(reading, offer, self._reader))
         for gift in [each for each in suggestions if each.adds and each.price == 0]:
             offer = self._quotes[seller] = Terms(seller, gift.bundle_with(offer), offer.price)
             suggestions.remove(gift)

@@ -1,6 +1,7 @@
 """What a seller proposes after pricing an order: an addition, a gift or another lot."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 from agent.market.game import CATALOGUE, combined
 from agent.market.listening import Terms
 from agent.seller.protocol import Bundle
+from nlu.reading import Reading
 
 if TYPE_CHECKING:
     from nlu.reader import Reader
@@ -35,12 +37,16 @@ class Suggestion:
         return offer.price + self.price if self.adds and self.price is not None else self.price
 
 
-def suggestions_in(text: str, offer: Terms, reader: "Reader") -> Iterator[Suggestion]:
+def suggestions_in(whole: Reading, offer: Terms, reader: "Reader") -> Iterator[Suggestion]:
     """One for each sentence that names amounts of goods, other than the sentence that makes `offer`.
 
     Each is read alone, because a whole message is read as one order and a second lot would be lost.
     """
-    for sentence in _SENTENCE_GAP.split(text):
+    if Counter(each.value for each in whole.entities if each.entity == "good") <= Counter(
+        offer.bundle.keys()
+    ):
+        return  # it names only the offer's goods, once each
+    for sentence in _SENTENCE_GAP.split(whole.text):
         reading, words = reader.read(sentence, "seller", CATALOGUE), sentence.lower()
         goods = {good.good: good.amount for good in reading.goods if good.amount and not good.negated}
         if not goods or goods == offer.bundle:

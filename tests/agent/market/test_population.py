@@ -212,6 +212,6 @@ def test_a_suggestion_is_taken_only_if_it_raises_the_score(reader, tip, curiosit
 def test_how_a_suggestion_is_understood(reader, tip, goods, price):
     reading = reader.read(f"{quote(12)} {tip}", "seller", CATALOGUE)
     offer = offer_in(reading, "Watson", LIST)
-    [suggestion] = suggestions_in(reading.text, offer, reader)
+    [suggestion] = suggestions_in(reading, offer, reader)
     total = price and Decimal(price)
     assert (suggestion.bundle_with(offer), suggestion.price_with(offer)) == (goods, total)
