@@ -1,13 +1,14 @@
 """`humaine-agent arena`."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from agent.cli.common import JsonOption, ModelOption, StrategyOption, fail, load_reader
-from agent.cli.remote import ListenOption, RulesOption, switchboard_for
+from agent.cli.remote import ListenOption, RulesOption, switchboard_on
 from agent.market.remote import DEFAULT_LISTEN
 from agent.market.turns import Rules
 
@@ -104,7 +105,7 @@ def arena(
     except (ValueError, StrategyError, PlotError) as error:
         fail(error)
 
-    with switchboard_for(live, listen) as switchboard:
+    with switchboard_on(listen) if live else nullcontext() as switchboard:
         if transcript is not None:
             _print_round(plan, transcript.capitalize(), switchboard)
             return
@@ -130,7 +131,6 @@ def _names(given: list[str] | None, *default: str) -> tuple[str, ...]:
 
 def _play(plan: "Plan", jobs: int | None, csv: Path | None, switchboard: "Switchboard | None") -> "Report":
     from concurrent.futures import BrokenExecutor
-    from contextlib import nullcontext
 
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress

@@ -6,11 +6,17 @@ from typing import Annotated
 import typer
 
 from agent.cli.common import ModelOption, StrategyOption, fail, load_reader
+from agent.cli.remote import ListenOption, RulesOption, visitor_at
+from agent.market.remote import DEFAULT_LISTEN
+from agent.market.turns import Rules
 
 
 def play(
     rival: Annotated[
-        str, typer.Option(metavar="NAME", help="Celia's policy: steady, sample, fixed, undercutter or ours.")
+        str,
+        typer.Option(
+            metavar="NAME", help="Celia: steady, sample, fixed, undercutter, ours or an agent's URL."
+        ),
     ] = "steady",
     duration: Annotated[int, typer.Option(help="Seconds in the round.")] = 300,
     seed: Annotated[
@@ -24,6 +30,8 @@ def play(
         Path | None, typer.Option(metavar="FILE", help="Add the round's messages to this JSON Lines file.")
     ] = None,
     model: ModelOption = None,
+    listen: ListenOption = DEFAULT_LISTEN,
+    rules: RulesOption = Rules.CURRENT,
 ) -> None:
     """Haggle with the seller and a rival in the terminal."""
     import sys
@@ -34,9 +42,12 @@ def play(
     from agent.market.practice import views
     from agent.market.practice.errors import PracticeError
     from agent.market.practice.round import PracticeRound, Settings
+    from agent.market.practice.sellers import VISITOR
     from agent.market.practice.terminal import Terminal
+    from agent.market.remote.caller import looks_like_address
     from agent.seller.strategy import StrategyError, load_strategy
 
+    address, rival = (rival, VISITOR) if looks_like_address(rival) else (None, rival)
     try:
         settings = Settings(duration, rival) if seed is None else Settings(duration, rival, seed)
         factory = load_strategy(strategy) if strategy else None
@@ -47,8 +58,14 @@ def play(
         with suppress(ImportError):
             import readline  # noqa: F401 (gives `input` its line editing and history)
 
-    practice = PracticeRound(load_reader(model), settings, strategy=factory, polite=polite)
-    Terminal(practice, Console()).play()
+    with visitor_at(address, listen, rules) as visitor:
+        try:
+            practice = PracticeRound(
+                load_reader(model), settings, strategy=factory, polite=polite, visitor=visitor
+            )
+        except PracticeError as error:
+            fail(error)
+        Terminal(practice, Console()).play()
     _append(transcript, views.transcript(practice))
 
 

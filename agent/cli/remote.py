@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agent.cli.common import fail
+from agent.market.remote import DEFAULT_LISTEN
 from agent.market.turns import Rules
+from nlu.textfiles import printable
 
 if TYPE_CHECKING:
     from agent.market.remote.breaches import Breach
     from agent.market.remote.switchboard import Switchboard
+    from agent.market.remote.visitor import Visitor
 
 ListenOption = Annotated[
     str, typer.Option(metavar="PORT", help="Where an agent at a URL sends its messages. Or HOST:PORT.")
@@ -20,12 +23,9 @@ RulesOption = Annotated[Rules, typer.Option(help="The orchestrator's generation.
 
 
 @contextmanager
-def switchboard_for(
-    needed: bool, listen: str, on_breach: Callable[[str, "Breach"], None] | None = None
-) -> Iterator["Switchboard | None"]:
-    if not needed:
-        yield None
-        return
+def switchboard_on(
+    listen: str, on_breach: Callable[[str, "Breach"], None] | None = None
+) -> Iterator["Switchboard"]:
     from agent.market.remote.switchboard import ListenError, Switchboard
 
     try:
@@ -35,3 +35,25 @@ def switchboard_for(
     with switchboard:
         typer.echo(f"Acting as the orchestrator on port {switchboard.port}.", err=True)
         yield switchboard
+
+
+@contextmanager
+def visitor_at(address: str | None, listen: str, rules: Rules) -> Iterator["Visitor | None"]:
+    """The rival for a person to play against. Its breaches are printed as they happen."""
+    if address is None:
+        if rules is not Rules.CURRENT or listen != DEFAULT_LISTEN:
+            fail("--rules and --listen are for a rival at a URL: add --rival URL")
+        yield None
+        return
+    from agent.market.remote.caller import agent_url
+    from agent.market.remote.visitor import Visitor
+
+    def report(url: str, breach: "Breach") -> None:
+        typer.echo(printable(f"{url} {breach}"), err=True)
+
+    try:
+        url = agent_url(address)
+    except ValueError as error:
+        fail(error)
+    with switchboard_on(listen, report) as switchboard:
+        yield Visitor(url, switchboard, rules)

@@ -1,11 +1,15 @@
 """`humaine-agent serve`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from agent.cli.common import ModelOption, StrategyOption, fail
+from agent.cli.remote import ListenOption, RulesOption, visitor_at
+from agent.market.remote import DEFAULT_LISTEN
+from agent.market.turns import Rules
 
 
 def serve(
@@ -32,17 +36,24 @@ def serve(
     examples: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Where the practice page saves your corrections.")
     ] = None,
+    rival: Annotated[
+        str | None, typer.Option(metavar="URL", help="Offer this agent as a rival in the practice market.")
+    ] = None,
+    listen: ListenOption = DEFAULT_LISTEN,
+    rules: RulesOption = Rules.CURRENT,
 ) -> None:
     """Run the seller agent, with a practice market in the browser."""
     from agent.seller.strategy import StrategyError, load_strategy
     from agent.server.errors import StartupError
     from agent.server.settings import load_settings, parse_networks
-    from agent.server.sockets import listen
+    from agent.server.sockets import listen as open_port
 
     if model is not None and not model.is_dir():
         fail(f"there is no model folder {model}. `humaine-agent train --out {model}` makes one")
     if journal and Path(journal).is_dir():
         fail(f"--journal takes a file, and {journal} is a folder")
+    if rival is not None and not practice:
+        fail("--rival is for the practice market, so it cannot go with --no-practice")
     try:
         chosen = load_settings(
             settings,
@@ -60,9 +71,10 @@ def serve(
             open_practice=open_practice,
             examples=examples,
         )
-        sockets = listen(chosen.host, chosen.port)
+        sockets = open_port(chosen.host, chosen.port)
         from agent.server.launch import run
 
-        run(chosen, sockets)
+        with visitor_at(rival, listen, rules) as visitor:
+            run(replace(chosen, visitor=visitor), sockets)
     except (StartupError, StrategyError) as error:
         fail(error)

@@ -30,7 +30,11 @@ def build_app(host: Host) -> Quart:
 
         app.register_blueprint(
             practice_blueprint(
-                host.reader, strategy=settings.strategy, polite=settings.polite, examples=settings.examples
+                host.reader,
+                strategy=settings.strategy,
+                polite=settings.polite,
+                examples=settings.examples,
+                visitor=settings.visitor,
             )
         )
     guard = Guard(settings)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
 from agent.seller.strategy import Strategy
@@ -13,6 +13,9 @@ from agent.server import limits
 from agent.server.errors import StartupError
 from nlu.errors import SourceError
 from nlu.textfiles import read_text
+
+if TYPE_CHECKING:
+    from agent.market.remote.visitor import Visitor
 
 SETTINGS_FILE = Path("appSettings.json")
 
@@ -32,6 +35,7 @@ class Settings:
     practice: bool = True
     open_practice: bool = False
     examples: Path | None = None
+    visitor: "Visitor | None" = None  # another agent, offered as a rival in the practice market
 
 
 def load_settings(path: Path | None = None, **flags: Any) -> Settings:

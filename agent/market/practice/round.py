@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING
 from agent.market.baking import Bake, best_bake
 from agent.market.game import SELLERS, UNITS, draw_setup
 from agent.market.practice.errors import PracticeError
-from agent.market.practice.sellers import DEFAULT_RIVAL, RIVALS, open_offer, seat_rival
+from agent.market.practice.sellers import DEFAULT_RIVAL, RIVALS, VISITOR, open_offer, seat_rival
 from agent.market.referee import Confirmation, Referee
+from agent.market.turns import Rules
 from agent.seller.phrasing import describe, money
 from agent.seller.protocol import SellerBid
 from agent.seller.seller import Seller
 from agent.seller.strategy import Strategy
 
 if TYPE_CHECKING:
+    from agent.market.remote.visitor import Visitor
     from nlu.reader import Reader
 
 OURS, RIVAL = SELLERS
@@ -36,7 +38,7 @@ class Settings:
     def __post_init__(self) -> None:
         if self.duration not in DURATIONS:
             raise PracticeError(f"A round lasts from {DURATIONS[0]} to {DURATIONS[-1]} seconds.")
-        if self.rival not in RIVALS:
+        if self.rival not in (*RIVALS, VISITOR):
             raise PracticeError(f"The rival must be one of {', '.join(RIVALS)}.")
         if self.seed not in SEEDS:
             raise PracticeError(f"The seed must be a whole number from 0 to {SEEDS[-1]:,}.")
@@ -53,17 +55,31 @@ class PracticeRound:
         strategy: Callable[[], Strategy] | None = None,
         polite: bool = False,
         clock: Callable[[], float] = time.monotonic,
+        visitor: "Visitor | None" = None,
     ) -> None:
+        visitor = visitor if settings.rival == VISITOR else None
+        if settings.rival == VISITOR and visitor is None:
+            raise PracticeError("There is no remote agent: name one with --rival URL.")
+        rules = visitor.rules if visitor else Rules.CURRENT
         self.settings = settings
         self.setup = draw_setup(settings.seed)
         stocks, seed = self.setup.stocks, settings.seed
         self._sellers = {
             OURS: Seller(
-                OURS, stocks[OURS], strategy=strategy() if strategy else None, polite=polite, seed=seed
+                OURS,
+                stocks[OURS],
+                strategy=strategy() if strategy else None,
+                polite=polite,
+                seed=seed,
+                window=rules.addressed_window,
             ),
-            RIVAL: seat_rival(settings.rival, RIVAL, stocks[RIVAL], seed),
+            RIVAL: visitor.seat(RIVAL, stocks[RIVAL])
+            if visitor
+            else seat_rival(settings.rival, RIVAL, stocks[RIVAL], seed),
         }
-        self.referee = Referee(reader, self.setup, self._sellers, duration=settings.duration, seed=seed)
+        self.referee = Referee(
+            reader, self.setup, self._sellers, duration=settings.duration, rules=rules, seed=seed
+        )
         self.revision = 0  # rises whenever there is something new to show
         self._shown: object = None
         self._asked_both = False  # the buyer's newest message named nobody

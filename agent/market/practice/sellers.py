@@ -11,6 +11,7 @@ from agent.seller.strategy import Quote, Situation
 
 DEFAULT_RIVAL = "steady"
 RIVALS = (DEFAULT_RIVAL, *POLICY_NAMES)
+VISITOR = "remote"  # the agent that `--rival URL` named. A round's settings never hold the URL itself
 
 
 class Steady:

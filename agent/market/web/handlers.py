@@ -22,6 +22,7 @@ from nlu.errors import ModelError
 from nlu.reading import Bid, BidType, Money
 
 if TYPE_CHECKING:
+    from agent.market.remote.visitor import Visitor
     from nlu.reader import Reader
 
 MAX_ROUNDS = 32
@@ -89,6 +90,7 @@ class Handlers:
     strategy: Callable[[], Strategy] | None
     polite: bool
     examples: Path | None
+    visitor: "Visitor | None" = None
     rounds: Rounds = field(default_factory=Rounds)
 
     async def start(self) -> tuple[Json, int]:
@@ -97,7 +99,9 @@ class Handlers:
             reader = await self.get_reader()
         except ModelError as error:
             raise PracticeError(f"The language model did not load: {error}", 503) from error
-        practice = PracticeRound(reader, settings, strategy=self.strategy, polite=self.polite)
+        practice = PracticeRound(
+            reader, settings, strategy=self.strategy, polite=self.polite, visitor=self.visitor
+        )
         return {"id": self.rounds.add(practice)}, 201
 
     async def news(self, key: str) -> Json:

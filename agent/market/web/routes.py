@@ -11,6 +11,7 @@ from quart import Blueprint, Response
 from agent.market.practice.errors import PracticeError
 
 if TYPE_CHECKING:
+    from agent.market.remote.visitor import Visitor
     from agent.market.web.handlers import Handlers
     from agent.seller.strategy import Strategy
     from nlu.reader import Reader
@@ -46,6 +47,7 @@ def practice_blueprint(
     strategy: Callable[[], "Strategy"] | None = None,
     polite: bool = False,
     examples: Path | None = None,
+    visitor: "Visitor | None" = None,
 ) -> Blueprint:
     blueprint = Blueprint("practice", __name__)
 
@@ -54,13 +56,17 @@ def practice_blueprint(
         # The market loads on first use, because the server must listen within a second of launch.
         from agent.market.web.handlers import Handlers
 
-        return Handlers(get_reader, strategy, polite, examples)
+        return Handlers(get_reader, strategy, polite, examples, visitor)
 
     async def handle(name: str, **arguments: object) -> Any:
         return await getattr(handlers(), name)(**arguments)
 
     for name, (method, rule) in ROUTES.items():
         blueprint.add_url_rule(rule, name, partial(handle, name), methods=[method])
+
+    @blueprint.get("/practice/remote")
+    async def remote() -> dict[str, bool]:
+        return {"offered": visitor is not None}
 
     @blueprint.get("/")
     @blueprint.get("/practice/static/<name>")

@@ -1,17 +1,14 @@
 """Real HTTP on loopback, between the arena and small agents that these tests start."""
 
 import json
-import socket
 import time
 from contextlib import ExitStack, closing
 from threading import Event, Thread
 
-import httpx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from werkzeug import Request, Response
-from werkzeug.serving import make_server
+from werkzeug import Response
 
 from agent.market.game import SELLERS, draw_setup
 from agent.market.referee import Referee
@@ -20,48 +17,12 @@ from agent.market.remote.breaches import Kind
 from agent.market.remote.seller import MOST_RELAYS, RemoteSeller
 from agent.market.remote.switchboard import ListenError, Switchboard
 from agent.market.turns import Rules
+from tests.agent.market.mock_agent import Agent, free_port
 from tests.agent.market.puppets import CallLog, Puppet, bundle
 from tests.agent.market.replay.scripts import accept, offer
 from tests.agent.market.test_arena import arena
 
 SETUP = draw_setup(0)
-ACKNOWLEDGED = '{"status": "Acknowledged"}'
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        return taken.getsockname()[1]
-
-
-class Agent:
-    """Keeps the calls that it gets. `react` may relay from inside the handler, or return another answer."""
-
-    def __init__(self, port, react=lambda agent, route, body: None):
-        self.calls, self.port, self.react = [], port, react
-        self._server = make_server("127.0.0.1", 0, Request.application(self._answer), threaded=True)
-        self.url = f"http://127.0.0.1:{self._server.port}"
-        Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
-
-    def close(self):
-        self._server.shutdown()
-
-    def _answer(self, request):
-        self.calls.append((request.path, request.json))
-        return self.react(self, request.path, request.json) or Response(ACKNOWLEDGED)
-
-    def got(self, route):
-        return [body for path, body in self.calls if path == route]
-
-    def post(self, path="/relayMessage", **options):
-        return httpx.post(f"http://127.0.0.1:{self.port}{path}", trust_env=False, verify=False, **options)
-
-    def body(self, **fields):
-        utility = self.got("/setUtility")[-1]
-        known = {"speaker": utility["name"], "roundId": utility.get("roundId")}
-        return {"text": "Hello.", "role": "seller", "addressee": "Human", **known, **fields}
-
-    def relay(self, **fields):
-        return self.post(json=self.body(**fields)).json()
 
 
 class Table:

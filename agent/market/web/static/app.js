@@ -159,6 +159,14 @@ byId("theme").onclick = () => {
   localStorage.setItem("theme", theme);
 };
 
+call("/practice/remote").then(
+  ({ offered }) => {
+    byId("remote").hidden = !offered;
+    if (offered) byId("remote").control.checked = true;
+  },
+  (error) => notify(error.message),
+);
+
 addEventListener("hashchange", route);
 addEventListener("resize", () => round?.state?.results && drawChart(round.state.results.prices));
 setInterval(showGauges, 200);

@@ -8,6 +8,7 @@ const RIVALS = {
   fixed: "fixed markup",
   undercutter: "undercutter",
   ours: "this agent",
+  remote: "remote agent",
 };
 
 export const roleOf = (seller, settings) => RIVALS[seller === "Watson" ? "ours" : settings.rival];
