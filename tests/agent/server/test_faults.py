@@ -28,7 +28,11 @@ def simulate(reader, monkeypatch, tmp_path, caplog):
         for seed in seeds:
             (folder := tmp_path / str(seed)).mkdir()
             world = World(seed, folder, reader, **options)
-            faults = [*world.run(), *(f"logged: {line}" for line in caplog.messages)]
+            try:
+                faults = [*world.run(), *(f"logged: {line}" for line in caplog.messages)]
+            except Exception as error:
+                error.add_note(f"SEEDS={seed}")
+                raise
             failures += [f"SEEDS={seed} {fault}" for fault in faults]
             story = world.tell() if len(seeds) == 1 else "Run one seed alone to see its story."
             met += world.met

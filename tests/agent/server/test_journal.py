@@ -1,6 +1,10 @@
 import asyncio
 import json
 import sqlite3
+import sys
+import tempfile
+import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -8,17 +12,23 @@ import pytest
 from typer.testing import CliRunner
 
 from agent.cli import build_app
-from agent.server.journal import store, writer
+from agent.server.journal import history, store, writer
+from agent.server.journal.spare import spares_of
+from agent.server.journal.store import DealRow, MessageRow, RoundRow
 from agent.server.relay import Outcome, Relay
 from tests.agent.server.stand_in import set_clock, utility
 from training.cases import read_cases
+from training.corrections import read_corrections
 
 # A journal as format 1 was first written, in mid-round with an offer standing. It is never regenerated.
 FORMAT_1 = Path(__file__).with_name("journal-format-1.sql")
 
 
 @pytest.fixture
-def journal(tmp_path):
+def journal(tmp_path, monkeypatch):
+    (tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
+    monkeypatch.setattr(writer, "RETRY_SECONDS", 0.05)
     return tmp_path / "journal.sqlite3"
 
 
@@ -127,7 +137,6 @@ async def test_a_read_only_journal_catches_up_by_itself_once_it_can_be_written(
             while (await (await client.get("/health")).get_json())["journal"] != status:
                 continue
 
-    monkeypatch.setattr(writer, "RETRY_SECONDS", 0.01)
     writable = store.open_for_writing
     monkeypatch.setattr(store, "open_for_writing", open_read_only)
     async with make_app(journal=journal).test_app() as running:
@@ -166,3 +175,189 @@ async def test_an_exported_case_names_goods_that_are_not_the_platforms(play, jou
     rounds(journal, "--export", exported := tmp_path / "unsure.jsonl")
     assert [case.goods for case in read_cases(exported)] == [None, {"kale": "bunch"}]
     assert "uiöp" in exported.read_text(encoding="utf-8")
+
+
+def saved(name, sales=0, *, created=None, over=None):
+    """What a round writes after that many sales."""
+    created = time.time() if created is None else created
+    state = json.dumps({"host": {"revision": sales + 1}})
+    row = RoundRow(name, 1, name, "Watson", created, over or created + 600, "0", "0", None, state)
+    line = MessageRow(name, created, "heard", "Human", "buyer", f"line {sales}")
+    return row, [line], [DealRow(name, "booked", "{}", str(price)) for price in range(sales)]
+
+
+def contents(journal):
+    found = history.past_rounds(journal)
+    return {past.row.id: (past.count("booked"), len(history.transcript(past))) for past in found}
+
+
+async def opened(path):
+    await (journal := writer.Journal(path)).recall(1)
+    return journal
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+
+
+def locked(journal):
+    other_program = sqlite3.connect(journal, timeout=60)
+    other_program.execute("BEGIN EXCLUSIVE")
+    return closing(other_program)
+
+
+async def test_nothing_is_lost_to_a_long_lock(journal):
+    agent = await opened(journal)
+    with locked(journal):
+        for number in range(6000):
+            agent.write(*saved("r1", number // 300 + 1))
+        await until(lambda: agent.status == "failing")
+    await until(lambda: agent.status == "ok")
+    assert (contents(journal), spares_of(journal)) == ({"r1": (20, 6000)}, [])
+    await agent.close()
+
+
+async def test_what_waits_at_a_stop_is_taken_in_once_at_the_next_start(journal):
+    agent = await opened(journal)
+    with locked(journal):
+        agent.write(*saved("r1", 2))
+        await agent.close()
+        assert "is not in the journal yet" in rounds(journal).output
+    (spare,) = spares_of(journal)
+    copy = spare.read_bytes()
+    agent = await opened(journal)
+    agent.write(*saved("r1", 3))
+    await agent.close()
+    spare.write_bytes(copy)  # as if the agent had died before it could delete the spare
+    await (await opened(journal)).close()
+    assert (contents(journal), spares_of(journal)) == ({"r1": (3, 2)}, [])
+
+
+async def test_an_agent_leaves_alone_a_spare_that_is_in_use_or_damaged(journal, caplog):
+    first = await opened(journal)
+    (damaged := journal.with_name(f"{journal.name}.0.waiting")).write_bytes(b"not a database" * 100)
+    with locked(journal):
+        first.write(*saved("r1", 1))
+        await first.flush(60)
+        second = await opened(journal)
+    first.write(*saved("r1", 2))
+    await second.close()
+    await first.close()
+    assert (contents(journal), spares_of(journal)) == ({"r1": (2, 2)}, [damaged])
+    assert f"cannot read {damaged}" in caplog.text
+
+
+async def test_with_no_folder_for_the_journal_rounds_wait_in_the_temporary_one(journal):
+    (folder := journal.with_name("folder")).touch()
+    agent = await opened(folder / "journal")
+    agent.write(*saved("r1", 2))
+    await agent.close()
+    agent = writer.Journal(folder / "journal")
+    assert [row.id for row in await agent.recall(1)] == ["r1"]
+    folder.unlink()
+    await until(lambda: agent.status == "ok")
+    assert contents(folder / "journal") == {"r1": (2, 1)}
+    await agent.close()
+
+
+async def test_a_disk_that_hangs_shows_in_the_health_and_costs_nothing_at_a_stop(journal, monkeypatch):
+    def write(*arguments, write=store.write):
+        if threading.current_thread() is not threading.main_thread():
+            released.wait(60)
+            raise sqlite3.OperationalError("disk I/O error")
+        write(*arguments)
+
+    agent, released = await opened(journal), threading.Event()
+    with monkeypatch.context() as hanging:
+        hanging.setattr(store, "write", write)
+        hanging.setattr(writer, "CLOSING_SECONDS", 0.05)
+        for sales in (1, 2):
+            agent.write(*saved("r1", sales))
+            await until(lambda: agent.status == "failing")
+        await agent.close()
+    await (await opened(journal)).close()
+    assert contents(journal) == {"r1": (2, 2)}
+    released.set()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot remove an open file")
+@pytest.mark.parametrize("moved", [False, True])
+async def test_a_journal_that_is_deleted_or_moved_starts_again_with_the_recent_rounds(journal, caplog, moved):
+    agent = await opened(journal)
+    agent.write(*saved("old", 1, created=1000))
+    agent.write(*saved("live", 2))
+    await agent.flush(60)
+    journal.rename(elsewhere := journal.with_name("moved"))
+    if not moved:
+        elsewhere.unlink()
+    await until(journal.exists)
+    agent.write(*saved("later", 3))
+    await agent.close()
+    assert contents(journal) == {"live": (2, 1), "later": (3, 1)}
+    assert not moved or contents(elsewhere) == {"old": (1, 1), "live": (2, 1)}
+    assert "is gone" in caplog.text
+
+
+async def test_deals_are_right_after_any_change_and_only_the_changed_ones_are_written(journal):
+    row, _, deals = saved("r1", 200)
+    with closing(store.open_for_writing(journal)) as connection:
+        before = []
+        for after in (deals[:150], deals[:40] + deals[41:], deals[:3], [], deals[:199], deals):
+            changes = connection.total_changes
+            store.write(connection, [(row, after)], [], {"r1": before})
+            assert store.deals_of(connection, "r1") == after
+            before = after
+        assert connection.total_changes - changes == 2
+
+
+@pytest.fixture
+def sixty_days(journal):
+    """A round for each day, of which the oldest is still live."""
+    with closing(store.open_for_writing(journal)) as connection:
+        for days in range(60):
+            began = time.time() - days * 86400 - 3600
+            row, lines, deals = saved(
+                f"day-{days}", 1, created=began, over=time.time() + 600 if days == 59 else None
+            )
+            store.write(connection, [(row, deals)], lines)
+
+
+def test_the_table_shows_the_newest_page_and_json_everything(journal, sixty_days):
+    def listed(*flags):
+        return [line.split()[0] for line in rounds(journal, *flags).output.splitlines() if "day-" in line]
+
+    assert listed() == [f"day-{days}" for days in reversed(range(50))]
+    assert "--limit" in rounds(journal).output
+    assert (listed("--limit", 2), len(listed("--limit", 0))) == (["day-1", "day-0"], 60)
+    assert len(json.loads(rounds(journal, "--json").output)) == 60
+    assert [each["id"] for each in json.loads(rounds(journal, "day-5", "--json").output)] == ["day-5"]
+
+
+def test_pruning_deletes_all_of_each_old_round_and_no_live_one(journal, sixty_days):
+    for mistake in (["30"], ["-1d"], ["soon"], ["1d", "last"]):
+        assert (rounds(journal, "--prune", *mistake).exit_code, len(contents(journal))) == (2, 60)
+    assert rounds(journal, "--prune", "2d").output == "Deleted 57 rounds.\n"
+    assert contents(journal) == dict.fromkeys(["day-59", "day-1", "day-0"], (1, 1))
+    with closing(sqlite3.connect(journal)) as connection:
+        assert (
+            len(connection.execute("SELECT round FROM deals UNION SELECT round FROM messages").fetchall())
+            == 3
+        )
+
+
+def test_no_exported_line_is_one_that_training_refuses(journal, tmp_path):
+    row, _, _ = saved("r1")
+    dear = {"type": "BuyOffer", "price": {"value": 1e300, "unit": "USD"}}
+    bids = {"\u200b": {}, " \ufeff": {}, "\u0958" * 2000: {}, "a fortune": dear, "as\u2028df\x00": {}}
+    lines = [
+        MessageRow(
+            "r1", 0, "heard", "Human", "buyer", text, json.dumps(bid or {"type": "Information"}), "", True
+        )
+        for text, bid in bids.items()
+    ]
+    with closing(store.open_for_writing(journal)) as connection:
+        store.write(connection, [(row, [])], lines)
+    rounds(journal, "--export", exported := tmp_path / "unsure.jsonl")
+    assert len(read_corrections(exported).examples) == 1

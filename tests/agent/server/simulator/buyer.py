@@ -26,7 +26,7 @@ class Order:
 class Buyer:
     def __init__(self, table, insists):
         self.table, self.world, self.chance, self.insists = table, table.world, table.world.chance, insists
-        self.unused = [Order(good, amount) for good in WORDS for amount in range(2, 9)]
+        self.unused = [Order(good, amount) for good in WORDS for amount in range(2, 7)]
         self.chance.shuffle(self.unused)
         self.orders = []
         self.offer = None  # the newest that the buyer has seen
@@ -53,20 +53,20 @@ class Buyer:
         while self.unused:
             self.offer = None
             self.orders.append(order := self.unused.pop())
-            await self.chance.choice(
-                [self.bid, self.bid, self.haggle, self.haggle, self.haggle, self.browse]
-            )(order)
+            ways = [self.bid, self.bid, self.haggle, self.haggle, self.waver, self.browse]
+            await self.chance.choice(ways)(order)
 
-    async def say(self, text, addressee="Watson"):
-        arrival = self.table.say(text, addressee)
-        await asyncio.sleep(self.chance.uniform(0.3, self.chance.choice([2, 6])))
+    async def say(self, text, longest_pause=6):
+        arrival = self.table.say(text)
+        await asyncio.sleep(self.chance.uniform(0.3, self.chance.choice([2, longest_pause])))
         return arrival
 
     async def bid(self, order):
         """A firm price is consent. Asking for the same again makes Accepts that read alike."""
-        for _ in range(self.chance.choice([1, 1, 3])):
+        for again in range(self.chance.choice([1, 2, 8])):
             order.consents.append(price := 2 * order.amount + 1)
-            await self.say(f"I'll give you ${price} for {order}")
+            another = "another " if again and self.chance.random() < 0.3 else ""
+            await self.say(f"I'll give you ${price} for {another}{order}", longest_pause=2)
 
     async def browse(self, order):
         """An offer that stands with no consent, for a stray yes to close."""
@@ -78,6 +78,19 @@ class Buyer:
                 f"How about if I sell you {order.amount} {order.good} for {order.amount * 3} USD."
             )
         await asyncio.sleep(self.chance.uniform(0.3, 4))
+
+    async def waver(self, order):
+        """The offer for a second order goes astray, so the buyer's yes is to the first."""
+        await self.say(f"I'd like {order}")
+        if not (self.unused and self.offer and self.offer["quantity"] == order.quantity):
+            return
+        seen, sent = self.offer, len(self.table.sent)
+        await self.say(f"I'd like {self.unused.pop()}")
+        answers = [message for _, message in self.table.sent[sent:]]
+        if self.offer is seen and answers and all(each in self.table.went_astray for each in answers):
+            self.world.met["yes to an earlier offer"] += 1
+            order.consents.append(self.dearest[str(order.quantity)])
+            await self.say("I accept")
 
     async def haggle(self, order):
         await self.say(f"I'd like {order}")

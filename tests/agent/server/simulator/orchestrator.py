@@ -27,6 +27,7 @@ class Faults:
     delay: float = 0
     drop: float = 0
     repeat: float = 0
+    replay: float = 0  # of rounds
     error: float = 0  # a relay gets a 500, before or after it is acted on
     hold: float = 0  # the buyer leaves the confirmation open
 
@@ -42,7 +43,7 @@ class Receipts:
 class Network:
     def __init__(self, world):
         self.world, self.chance, self.faults = world, world.chance, world.faults
-        self.tables = {}
+        self.tables, self.calls = {}, []
 
     def happens(self, fault):
         if met := self.chance.random() < getattr(self.faults, fault):
@@ -61,9 +62,17 @@ class Network:
             if not self.happens("drop"):
                 await self.world.post(route, body, receipts or Receipts())
 
+        self.calls.append(deliver)
         while self.happens("repeat"):
             self.world.spawn(deliver(self.chance.uniform(0, self.chance.choice([0.02, 2, 15, 60]))))
         await deliver()
+
+    async def replay(self):
+        """The first calls all come again, in order, as from a queue that has lost its place."""
+        if self.happens("replay"):
+            await asyncio.sleep(self.chance.uniform(0, 12))
+            for deliver in self.calls[:20]:
+                await deliver(after=0.1)
 
     async def connect(self):
         await self.travel()

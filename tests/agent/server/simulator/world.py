@@ -6,6 +6,7 @@ import random
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from dataclasses import fields
 
 from agent.seller.shopkeeper import Shopkeeper
 from agent.server.settings import Settings
@@ -24,7 +25,7 @@ class World:
     def __init__(self, seed, folder, reader, insists=False):
         self.chance = chance = random.Random(seed)
         # Each run has a few kinds of fault, since all of them at once would leave little to sell.
-        self.faults = Faults(*(chance.choice([0, 0, 0.03, 0.1, 0.3]) for _ in range(5)))
+        self.faults = Faults(*(chance.choice([0, 0, 0.03, 0.1, 0.3]) for _ in fields(Faults)))
         self.mishaps = [name for name in ("kill", "terminate", "outage", "delete") if chance.random() < 0.5]
         self.met, self.story, self.crashes = Counter(), [], []
         self.network, self.reader = Network(self), reader
@@ -84,6 +85,7 @@ class World:
             duration = self.chance.choice([8, 16])
             await table.begin(duration, costs=self.chance.choice([0.3, 0.35]))
             shopping = asyncio.create_task(table.buyer.shop())
+            self.spawn(self.network.replay())
             await asyncio.sleep(duration * self.chance.choice([0.5, 1]))
             if self.chance.random() < 0.8:  # Otherwise the round is restarted as it runs.
                 table.end()
