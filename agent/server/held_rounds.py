@@ -95,12 +95,8 @@ class HeldRounds:
         arrivals.take_over(record.arrivals)
         record.arrivals = arrivals
         earlier = self.current.get(key)
-        if (
-            earlier
-            and record.started is None
-            and utility in (None, earlier.utility)
-            and not earlier.record.ended
-        ):
+        adds_nothing = earlier is not None and record.started is None and utility in (None, earlier.utility)
+        if earlier and adds_nothing and earlier.is_unfinished(clock.now()):
             # It was no round of its own, only a second copy of the utility, or an end.
             if record.end_call and record.end_call.ends(earlier.record.start_call):
                 earlier.end("ended")

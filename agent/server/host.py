@@ -96,7 +96,7 @@ class Host:
 
     async def set_utility(self, utility: Utility, body: Json) -> None:
         hosted = self._rounds.current.get(self._key(utility.roundId))
-        live = hosted is not None and (hosted.record.deadline is None or hosted.is_active(clock.now()))
+        live = hosted is not None and hosted.is_unfinished(clock.now())
         if hosted and live and hosted.utility == body:
             # A second copy, or a restart with the same costs, which its `/startRound` will show.
             hosted.fall_silent()
@@ -131,9 +131,10 @@ class Host:
                 return
             hosted.record.end_call = call
             hosted.end("ended")
-            await hosted.finish_thinking()
         elif is_news and (call.sent is not None or self._resuming):
             self._rounds.record_end(self._record(round_id), call)
+        if hosted:
+            await hosted.finish_thinking()
         await self.journal.flush()
 
     def receive_message(self, chat: ChatMessage, body: Json) -> bool:

@@ -93,6 +93,9 @@ class HostedRound:
     def is_active(self, now: float) -> bool:
         return self.record.deadline is not None and now < self.record.deadline
 
+    def is_unfinished(self, now: float) -> bool:
+        return self.record.deadline is None or self.is_active(now)
+
     def set_utility(self, body: Json) -> None:
         self.utility, self.stock = body, checked(Utility, body).stock()
         if self._settings.strategy and not (self._strategy or self.record.ended):
@@ -284,7 +287,10 @@ class HostedRound:
             self.thinking = None
             self._say(seller, reply)
             while self.backlog:
-                self.backlog.pop(0)()
+                try:
+                    self.backlog.pop(0)()
+                except Exception:  # It must cost one call, as it would have if it had not waited.
+                    log.exception("could not act on a call")
 
     def _say(self, seller: "Seller", reply: Reply | None) -> None:
         if reply:

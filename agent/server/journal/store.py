@@ -149,7 +149,7 @@ def _values(row: RoundRow | MessageRow | DealRow) -> list[object]:
 def shared_start(first: Sequence[object], second: Sequence[object]) -> int:
     """How many leading items agree. Deals change at the end, so it looks from there in growing steps."""
     count, step = min(len(first), len(second)), 1
-    while first[:count] != second[:count]:
+    while count and first[:count] != second[:count]:
         count, step = max(0, count - step), step * 2
     return count
 

@@ -33,7 +33,9 @@ def simulate(reader, monkeypatch, tmp_path, caplog):
             except Exception as error:
                 error.add_note(f"SEEDS={seed}")
                 raise
-            failures += [f"SEEDS={seed} {fault}" for fault in faults]
+            for fault in faults:
+                failures.append(f"SEEDS={seed} {fault}")
+                print(failures[-1], flush=True)
             story = world.tell() if len(seeds) == 1 else "Run one seed alone to see its story."
             met += world.met
             caplog.clear()

@@ -13,12 +13,13 @@ from concurrent.futures import Executor, Future
 from functools import cache
 from types import SimpleNamespace
 
-from agent.server import clock, hosted_round
+from agent.server import clock, hosted_round, round_record
 from agent.server.host import Host
 from agent.server.journal import store, writer
 from agent.server.wire import ChatMessage, InRound, Rejection, RoundStart, Utility, checked
 
 EPOCH = 1_800_000_000.0
+LONGEST_RUN = 3000
 PROCESS = contextvars.ContextVar("process")
 
 
@@ -28,7 +29,7 @@ class VirtualLoop(asyncio.SelectorEventLoop):
     def __init__(self):
         class Skipping(selectors.SelectSelector):
             def select(_, timeout):
-                assert timeout is not None, "everything waits, and nothing will happen"
+                assert timeout is not None and self.now < LONGEST_RUN, "something waits for ever"
                 self.now += timeout + 1e-6
                 return []
 
@@ -175,6 +176,9 @@ def install(monkeypatch):
     def steady():
         return asyncio.get_running_loop().time()
 
+    def seeded_id():
+        return SimpleNamespace(hex=PROCESS.get().disk.chance.randbytes(16).hex())
+
     def think(*job):
         return PROCESS.get().thread(1).submit(*job)
 
@@ -192,6 +196,7 @@ def install(monkeypatch):
     )
     monkeypatch.setattr(hosted_round, "_THINKING", SimpleNamespace(submit=think))
     monkeypatch.setattr(hosted_round, "TimedStrategy", untimed)
+    monkeypatch.setattr(round_record, "uuid", SimpleNamespace(uuid4=seeded_id))  # It seeds the seller.
     monkeypatch.setattr(asyncio, "open_connection", open_connection)
 
 
