@@ -61,7 +61,7 @@ class HostedRound:
         self.stock: Stock | None = None
         self.seller: Seller | None = None
         self.relays: dict[int, asyncio.Task[None]] = {}
-        self.thinking: asyncio.Task[None] | None = None  # while a user's strategy prices a reply
+        self.thinking: asyncio.Future[Reply | None] | None = None  # while a user's strategy prices a reply
         self.backlog: list[Callable[[], None]] = []
         self._settings = settings
         self._journal = journal
@@ -275,22 +275,18 @@ class HostedRound:
     def _speak(self, seller: "Seller") -> None:
         if self._strategy:
             self._strategy.begin_reply()
-            self.thinking = asyncio.create_task(self._think(seller))
+            self.thinking = asyncio.wrap_future(_THINKING.submit(seller.speak, clock.now()))
+            self.thinking.add_done_callback(partial(self._thought, seller))
         else:
             self._say(seller, seller.speak(clock.now()))
 
-    async def _think(self, seller: "Seller") -> None:
-        reply = None
-        try:
-            reply = await asyncio.wrap_future(_THINKING.submit(seller.speak, clock.now()))
-        finally:
-            self.thinking = None
-            self._say(seller, reply)
-            while self.backlog:
-                try:
-                    self.backlog.pop(0)()
-                except Exception:  # It must cost one call, as it would have if it had not waited.
-                    log.exception("could not act on a call")
+    def _thought(self, seller: "Seller", answer: "asyncio.Future[Reply | None]") -> None:
+        calls, self.backlog, self.thinking = self.backlog, [], None
+        for call in (lambda: self._say(seller, answer.result()), *calls):
+            try:
+                call()
+            except Exception:  # It must cost one call, as it would have if it had not waited.
+                log.exception("could not act on a call")
 
     def _say(self, seller: "Seller", reply: Reply | None) -> None:
         if reply:
