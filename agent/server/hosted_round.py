@@ -328,8 +328,7 @@ class HostedRound:
         if not seller.is_settled(reply.reply_id):
             seller.delivered(reply.reply_id, clock.now())
             self.record.hears_back = True
+            # An offer needs no second write: after a kill, being in doubt of it costs one question at most.
             if reply.bid and reply.bid.type is OfferType.ACCEPT:
                 self.note(f"sold   profit so far {seller.takings().profit:.2f}")
                 self.save()
-            else:
-                self._changed()

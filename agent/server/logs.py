@@ -5,6 +5,7 @@ import logging
 import queue
 import sys
 import threading
+import time
 from typing import TextIO
 
 from agent.seller.phrasing import number
@@ -13,6 +14,7 @@ from nlu.reading import Bid
 log = logging.getLogger("agent.server")
 
 LINES_WAITING = 10_000
+GATHER_SECONDS = 0.05  # Waking for each line would keep taking the interpreter from play.
 LAST_WORDS_SECONDS = 1.0
 
 
@@ -49,12 +51,15 @@ class BackgroundHandler(logging.Handler):
 
     def _write_for_ever(self) -> None:
         while True:
-            if isinstance(line := self._waiting.get(), threading.Event):
-                line.set()
-                continue
+            batch = [self._waiting.get()]
+            time.sleep(GATHER_SECONDS)
+            batch += [self._waiting.get() for _ in range(self._waiting.qsize())]
             with contextlib.suppress(OSError, ValueError):
-                self._stream.write(f"{line}\n")
+                self._stream.write("".join(f"{line}\n" for line in batch if isinstance(line, str)))
                 self._stream.flush()
+            for flushed in batch:
+                if isinstance(flushed, threading.Event):
+                    flushed.set()
 
 
 def _own_stderr() -> TextIO:

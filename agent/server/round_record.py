@@ -43,6 +43,7 @@ class Record:
 
 
 _RECORD = TypeAdapter(Record)
+_COMPACT = json.JSONEncoder(check_circular=False, separators=(",", ":"))
 
 
 def live_until(record: Record, awaits_confirmation: bool) -> float:
@@ -74,7 +75,7 @@ class Rows:
             revenue=str(result.revenue if result else 0),
             profit=str(result.profit if result else 0),
             utility=json.dumps(utility) if utility else None,
-            state=json.dumps(
+            state=_COMPACT.encode(
                 {"host": _RECORD.dump_python(record), "seller": seller.to_dict() if seller else None}
             ),
         )

@@ -62,7 +62,7 @@ def test_a_whole_round(orchestrator, agent, round_id):
     assert game.refusals == ["Insufficient budget"]
     assert closed_books(game) == (game.sales, []) == ([counter["price"]["value"]], [])
     assert game.say("Watson, 2 eggs")["status"] == "Failed; round not active"
-    assert "heard  Human to Watson: Watson, I accept" in agent.log
+    wait_for(lambda: "heard  Human to Watson: Watson, I accept" in agent.log)
     assert "read   BuyRequest 4 egg, 2 flour" in agent.log
 
 
@@ -200,6 +200,7 @@ def test_a_start_that_overtakes_the_utility_or_comes_twice_is_one_round(orchestr
 def test_the_utility_is_taken_and_an_early_message_waits_while_the_model_loads(orchestrator, own_agent):
     game = orchestrator.new_round(own_agent.start(ready=False), "early").start()
     assert game.ask("Watson, 4 eggs")["bid"]["quantity"] == {"egg": 4}
+    wait_for(lambda: "the model is ready" in own_agent.log)
     assert own_agent.log.index("selling 7 goods") < own_agent.log.index("the model is ready")
 
 

@@ -168,7 +168,8 @@ def test_log_lines_that_find_no_room_are_counted(monkeypatch):
         handler.handle(logging.makeLogRecord({"msg": number}))
     reading.set()
     handler.flush()
-    *kept, warning = wait_for(lambda: written and "dropped" in written[-1] and written)
+    wait_for(lambda: "dropped" in "".join(written))
+    *kept, warning = "".join(written).splitlines(keepends=True)
     assert (kept[0], f" {20 - len(kept)} log lines" in warning) == ("0\n", True)
 
 
