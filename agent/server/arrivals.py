@@ -71,6 +71,7 @@ class Arrivals:
 
     newest_buyer_stamp: float | None = None
     newest_call: float | None = None
+    heard_back: bool = False  # whether word has come that any reply got through
     seen: list[int] = field(default_factory=list)
     buyers_seen: list[int] = field(default_factory=list)
     starts_seen: list[int] = field(default_factory=list)
@@ -104,6 +105,7 @@ class Arrivals:
     def take_over(self, earlier: "Arrivals") -> None:
         self.newest_buyer_stamp = _later(self.newest_buyer_stamp, earlier.newest_buyer_stamp)
         self.newest_call = _later(self.newest_call, earlier.newest_call)
+        self.heard_back |= earlier.heard_back
         for ours, theirs in (
             (self.seen, earlier.seen),
             (self.buyers_seen, earlier.buyers_seen),

@@ -197,13 +197,20 @@ class HostedRound:
         self._record_heard(message, reading, at)
         if self.stock and self.is_active(clock.now()):
             seller = self.seller or self._open_shop(self.stock)
-            if message.role == "buyer" and self.record.hears_back:
-                # With no word of an offer, the buyer may not have seen it, and a yes may mean an earlier one.
-                for reply in seller.recent_replies():
-                    if not seller.is_settled(reply.reply_id):
-                        seller.doubt(reply.reply_id)
+            if message.role == "buyer":
+                self._doubt_unheard_offers(seller, at)
             seller.hear(message, reading, at)
         self._changed()
+
+    def _doubt_unheard_offers(self, seller: "Seller", now: float) -> None:
+        """With no word of an offer, the buyer may not have seen it, and a yes may mean an earlier one."""
+        for reply in seller.recent_replies():
+            if seller.is_settled(reply.reply_id) or (reply.bid and reply.bid.type is OfferType.ACCEPT):
+                continue
+            if self.record.hears_back:
+                seller.doubt(reply.reply_id)
+            elif self.record.arrivals.heard_back:  # The earlier one is from before a restart of the round.
+                seller.lost(reply.reply_id, now)
 
     @_when_free
     def hear_rejection(self, rejection: Rejection, body: Json) -> None:
@@ -327,7 +334,7 @@ class HostedRound:
     def _delivered(self, seller: "Seller", reply: Reply) -> None:
         if not seller.is_settled(reply.reply_id):
             seller.delivered(reply.reply_id, clock.now())
-            self.record.hears_back = True
+            self.record.hears_back = self.record.arrivals.heard_back = True
             # An offer needs no second write: after a kill, being in doubt of it costs one question at most.
             if reply.bid and reply.bid.type is OfferType.ACCEPT:
                 self.note(f"sold   profit so far {seller.takings().profit:.2f}")

@@ -34,7 +34,7 @@ class Record:
     environment: str | int = DEFAULT_ENVIRONMENT
     speakers: dict[str, str] = field(default_factory=dict)  # name -> role
     arrivals: Arrivals = field(default_factory=Arrivals)
-    hears_back: bool = False  # whether this orchestrator has ever told us that a reply got through
+    hears_back: bool = False  # whether a reply of this round is known to have got through
     revision: int = 0  # counts saves, so that an older copy never replaces a newer one
 
     @property

@@ -178,6 +178,19 @@ def test_an_accept_is_held_back_when_the_round_ends_while_it_connects(play):
     play(script)
 
 
+def test_a_yes_to_an_offer_from_before_a_restart_does_not_close_one_that_went_astray(play):
+    async def script(stage):
+        await stage.begin()
+        await stage.say("Watson, I'd like 6 eggs")
+        await stage.post("/receiveMessage", stage.relayed[0])
+        await stage.begin()
+        await stage.say("Watson, I'd like 4 cups of sugar", pause=3)
+        await stage.say("Watson, I accept")
+        assert (len(stage.relayed), stage.accepts) == (3, [])
+
+    play(script)
+
+
 def test_word_goes_by_our_id_whatever_the_wording_and_the_first_word_stands(play):
     async def script(stage):
         await stage.begin()
