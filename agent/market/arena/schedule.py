@@ -1,15 +1,11 @@
 """Which rounds are played, and playing them on every core."""
 
 import logging
-import os
-import signal
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import product
-from multiprocessing import get_context
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,6 +14,7 @@ from agent.market.buyers.kinds import BUYER_NAMES, PARTS, buyers_named, draw_buy
 from agent.market.game import SELLERS, draw_setup, other_seller
 from agent.market.policies import POLICY_NAMES, Policy
 from agent.market.turns import Rules
+from agent.workers import cores, map_in_order
 
 if TYPE_CHECKING:
     from agent.market.remote.switchboard import Switchboard
@@ -124,13 +121,14 @@ def run(
     """
     results: Results = {pairing: [] for pairing in plan.pairings}
     pairs = [(pairing, seed) for seed in plan.seeds for pairing in results]
-    workers = jobs or min(_cores(), plan.total_rounds // ROUNDS_PER_WORKER)
-    with ExitStack() as stack:
-        played: Iterator[list[Played]] = map(partial(_play_pair, plan, switchboard=switchboard), pairs)
-        if workers > 1 and not plan.live_rounds:
-            pool = ProcessPoolExecutor(workers, get_context("spawn"), _leave_interrupts_to_parent)
-            stack.callback(pool.shutdown, cancel_futures=True)
-            played = pool.map(partial(_play_pair, plan), pairs, chunksize=5)
+    if plan.live_rounds:
+        play, workers = partial(_play_pair, plan, switchboard=switchboard), 1
+    else:
+        play, workers = (
+            partial(_play_pair, plan),
+            jobs or min(cores(), plan.total_rounds // ROUNDS_PER_WORKER),
+        )
+    with closing(map_in_order(play, pairs, workers)) as played:
         for (pairing, _), rounds in zip(pairs, played, strict=True):
             results[pairing] += rounds
             if progress:
@@ -172,12 +170,3 @@ class _WarningCollector(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         self._messages.append(record.getMessage())
-
-
-def _cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
-
-
-def _leave_interrupts_to_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
