@@ -7,7 +7,19 @@ from importlib import import_module
 
 import typer
 
-COMMANDS = ("serve", "play", "parse", "evaluate", "init", "train", "compare", "arena", "simulate", "rounds")
+COMMANDS = (
+    "serve",
+    "play",
+    "parse",
+    "evaluate",
+    "init",
+    "train",
+    "compare",
+    "arena",
+    "simulate",
+    "rounds",
+    "study",
+)
 
 
 def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:

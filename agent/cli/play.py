@@ -32,20 +32,31 @@ def play(
     model: ModelOption = None,
     listen: ListenOption = DEFAULT_LISTEN,
     rules: RulesOption = Rules.CURRENT,
+    dialogue: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add the round to this file of tests for `evaluate`.")
+    ] = None,
+    journal: Annotated[
+        str | None, typer.Option(metavar="PATH|off", help="Default: a file in your state folder.")
+    ] = None,
 ) -> None:
     """Haggle with the seller and a rival in the terminal."""
     import sys
-    from contextlib import suppress
+    import uuid
+    from contextlib import ExitStack, closing, suppress
 
     from rich.console import Console
 
     from agent.market.practice import views
+    from agent.market.practice.dialogue import as_dialogue
     from agent.market.practice.errors import PracticeError
+    from agent.market.practice.recording import Recording
     from agent.market.practice.round import PracticeRound, Settings
     from agent.market.practice.sellers import VISITOR
     from agent.market.practice.terminal import Terminal
     from agent.market.remote.caller import looks_like_address
     from agent.seller.strategy import StrategyError, load_strategy
+    from agent.server.journal.practice import BlockingJournal
+    from agent.server.journal.store import default_path
 
     address, rival = (rival, VISITOR) if looks_like_address(rival) else (None, rival)
     try:
@@ -53,26 +64,35 @@ def play(
         factory = load_strategy(strategy) if strategy else None
     except (PracticeError, StrategyError) as error:
         fail(error)
-    _append(transcript, "")  # find out now, not after the round, that it cannot be written
+    if journal and Path(journal).is_dir():
+        fail(f"--journal takes a file, and {journal} is a folder")
+    for path in (transcript, dialogue):
+        _append(path, "")  # find out now, not after the round, that it cannot be written
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401 (gives `input` its line editing and history)
 
-    with visitor_at(address, listen, rules) as visitor:
+    with visitor_at(address, listen, rules) as visitor, ExitStack() as stack:
         try:
             practice = PracticeRound(
                 load_reader(model), settings, strategy=factory, polite=polite, visitor=visitor
             )
         except PracticeError as error:
             fail(error)
+        if journal != "off":
+            kept = stack.enter_context(closing(BlockingJournal(Path(journal or default_path("play")))))
+            Recording(uuid.uuid4().hex, practice, kept.save).begin()
         Terminal(practice, Console()).play()
     _append(transcript, views.transcript(practice))
+    _append(dialogue, as_dialogue(practice))
 
 
 def _append(path: Path | None, text: str) -> None:
     if path is None:
         return
     try:
+        if text and path.is_file() and path.read_bytes()[-1:] not in b"\r\n":
+            text = f"\n{text}"  # An editor may have dropped the last line's end.
         with path.open("a", encoding="utf-8", newline="\n") as file:
             file.write(text)
     except OSError as error:

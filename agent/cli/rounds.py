@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -52,23 +53,32 @@ def rounds(
         ),
     ] = None,
     as_json: JsonOption = False,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write tables of rounds, messages and deals here.")
+    ] = None,
+    study: Annotated[str | None, typer.Option(metavar="NAME", help="Only the rounds of this study.")] = None,
 ) -> None:
-    """List past rounds with their profit, show a transcript, or export doubtful messages for training."""
+    """List past rounds with their profit, show a transcript, or export tables or doubtful messages."""
     from agent.server.journal.history import HistoryError
 
+    load = partial(_load, journal, study)
     try:
         if prune is not None:
-            if which or export or limit is not None:
-                fail("--prune goes by age alone, so it takes no ROUND, --export or --limit")
+            if which or export or csv or study or limit is not None:
+                fail("--prune goes by age alone, so it takes no ROUND, --export, --csv, --study or --limit")
             _prune(journal, _seconds(prune), as_json)
+        elif csv:
+            if export or as_json:
+                fail("--csv cannot go with --export or --json")
+            _write_tables(_select(load, which, limit), csv)
         elif export:
-            _export(_select(journal, which, limit), export)
+            _export(_select(load, which, limit), export)
         elif which:
-            _show_transcripts(_select(journal, which, limit), as_json)
+            _show_transcripts(_select(load, which, limit), as_json)
         elif as_json or limit is not None:
-            _show_list(_load(journal, limit), as_json)
+            _show_list(load(limit), as_json)
         else:
-            found = _load(journal, PAGE + 1)
+            found = load(PAGE + 1)
             _show_list(found[-PAGE:], as_json)
             if len(found) > PAGE:
                 typer.echo(f"These are the newest {PAGE}. `--limit N` lists more, and `--limit 0` all.")
@@ -87,30 +97,36 @@ def _each_journal(journal: Path | None, action: Callable[[Path], Result]) -> dic
         except HistoryError as error:
             if journal:
                 raise
-            typer.echo(f"Warning: {error}", err=True)
+            _warn(error)
     return results
 
 
-def _load(journal: Path | None, newest: int | None, starting: str = "") -> list["PastRound"]:
+def _load(
+    journal: Path | None, study: str | None, newest: int | None, starting: str = ""
+) -> list["PastRound"]:
     from agent.server.journal.history import past_rounds
     from agent.server.journal.spare import spares_of
 
     def read(path: Path) -> list["PastRound"]:
         for spare in spares_of(path):
-            typer.echo(printable(f"Warning: what waits in {spare} is not in the journal yet."), err=True)
-        return past_rounds(path, newest=newest, starting=starting)
+            _warn(f"what waits in {spare} is not in the journal yet.")
+        return past_rounds(path, newest=newest, starting=starting, study=study)
 
     found = [past for rounds in _each_journal(journal, read).values() for past in rounds]
+    if study is not None and not found and not starting:
+        fail(f"no round is of the study {study!r}. If it was given --journal, give that here too")
     return sorted(found, key=lambda past: past.row.created)[-(newest or 0) :]
 
 
-def _select(journal: Path | None, which: str | None, newest: int | None) -> list["PastRound"]:
+def _select(
+    load: Callable[..., list["PastRound"]], which: str | None, newest: int | None
+) -> list["PastRound"]:
     if which is None:
-        return _load(journal, newest)
-    alike = _load(journal, None, printable(which))
+        return load(newest)
+    alike = load(None, printable(which))
     chosen = (
         [past for past in alike if past.row.round_id == which]
-        or (_load(journal, 1) if which == "last" else [])
+        or (load(1) if which == "last" else [])
         or alike
     )
     return chosen[-(newest or 0) :] or fail(f"no round matches {which!r}; `humaine-agent rounds` lists them")
@@ -130,13 +146,44 @@ def _prune(journal: Path | None, age: float, as_json: bool) -> None:
     typer.echo(json.dumps({"deleted": deleted}) if as_json else said)
 
 
+def _write_tables(found: list["PastRound"], folder: Path) -> None:
+    from agent.server.journal.export import write_tables
+    from agent.tables import TableError
+
+    if not found:
+        fail("no rounds have been journalled yet")
+    try:
+        count = write_tables(folder, found, _warn)
+    except TableError as error:
+        fail(error)
+    typer.echo(printable(f"Wrote {count} round{'' if count == 1 else 's'} to {folder}."))
+
+
+def _warn(problem: object) -> None:
+    typer.echo(printable(f"Warning: {problem}"), err=True)
+
+
+def _practice(past: "PastRound") -> dict[str, Any] | None:
+    from agent.market.practice.entry import StoreError
+    from agent.server.journal.export import practice_summary
+    from agent.server.journal.practice import entry_of
+
+    try:
+        entry = entry_of(past.row)
+    except StoreError as error:
+        _warn(error)
+        return None
+    return json.loads(json.dumps(practice_summary(entry), default=float)) if entry else None
+
+
 def _summary(past: "PastRound") -> dict[str, Any]:
-    row = past.row
+    row, practice = past.row, _practice(past)
     return {
         "id": row.id[:8],
         "roundId": row.round_id,
         "name": row.name,
-        "port": row.port,
+        "port": None if practice else row.port,
+        **({"practice": practice} if practice else {}),
         "created": time.strftime("%Y-%m-%d %H:%M", time.localtime(row.created)),
         "sales": past.count("booked"),
         "unconfirmed": past.count("unconfirmed"),
@@ -147,6 +194,12 @@ def _summary(past: "PastRound") -> dict[str, Any]:
             for deal in past.deals
         ],
     }
+
+
+def _label(summary: dict[str, Any]) -> str:
+    if practice := summary.get("practice"):
+        return f"{practice['study']}/{practice['participant']}" if practice["study"] else "practice"
+    return str(summary["roundId"] or "-")[:8]
 
 
 def _show_list(found: list["PastRound"], as_json: bool) -> None:
@@ -162,7 +215,7 @@ def _show_list(found: list["PastRound"], as_json: bool) -> None:
     for heading in ("Sales", "Unconfirmed", "Profit"):
         table.add_column(heading, justify="right")
     for each in summaries:
-        cells = each["id"], (each["roundId"] or "-")[:8], each["created"], each["name"]
+        cells = each["id"], _label(each), each["created"], each["name"]
         numbers = each["sales"], each["unconfirmed"], f"{each['profit']:.2f}"
         table.add_row(*(Text(printable(str(cell))) for cell in (*cells, *numbers)))
     Console().print(table)
@@ -184,6 +237,9 @@ def _show_transcripts(found: list["PastRound"], as_json: bool) -> None:
             "Round {id} as {name}, {created}: {sales} sold, {unconfirmed} unconfirmed, profit {profit:.2f}"
         )
         typer.echo(printable(heading.format_map(summary)))
+        if practice := summary.get("practice"):
+            about = "seed {seed}, {status}; score {buyer_value:.2f}; rival {rival}, profit {rival_profit:.2f}"
+            typer.echo(printable(f"{_label(summary)}: {about.format_map(practice)}"))
         for line in lines:
             kind = json.loads(line.bid or "{}").get("type")
             notes = "; ".join(filter(None, (kind, "unsure" if line.unsure else "", line.note)))

@@ -22,11 +22,11 @@ def build_app(host: Host) -> Quart:
     app.config.update(MAX_CONTENT_LENGTH=limits.BODY_BYTES, BODY_TIMEOUT=BODY_SECONDS)
     app.before_serving(host.open)
     app.after_serving(host.close)
-    app.register_blueprint(round_routes(host))
-    app.register_blueprint(inspection_routes(host))
-    app.register_blueprint(watson_routes(host))
+    for routes in () if settings.study else (round_routes, inspection_routes, watson_routes):
+        app.register_blueprint(routes(host))
     if settings.practice:
         from agent.market.web import practice_blueprint
+        from agent.server.journal.practice import PracticeJournal
 
         app.register_blueprint(
             practice_blueprint(
@@ -35,6 +35,8 @@ def build_app(host: Host) -> Quart:
                 polite=settings.polite,
                 examples=settings.examples,
                 visitor=settings.visitor,
+                store=PracticeJournal(host.journal),
+                study=settings.study,
             )
         )
     guard = Guard(settings)

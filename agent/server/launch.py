@@ -67,6 +67,20 @@ def _warn_if_exposed(settings: Settings) -> None:
         )
 
 
+def _announce(settings: Settings) -> None:
+    own_name = socket.gethostname() if settings.study else "localhost"
+    name = own_name if settings.host in ("0.0.0.0", "::") else settings.host.strip("[]")
+    address = f"http://{f'[{name}]' if ':' in name else name}:{settings.port}/"
+    if settings.study:
+        alone = " on this machine; --host 0.0.0.0 lets in others" if is_loopback(settings.host) else ""
+        log.info("participants open %s%s", address, alone)
+        return
+    _warn_if_exposed(settings)
+    log.info("%s is listening on %s and relaying to %s", settings.name, address, settings.orchestrator)
+    if settings.practice:
+        log.info("open %s to haggle with it", address)
+
+
 def run(settings: Settings, sockets: list[socket.socket]) -> None:
     """Serve on sockets that are already listening, until interrupted."""
     start_logging()
@@ -79,12 +93,7 @@ def run(settings: Settings, sockets: list[socket.socket]) -> None:
     config.backlog, config.graceful_timeout = BACKLOG, 1.0
     config.errorlog = logging.getLogger("hypercorn.error")
     app = build_app(host)
-    _warn_if_exposed(settings)
-    name = "localhost" if settings.host in ("0.0.0.0", "::") else settings.host.strip("[]")
-    address = f"http://{f'[{name}]' if ':' in name else name}:{settings.port}/"
-    log.info("%s is listening on %s and relaying to %s", settings.name, address, settings.orchestrator)
-    if settings.practice:
-        log.info("open %s to haggle with it", address)
+    _announce(settings)
     # The journal's and the loader's threads hand the interpreter back sooner.
     sys.setswitchinterval(0.001)
     if sys.platform == "win32":

@@ -15,6 +15,7 @@ from nlu.errors import SourceError
 from nlu.textfiles import read_text
 
 if TYPE_CHECKING:
+    from agent.market.practice.study import Study
     from agent.market.remote.visitor import Visitor
 
 SETTINGS_FILE = Path("appSettings.json")
@@ -36,6 +37,7 @@ class Settings:
     open_practice: bool = False
     examples: Path | None = None
     visitor: "Visitor | None" = None  # another agent, offered as a rival in the practice market
+    study: "Study | None" = None  # with one, nothing is served but its page
 
 
 def load_settings(path: Path | None = None, **flags: Any) -> Settings:

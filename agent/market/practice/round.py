@@ -3,18 +3,19 @@
 import secrets
 import time
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from agent.market.baking import Bake, best_bake
-from agent.market.game import SELLERS, UNITS, draw_setup
+from agent.market.game import SELLERS, UNITS, Setup, draw_setup
+from agent.market.practice.entry import Answer, Ending, Move, Speech
 from agent.market.practice.errors import PracticeError
 from agent.market.practice.sellers import DEFAULT_RIVAL, RIVALS, VISITOR, open_offer, seat_rival
 from agent.market.referee import Confirmation, Referee
 from agent.market.turns import Rules
 from agent.seller.phrasing import describe, money
-from agent.seller.protocol import SellerBid
+from agent.seller.protocol import Participant, SellerBid
 from agent.seller.seller import Seller
 from agent.seller.strategy import Strategy
 
@@ -61,10 +62,9 @@ class PracticeRound:
         if settings.rival == VISITOR and visitor is None:
             raise PracticeError("There is no remote agent: name one with --rival URL.")
         rules = visitor.rules if visitor else Rules.CURRENT
-        self.settings = settings
-        self.setup = draw_setup(settings.seed)
-        stocks, seed = self.setup.stocks, settings.seed
-        self._sellers = {
+        setup = draw_setup(settings.seed)
+        stocks, seed = setup.stocks, settings.seed
+        sellers = {
             OURS: Seller(
                 OURS,
                 stocks[OURS],
@@ -77,10 +77,26 @@ class PracticeRound:
             if visitor
             else seat_rival(settings.rival, RIVAL, stocks[RIVAL], seed),
         }
+        self._open(reader, settings, setup, sellers, rules, clock)
+
+    def _open(
+        self,
+        reader: "Reader",
+        settings: Settings,
+        setup: Setup,
+        sellers: Mapping[str, Participant],
+        rules: Rules = Rules.CURRENT,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.settings = settings
+        self.setup = setup
         self.referee = Referee(
-            reader, self.setup, self._sellers, duration=settings.duration, rules=rules, seed=seed
+            reader, setup, sellers, duration=settings.duration, rules=rules, seed=settings.seed
         )
+        self.moves: list[Move] = []
         self.revision = 0  # rises whenever there is something new to show
+        self.on_change: Callable[[], None] = lambda: None
+        self._sellers = sellers
         self._shown: object = None
         self._asked_both = False  # the buyer's newest message named nobody
         self._has_answered = False  # a confirmation, since that message
@@ -91,6 +107,12 @@ class PracticeRound:
     @property
     def seconds_left(self) -> float:
         return self.settings.duration - self.referee.now
+
+    @property
+    def ending(self) -> Ending | None:
+        if not self.referee.ended:
+            return None
+        return Ending.BUYER if self.seconds_left > 0 else Ending.TIME
 
     @property
     def confirmations(self) -> list[Confirmation]:
@@ -105,6 +127,8 @@ class PracticeRound:
 
     @property
     def offers(self) -> dict[str, SellerBid]:
+        if self.referee.ended:
+            return {}
         lines, now = self.referee.lines, self.referee.now
         return {
             name: bid for name, seller in self._sellers.items() if (bid := open_offer(seller, lines, now))
@@ -122,10 +146,11 @@ class PracticeRound:
         referee.advance(self._clock() - self._started)
         if self._has_answered:  # one message buys once, however many sellers accept it
             for number in list(referee.confirmations):
-                referee.confirm(number, agreed=False)
+                self._make(Answer(referee.now, number, agreed=False))
         shown = len(referee.lines), self.confirmations, self.offers, referee.ended
         if shown != self._shown:
             self._shown, self.revision = shown, self.revision + 1
+            self.on_change()
 
     def say(self, text: str) -> None:
         self._require_running()
@@ -137,8 +162,7 @@ class PracticeRound:
             raise PracticeError("Type a message first.")
         if sum(line.message.role == "buyer" for line in self.referee.lines) >= MAX_MESSAGES:
             raise PracticeError(f"A round holds at most {MAX_MESSAGES} of your messages.")
-        self._asked_both = self.referee.say(text).message.addressee is None
-        self._has_answered = False
+        self._make(Speech(self.referee.now, text))
         self.catch_up()
 
     def confirm(self, number: int, *, agreed: bool) -> None:
@@ -146,14 +170,32 @@ class PracticeRound:
         self._require_running()
         if number not in self.referee.confirmations:
             raise PracticeError("That deal is not waiting for an answer.")
-        self.referee.confirm(number, agreed=agreed)
-        self._has_answered = True
+        self._make(Answer(self.referee.now, number, agreed))
         self.catch_up()
 
     def end(self) -> None:
         self.catch_up()
         self.referee.end()
         self.catch_up()
+
+    def replay(self, moves: Iterable[Move], until: float, *, since: float) -> bool:
+        """Makes the buyer's moves again in a round that began `since` seconds ago. False if one cannot be."""
+        for move in moves:
+            self.referee.advance(move.time)
+            if isinstance(move, Answer) and move.deal not in self.referee.confirmations:
+                return False
+            self._make(move)
+        self.referee.advance(until)
+        self._started = self._clock() - max(since, until)
+        return True
+
+    def _make(self, move: Move) -> None:
+        self.moves.append(move)
+        self._has_answered = isinstance(move, Answer)
+        if isinstance(move, Answer):
+            self.referee.confirm(move.deal, agreed=move.agreed)
+        else:
+            self._asked_both = self.referee.say(move.text).message.addressee is None
 
     def _require_running(self) -> None:
         self.catch_up()

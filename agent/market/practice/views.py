@@ -8,6 +8,7 @@ from typing import Any
 
 from agent.market.baking import Bake
 from agent.market.game import BUDGET, SELLERS, UNITS, Tastes, to_cents
+from agent.market.practice.entry import Ending, bid_json
 from agent.market.practice.notes import note_on
 from agent.market.practice.round import PracticeRound, acceptance
 from agent.market.referee import Line
@@ -56,7 +57,20 @@ def state(practice: PracticeRound, lines_seen: int = 0) -> Json:
         "recipes": [_recipe(recipe, practice) for recipe in RECIPES.values()],
         "value": float(practice.bake.value),
         "results": results(practice) if referee.ended else None,
+        "interrupted": practice.ending is Ending.INTERRUPTED,
     }
+
+
+def participant_state(practice: PracticeRound, lines_seen: int = 0) -> Json:
+    """What a buyer on the platform could know. Others in a study play the same seed, so costs stay hidden."""
+    full = state(practice, lines_seen)
+    lines = [
+        {key: line[key] for key in ("number", "time", "speaker", "role", "note", "sale")}
+        | {key: None if line["note"] else line[key] for key in ("text", "offer")}
+        for line in full["lines"]
+    ]
+    shown = full["results"] and full["results"] | {"sellers": []}
+    return full | {"settings": {"duration": practice.settings.duration}, "lines": lines, "results": shown}
 
 
 def line_view(line: Line) -> Json:
@@ -115,15 +129,10 @@ def _baked(bake: Bake, tastes: Tastes) -> list[Json]:
 
 
 def _record(line: Line) -> Json:
-    bid = line.bid and {
-        "type": line.bid.type.value,
-        "quantity": _amounts(line.bid.quantity),
-        "price": {"unit": "USD", "value": wire.json_number(line.bid.price)},
-    }
     return {
         "time": round(line.time, 2),
         **asdict(line.message),
-        "bid": bid,
+        "bid": line.bid and bid_json(line.bid),
         "reading": wire.bid(line.reading.bid),
         "reason": line.reason or None,
         "refusal": line.refusal,

@@ -11,6 +11,8 @@ from quart import Blueprint, Response
 from agent.market.practice.errors import PracticeError
 
 if TYPE_CHECKING:
+    from agent.market.practice.entry import RoundStore
+    from agent.market.practice.study import Study
     from agent.market.remote.visitor import Visitor
     from agent.market.web.handlers import Handlers
     from agent.seller.strategy import Strategy
@@ -22,10 +24,16 @@ ROUTES = {
     "news": ("GET", "/practice/rounds/<key>"),
     "say": ("POST", "/practice/rounds/<key>/messages"),
     "confirm": ("POST", "/practice/rounds/<key>/confirmations/<int:number>"),
-    "correct": ("POST", "/practice/rounds/<key>/lines/<int:number>/correction"),
     "end": ("POST", "/practice/rounds/<key>/end"),
-    "transcript": ("GET", "/practice/rounds/<key>/transcript"),
+    "progress": ("GET", "/practice/study"),
 }
+# These show how the seller thinks, or change it, so a study has none of them.
+INSIDE_ROUTES = {
+    "correct": ("POST", "/practice/rounds/<key>/lines/<int:number>/correction"),
+    "transcript": ("GET", "/practice/rounds/<key>/transcript"),
+    "dialogue": ("GET", "/practice/rounds/<key>/dialogue"),
+}
+STUDY_ROUTES = {"leave": ("POST", "/practice/study/leave")}
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -48,20 +56,27 @@ def practice_blueprint(
     polite: bool = False,
     examples: Path | None = None,
     visitor: "Visitor | None" = None,
+    store: "RoundStore | None" = None,
+    study: "Study | None" = None,
 ) -> Blueprint:
     blueprint = Blueprint("practice", __name__)
 
     @cache
     def handlers() -> "Handlers":
         # The market loads on first use, because the server must listen within a second of launch.
+        from agent.market.practice.round import PracticeRound
         from agent.market.web.handlers import Handlers
+        from agent.market.web.rounds import Rounds
+        from agent.market.web.study import StudyHandlers
 
-        return Handlers(get_reader, strategy, polite, examples, visitor)
+        new_round = partial(PracticeRound, strategy=strategy, polite=polite, visitor=visitor)
+        rounds = Rounds(get_reader, new_round, store)
+        return StudyHandlers(rounds, study=study) if study else Handlers(rounds, examples)
 
     async def handle(name: str, **arguments: object) -> Any:
         return await getattr(handlers(), name)(**arguments)
 
-    for name, (method, rule) in ROUTES.items():
+    for name, (method, rule) in (ROUTES | (STUDY_ROUTES if study else INSIDE_ROUTES)).items():
         blueprint.add_url_rule(rule, name, partial(handle, name), methods=[method])
 
     @blueprint.get("/practice/remote")

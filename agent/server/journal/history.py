@@ -15,6 +15,10 @@ from agent.server.wire import Json, Utility, checked
 from nlu.textfiles import tidy
 
 PRUNED_AT_ONCE = 200  # so that a running agent can write in between
+IN_STUDY = (
+    f"CASE WHEN port = {store.PRACTICE_PORT} AND json_valid(state) "
+    "THEN json_extract(state, '$.practice.enrolment.design.name') END = ?"
+)
 
 
 class HistoryError(Exception):
@@ -47,17 +51,27 @@ def _opened(path: Path, *, writing: bool = False) -> Iterator[sqlite3.Connection
         raise HistoryError(f"cannot {'change' if writing else 'read'} the journal {path}: {error}") from None
 
 
-def past_rounds(path: Path, *, newest: int | None = None, starting: str = "") -> list[PastRound]:
+def past_rounds(
+    path: Path, *, newest: int | None = None, starting: str = "", study: str | None = None
+) -> list[PastRound]:
     """Oldest first: all of them or the newest few, of those whose id or roundId begins with `starting`."""
     chosen = (
-        "SELECT id FROM rounds WHERE instr(id, ?) = 1 OR instr(round_id, ?) = 1 ORDER BY created DESC LIMIT ?"
+        "SELECT id FROM rounds WHERE (instr(id, ?) = 1 OR instr(round_id, ?) = 1) "
+        f"AND (? IS NULL OR {IN_STUDY}) ORDER BY created DESC LIMIT ?"
     )
     with _opened(path) as connection:
         connection.execute("BEGIN")  # A running agent may write between two reads.
         if not store.check_format(connection):
             return []
-        rows = store.rounds_where(connection, f"id IN ({chosen})", starting, starting, newest or -1)
+        rows = store.rounds_where(
+            connection, f"id IN ({chosen})", starting, starting, study, study, newest or -1
+        )
         return [PastRound(path, row, store.deals_of(connection, row.id)) for row in rows]
+
+
+def rows_where(path: Path, condition: str, value: str) -> list[RoundRow]:
+    with _opened(path) as connection:
+        return store.rounds_where(connection, condition, value) if store.check_format(connection) else []
 
 
 def transcript(past: PastRound) -> list[MessageRow]:

@@ -143,8 +143,9 @@ class Keeper:
             "warning: the journal %s is gone; starting a new one with the last hour's rounds", self.path
         )
         with suppress(sqlite3.Error):
-            for row in store.rounds_since(old, self._port or 0, clock.now() - RECALLED_SECONDS):
-                self._spares.keep([(row, store.deals_of(old, row.id))], store.messages_of(old, row.id))
+            for port in (self._port or 0, store.PRACTICE_PORT):
+                for row in store.rounds_since(old, port, clock.now() - RECALLED_SECONDS):
+                    self._spares.keep([(row, store.deals_of(old, row.id))], store.messages_of(old, row.id))
             old.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # completes a file that was only moved
         self._disconnect()
         if not self.path.exists():

@@ -10,6 +10,7 @@ from platformdirs import user_state_path
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"HUMA")
+PRACTICE_PORT = -1  # marks a practice round, which no agent then takes for a round of its own
 LOCK_SECONDS = 0.1  # well inside the time that a reply waits for its write
 
 _SCHEMA = f"""
@@ -80,8 +81,8 @@ def journal_folder() -> Path:
     return user_state_path("humaine-agent", appauthor=False)
 
 
-def default_path(port: int) -> Path:
-    """One file for each port, since two agents on one machine cannot share a port."""
+def default_path(port: int | str) -> Path:
+    """One file for each port, since two agents on one machine cannot share a port. Or for a name."""
     return journal_folder() / f"journal-{port}.sqlite3"
 
 

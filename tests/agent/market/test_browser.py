@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from itertools import combinations
 
 import httpx
@@ -47,11 +48,11 @@ def free_port():
         return probe.getsockname()[1]
 
 
-@pytest.fixture(scope="module")
-def address(browser, examples):
-    port = free_port()
-    command = [sys.executable, "-c", "from agent.cli import main; main()", "serve", "--journal", "off"]
-    server = subprocess.Popen([*command, "--port", str(port), "--examples", examples], cwd=examples.parent)
+@contextmanager
+def launched(folder, port, *arguments):
+    """It is killed at the end, with no chance to tidy up."""
+    command = [sys.executable, "-c", "from agent.cli import main; main()", *arguments, "--port", str(port)]
+    server = subprocess.Popen(command, cwd=folder)
     address = f"http://127.0.0.1:{port}/"
     try:
         for _ in range(300):
@@ -63,8 +64,16 @@ def address(browser, examples):
                 time.sleep(0.1)
         yield address
     finally:
-        server.terminate()
+        server.kill()
         server.wait(10)
+
+
+@pytest.fixture(scope="module")
+def address(browser, examples):
+    with launched(
+        examples.parent, free_port(), "serve", "--journal", "off", "--examples", examples
+    ) as address:
+        yield address
 
 
 @pytest.fixture
@@ -160,6 +169,10 @@ def test_a_whole_round_with_a_purchase(page):
         page.get_by_role("link", name="Download transcript").click()
     lines = [json.loads(line) for line in download.value.path().read_text("utf-8").splitlines()]
     assert [line["bid"]["price"]["value"] for line in lines if line["sale"]] == [price]
+    with page.expect_download() as download:
+        page.locator("#results").get_by_role("link", name="Save as test").click()
+    turns = json.loads(download.value.path().read_text("utf-8"))["turns"]
+    assert sum(turn.get("bid") == ["Accept"] and "refused" not in turn for turn in turns) == 1
 
 
 def test_a_deal_over_budget_is_refused(page):
@@ -414,3 +427,45 @@ def test_a_round_that_is_gone_leads_back_to_the_start(page, address):
     page.goto(f"{address}#forgotten")
     expect(page.get_by_role("alert").first).to_contain_text("That round is gone")
     expect(page.get_by_role("button", name="Start round")).to_be_visible()
+
+
+def test_a_study_leads_each_participant_through_and_outlives_being_killed(browser, tmp_path):
+    def join(page, participant):
+        page.get_by_label("Participant id").fill(participant)
+        press(page, "Start round 1 of 2")
+
+    study = (tmp_path, free_port(), "study", "pilot", "--seeds", "7,8", "--journal", "pilot.sqlite3")
+    with browser.new_context() as first, browser.new_context() as second:
+        ann, bob, trouble = first.new_page(), second.new_page(), []
+        ann.on("pageerror", trouble.append)
+        with launched(*study) as address:
+            ann.goto(address)
+            join(ann, "ann")
+            expect(ann.locator("#start")).to_be_hidden()
+            ask(ann, f"Watson, how much for {CAKE}?")
+            expect(ann.locator("#log details")).to_have_count(0)
+            expect(ann.get_by_role("link")).to_have_count(0)
+            expect(card(ann, "Watson")).not_to_contain_text("this agent")
+
+            bob.goto(ann.url)
+            expect(bob.locator("#notice")).to_contain_text("not one of your rounds")
+            join(bob, "Ann")
+            expect(bob.locator("#notice")).to_contain_text("already in use")
+        expect(ann.locator("#notice")).to_contain_text("not answering")
+        with launched(*study):
+            expect(ann.locator("#notice")).to_be_empty()
+            press(ann, "Accept Watson's offer")
+            ann.locator("#confirm button.primary").click()
+            expect(ann.get_by_role("log")).to_contain_text("You bought")
+            ann.goto(address)
+            press(ann, "Return to the round")
+            end_round(ann)
+            expect(ann.locator("#baked")).to_contain_text("1 cake")
+            expect(ann.locator(".score")).to_have_count(1)
+            press(ann, "Continue")
+            press(ann, "Start round 2 of 2")
+            end_round(ann)
+            press(ann, "Continue")
+            press(ann, "Next participant")
+            expect(ann.get_by_label("Participant id")).to_be_empty()
+    assert trouble == []

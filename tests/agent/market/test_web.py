@@ -7,7 +7,7 @@ from quart import Quart
 from typer.testing import CliRunner
 
 from agent.cli import build_app
-from agent.market.web import handlers, practice_blueprint
+from agent.market.web import practice_blueprint, rounds
 from nlu.errors import ModelError
 from training.corrections import read_corrections
 
@@ -121,7 +121,7 @@ async def test_only_json_is_taken(client, url):
 
 
 async def test_only_an_ended_round_makes_way_for_a_new_one(client, monkeypatch):
-    monkeypatch.setattr(handlers, "MAX_ROUNDS", 2)
+    monkeypatch.setattr(rounds, "MAX_ROUNDS", 2)
     first, second = await start(client), await start(client)
     assert (await client.post("/practice/rounds", json={})).status_code == 429
     await client.post(f"{second}/end", json={})

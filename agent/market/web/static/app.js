@@ -8,8 +8,10 @@ import { byId, clock, money } from "./dom.js";
 import { showExamples, showKitchen, showOffers } from "./panels.js";
 import { drawChart, showResults } from "./results.js";
 import { rememberRound, showRunningRounds } from "./running.js";
+import { fetchProgress, showProgress } from "./study.js";
 
 let round = null; // { url, state, linesSeen, deadline }
+let inStudy = false;
 
 const notify = (message) => (byId("notice").textContent = message);
 
@@ -39,9 +41,14 @@ function route() {
   byId("log").replaceChildren();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   showScreen(round ? null : "welcome");
-  if (!round) return showRunningRounds();
+  if (!round) return inStudy ? showStudy() : showRunningRounds();
   rememberRound(id);
   follow(round);
+}
+
+function showStudy() {
+  byId("join").hidden = true;
+  fetchProgress().then(showProgress, (error) => notify(error.message));
 }
 
 async function follow(mine) {
@@ -78,7 +85,10 @@ function show(state) {
   byId("gauges").hidden = byId("end").hidden = byId("composer").hidden = byId("offers").hidden = over;
   byId("opening").hidden = round.linesSeen > 0;
   byId("typing").hidden = !state.waiting;
-  byId("download").href = byId("download-final").href = `${url}/transcript`;
+  for (const link of document.querySelectorAll("[data-download]")) {
+    link.href = `${url}/${link.dataset.download}`;
+    link.hidden = link.dataset.download === "dialogue" && !round.linesSeen;
+  }
   byId("settings").textContent = `Seed ${state.settings.seed}`;
   showGauges();
   showOffers(state, (text) => say(text).then(focusComposer));
@@ -88,6 +98,7 @@ function show(state) {
   showConfirmations(state, (number, agreed) => post(`/confirmations/${number}`, { agreed }));
   if (over) {
     byId("ending").close();
+    if (state.interrupted) notify("The agent was restarted and could not carry this round on. What you had bought counts.");
     showResults(state);
     byId("results-title").focus();
   } else if (first) focusComposer();
@@ -126,6 +137,14 @@ byId("start").onsubmit = (event) => {
   const { rival, duration, seed } = event.target.elements;
   const settings = { rival: rival.value, duration: Number(duration.value), seed: seed.value ? Number(seed.value) : null };
   start(settings, event.target.querySelector("button"));
+};
+byId("join").onsubmit = (event) => {
+  event.preventDefault();
+  start({ participant: event.target.elements.participant.value }, byId("join-start"));
+};
+byId("leave").onclick = ({ target }) => {
+  if (target.dataset.warning && !confirm(target.dataset.warning)) return;
+  call("/practice/study/leave", {}).then(showStudy, (error) => notify(error.message));
 };
 byId("replay").onclick = ({ target }) => start(round.state.settings, target);
 byId("again").onclick = () => (location.hash = "");
@@ -167,8 +186,16 @@ call("/practice/remote").then(
   (error) => notify(error.message),
 );
 
-addEventListener("hashchange", route);
 addEventListener("resize", () => round?.state?.results && drawChart(round.state.results.prices));
 setInterval(showGauges, 200);
-route();
+
+fetchProgress().then(
+  (progress) => {
+    inStudy = document.body.classList.toggle("study", Boolean(progress));
+    if (inStudy) byId("again").textContent = "Continue";
+    addEventListener("hashchange", route);
+    route();
+  },
+  (error) => notify(error.message),
+);
 setTheme(localStorage.getItem("theme"));

@@ -39,7 +39,8 @@ log.onkeydown = (event) => {
 export function addLines(lines, correct) {
   for (const line of lines) {
     const added = log.appendChild(message(line, correct));
-    if (!log.contains(document.activeElement)) setTabStop(added.querySelector("summary"));
+    const summary = added.querySelector("summary");
+    if (summary && !log.contains(document.activeElement)) setTabStop(summary);
     if (line.sale) {
       const terms = `${line.offer.goods} from ${line.speaker} for ${money(line.offer.price)}`;
       log.append(html("p", { class: "event sale" }, `You bought ${terms}.`));
@@ -50,20 +51,17 @@ export function addLines(lines, correct) {
 }
 
 function message(line, correct) {
-  const refused = line.refusal !== null;
-  const summary = html(
-    "summary",
-    { tabindex: -1 },
+  const content = [
     html(
       "span",
       { class: "byline" },
       html("strong", {}, displayName(line.speaker)),
       " ",
       html("span", { "aria-hidden": "true" }, clock(line.time)),
-      html("span", { class: "hint", "aria-hidden": "true" }, "how it was read"),
+      html("span", { class: "hint inside", "aria-hidden": "true" }, "how it was read"),
     ),
     html("span", { class: "text" }, line.note ?? line.text),
-  );
+  ];
   // Built on opening, so that the live region announces the message alone.
   const toggle = ({ target }) => {
     if (!target.open) return;
@@ -72,9 +70,11 @@ function message(line, correct) {
   };
   return html(
     "div",
-    { class: `message ${line.role}${refused ? " refused" : ""}`, "data-party": line.speaker },
+    { class: `message ${line.role}${line.note ? " refused" : ""}`, "data-party": line.speaker },
     line.role === "seller" && avatar(line.speaker),
-    html("details", { toggle }, summary),
+    line.reading // A study sends none.
+      ? html("details", { class: "bubble", toggle }, html("summary", { tabindex: -1 }, content))
+      : html("div", { class: "bubble" }, html("div", { class: "plain" }, content)),
   );
 }
 

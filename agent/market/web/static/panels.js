@@ -11,7 +11,8 @@ const RIVALS = {
   remote: "remote agent",
 };
 
-export const roleOf = (seller, settings) => RIVALS[seller === "Watson" ? "ours" : settings.rival];
+/** A study does not say which seller is which. */
+export const roleOf = (seller, { rival }) => rival && RIVALS[seller === "Watson" ? "ours" : rival];
 
 export function showOffers({ offers, budget, settings }, say) {
   for (const [index, seller] of ["Watson", "Celia"].entries()) {

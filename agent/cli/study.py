@@ -1,0 +1,96 @@
+"""`humaine-agent study`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agent.cli.common import ModelOption, StrategyOption, fail
+
+
+def study(
+    name: Annotated[str, typer.Argument(help="Marks the study's rounds. The same name carries it on.")],
+    seeds: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RANGE",
+            help="A round for each, such as 1-3 or 7,20. It fixes costs and values. Default: one, at random.",
+        ),
+    ] = None,
+    rival: Annotated[
+        str, typer.Option(metavar="NAME", help="Celia: steady, sample, fixed, undercutter or ours.")
+    ] = "steady",
+    duration: Annotated[int, typer.Option(help="Seconds in each round.")] = 300,
+    shuffle: Annotated[
+        bool, typer.Option("--shuffle", help="Give each participant the seeds in an order of their own.")
+    ] = False,
+    strategy: StrategyOption = None,
+    polite: Annotated[
+        bool, typer.Option("--polite", help="Watson never answers a message meant for Celia.")
+    ] = False,
+    model: ModelOption = None,
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 14020,
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines take part.")] = "localhost",
+    allow_from: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ADDRESS", help="Answer only this address or range. Repeatable."),
+    ] = None,
+    journal: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="Default: the study's own file in your state folder.")
+    ] = None,
+) -> None:
+    """Serve the same practice rounds to many participants, and keep their results."""
+    import shlex
+    from contextlib import closing
+
+    from agent.market.practice.entry import Design, StoreError
+    from agent.market.practice.errors import PracticeError
+    from agent.market.practice.round import Settings as RoundSettings
+    from agent.market.practice.study import Study, check_design
+    from agent.seller.strategy import StrategyError, load_strategy
+    from agent.server.errors import StartupError
+    from agent.server.journal.practice import BlockingJournal, enrolments
+    from agent.server.journal.store import default_path
+    from agent.server.launch import run
+    from agent.server.settings import Settings, parse_networks
+    from agent.server.sockets import listen
+    from agent.simulation.changes import parse_seeds
+
+    if model is not None and not model.is_dir():
+        fail(f"there is no model folder {model}. `humaine-agent train --out {model}` makes one")
+    path = journal or default_path(f"study-{name}")
+    try:
+        chosen = tuple(parse_seeds(seeds)) if seeds is not None else (RoundSettings().seed,)
+        design = Design(
+            name, chosen, duration, rival, shuffle, strategy, polite, str(model.resolve()) if model else None
+        )
+        check_design(design)
+        factory, networks = load_strategy(strategy) if strategy else None, parse_networks(allow_from or [])
+        sockets = listen(host, port)
+        with closing(BlockingJournal(path)) as kept:
+            if problem := kept.check():
+                fail(f"cannot write the journal {path}: {problem}")
+        earlier = enrolments(path, name)
+        if earlier and seeds is None:
+            design = replace(design, seeds=earlier[0].design.seeds)
+        settings = Settings(
+            host=host,
+            model=model,
+            strategy=factory,
+            polite=polite,
+            journal=path,
+            allow_from=networks,
+            open_practice=True,
+            study=Study(design, earlier),
+        )
+    except (ValueError, PracticeError, StartupError, StoreError, StrategyError) as error:
+        fail(error)
+    export = ["humaine-agent", "rounds", "--study", name, *(["--journal", str(path)] if journal else [])]
+    typer.echo(f"Study {name}: seeds {','.join(map(str, design.seeds))}; {duration} s; rival {rival}.")
+    typer.echo(f"Rounds so far: {len(earlier)}, in {path}")
+    typer.echo(f"To collect them, at any time: {shlex.join([*export, '--csv', name])}")
+    try:
+        run(settings, sockets)
+    except StartupError as error:
+        fail(error)

@@ -1,0 +1,121 @@
+"""Saves a practice round whenever it changes, and brings one back from what was saved."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Self
+
+from agent.market.game import CATALOGUE, SELLERS
+from agent.market.practice.entry import Ending, Enrolment, Entry, SavedLine, Takings
+from agent.market.practice.round import PracticeRound, Settings
+from agent.market.practice.sellers import VISITOR
+from agent.market.referee import Line
+from nlu import wire
+from nlu.reading import BidType
+
+if TYPE_CHECKING:
+    from nlu.reader import Reader
+
+Save = Callable[[Entry, int], None]
+
+
+@dataclass(slots=True)
+class Recording:
+    id: str
+    practice: PracticeRound
+    save: Save
+    enrolment: Enrolment | None = None
+    started: float = field(default_factory=time.time)
+    restarts: int = 0
+    lines: tuple[SavedLine, ...] = ()
+
+    def begin(self) -> Self:
+        self.practice.catch_up()
+        self.practice.on_change = self._save
+        self._save()
+        return self
+
+    def _save(self) -> None:
+        practice, saved = self.practice, len(self.lines)
+        settings, ledger = practice.settings, practice.referee.ledger
+        self.lines += tuple(map(_saved, practice.referee.lines[saved:]))
+        entry = Entry(
+            id=self.id,
+            revision=practice.revision,
+            started=self.started,
+            duration=settings.duration,
+            rival=settings.rival,
+            seed=settings.seed,
+            setup=practice.setup,
+            moves=tuple(practice.moves),
+            lines=self.lines,
+            played=practice.referee.now,
+            ending=practice.ending,
+            restarts=self.restarts,
+            buyer_score=practice.bake.value,
+            takings={
+                name: Takings(len(ledger.sales_of(name)), ledger.revenue(name), ledger.profit(name))
+                for name in SELLERS
+            },
+            enrolment=self.enrolment,
+        )
+        self.save(entry, saved)
+
+
+class ClosedRound(PracticeRound):
+    """A round that is over, put together from its transcript. It has no sellers."""
+
+    def __init__(self, reader: "Reader", entry: Entry) -> None:
+        self._open(reader, _settings(entry), entry.setup, {})
+        self._ending = entry.ending or Ending.INTERRUPTED
+        referee = self.referee
+        for number, line in enumerate(entry.lines):
+            reading = reader.read(line.message.text, line.message.role, CATALOGUE)
+            referee.lines.append(
+                Line(number, line.time, line.message, reading, line.bid, line.reason, line.refusal)
+            )
+            if line.sale:
+                referee.ledger.book(line.message.speaker, line.sale.quantity, line.sale.price)
+        self.moves += entry.moves
+        referee.advance(entry.played)
+        referee.end()
+        self.catch_up()
+
+    @property
+    def ending(self) -> Ending:
+        return self._ending
+
+
+def reopen(
+    entry: Entry, reader: "Reader", new_round: Callable[[Settings], PracticeRound], save: Save
+) -> Recording:
+    """A running round goes on if its sellers, given the same moves, say again just what they said."""
+    practice = _replayed(entry, new_round) or ClosedRound(reader, entry)
+    practice.revision = entry.revision + (entry.ending is None)
+    recording = Recording(
+        entry.id, practice, save, entry.enrolment, entry.started, entry.restarts + 1, entry.lines
+    )
+    return recording if entry.ending else recording.begin()
+
+
+def _replayed(entry: Entry, new_round: Callable[[Settings], PracticeRound]) -> PracticeRound | None:
+    if entry.ending or entry.rival == VISITOR:
+        return None
+    practice = new_round(_settings(entry))
+    if not practice.replay(entry.moves, entry.played, since=time.time() - entry.started):
+        return None
+    told, retold = (
+        [(line.message, line.bid, line.refusal) for line in lines]
+        for lines in (entry.lines, map(_saved, practice.referee.lines))
+    )
+    return practice if retold == told and practice.setup == entry.setup else None
+
+
+def _settings(entry: Entry) -> Settings:
+    return Settings(entry.duration, entry.rival, entry.seed)
+
+
+def _saved(line: Line) -> SavedLine:
+    read = line.reading
+    unsure = line.message.role == "buyer" and (read.unsure or read.bid.type is BidType.NOT_UNDERSTOOD)
+    return SavedLine(line.time, line.message, line.bid, line.reason, line.refusal, wire.bid(read.bid), unsure)

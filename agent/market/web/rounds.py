@@ -1,0 +1,113 @@
+"""The rounds that the page plays: those in use are in memory, and all of them in the store."""
+
+import asyncio
+import hashlib
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from agent.market.practice.entry import Enrolment, Entry, RoundStore, StoreError
+from agent.market.practice.errors import PracticeError
+from agent.market.practice.recording import Recording, reopen
+from agent.market.practice.round import PracticeRound, Settings
+from nlu.errors import ModelError
+
+if TYPE_CHECKING:
+    from nlu.reader import Reader
+
+MAX_ROUNDS = 100
+TICK_SECONDS = 0.5
+
+log = logging.getLogger("agent.practice")
+
+
+def digest(secret: str) -> str:
+    """What is stored in place of a secret, so that no journal, list or table opens a round."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()[:32]
+
+
+class Rounds:
+    """Each is opened by a secret key, and a study's only by its owner."""
+
+    def __init__(
+        self,
+        get_reader: Callable[[], Awaitable["Reader"]],
+        new_round: Callable[["Reader", Settings], PracticeRound],
+        store: RoundStore | None,
+    ) -> None:
+        self._get_reader = get_reader
+        self._new_round = new_round
+        self._store = store
+        self._held: dict[str, Recording] = {}
+        self._ticking: asyncio.Task[None] | None = None
+
+    async def add(self, key: str, settings: Settings, enrolment: Enrolment | None = None) -> None:
+        reader = await self._reader()
+        if len(self._running()) >= MAX_ROUNDS:
+            raise PracticeError(f"{MAX_ROUNDS} rounds are already running. End one, or wait for it.", 429)
+        self._hold(Recording(digest(key), self._new_round(reader, settings), self._save, enrolment).begin())
+        await self.flush()
+
+    async def find(self, key: str, owner: str | None = None) -> PracticeRound | None:
+        round_id = digest(key)
+        if round_id not in self._held:
+            entry = await self._load(round_id)
+            if entry is None or _owner(entry) != owner:
+                return None
+            reader = await self._reader()
+            if round_id not in self._held:  # another request may have been quicker
+                self._hold(reopen(entry, reader, partial(self._new_round, reader), self._save))
+        recording = self._held[round_id]
+        if _owner(recording) != owner:
+            return None
+        recording.practice.catch_up()
+        return recording.practice
+
+    async def flush(self) -> None:
+        if self._store:
+            await self._store.flush()
+
+    async def _reader(self) -> "Reader":
+        try:
+            return await self._get_reader()
+        except ModelError as error:
+            raise PracticeError(f"The language model did not load: {error}", 503) from error
+
+    async def _load(self, round_id: str) -> Entry | None:
+        try:
+            return await self._store.load(round_id) if self._store else None
+        except StoreError as error:
+            log.warning("warning: %s", error)
+            raise PracticeError(
+                "That round cannot be read just now. The agent's log says why.", 503
+            ) from None
+
+    def _save(self, entry: Entry, lines_saved: int) -> None:
+        if self._store:
+            self._store.save(entry, lines_saved)
+        if (who := entry.enrolment) and (entry.ending or entry.revision == 1):
+            news = f"{entry.ending}, score {entry.buyer_score}" if entry.ending else "started"
+            log.info("%s, round %d of %d: %s", who.participant, who.number, len(who.design.seeds), news)
+
+    def _running(self) -> list[PracticeRound]:
+        return [each.practice for each in self._held.values() if not each.practice.referee.ended]
+
+    def _hold(self, recording: Recording) -> None:
+        ended = [each.id for each in self._held.values() if each.practice.referee.ended]
+        if ended and len(self._held) >= MAX_ROUNDS:
+            del self._held[ended[0]]
+        self._held[recording.id] = recording
+        if self._ticking is None or self._ticking.done():
+            self._ticking = asyncio.create_task(self._tick())
+
+    async def _tick(self) -> None:
+        """A round whose tab was closed must still reach its end, and the store."""
+        while running := self._running():
+            for practice in running:
+                practice.catch_up()
+            await asyncio.sleep(TICK_SECONDS)
+
+
+def _owner(kept: Entry | Recording) -> str | None:
+    return kept.enrolment.owner if kept.enrolment else None
