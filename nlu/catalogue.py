@@ -17,3 +17,4 @@ class Catalogue:
 
     goods: tuple[Good, ...] = ()
     names: tuple[str, ...] = ()
+    recipes: tuple[str, ...] = ()  # words for what is made from the goods

@@ -5,12 +5,14 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
+from io import BytesIO
 from itertools import pairwise, repeat
 from pathlib import Path
 from struct import Struct
 from typing import Self
 
 import numpy as np
+import srsly
 from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -44,8 +46,9 @@ def pair_features(words: Sequence[str]) -> list[str]:
 
 
 def example_key(words: Iterable[str]) -> str:
-    """What two sentences share when they differ only in goods, amounts, names and punctuation."""
-    return " ".join(word for word in words if word not in {".", ",", "!"})
+    """What two sentences share when they differ only in goods, amounts, punctuation and who is called."""
+    key = " ".join(word for word in words if word not in {".", ",", "!", "@"})
+    return key.removeprefix("NAME ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,36 +81,42 @@ class Weights:
     calibration: Calibration
     taught: Mapping[str, str]  # the example_key of each of the user's own examples -> its intent
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+    def to_files(self) -> dict[str, bytes]:
         settings = {
             "labels": self.labels,
             "unseen_values": self.unseen_values,
             "calibration": asdict(self.calibration),
             "taught": self.taught,
         }
-        (folder / "settings.json").write_bytes(json.dumps(settings, indent=1).encode())
+        arrays = BytesIO()
         np.savez_compressed(
-            folder / "weights.npz",
+            arrays,
             features=np.frombuffer(json.dumps(self.features, separators=(",", ":")).encode(), np.uint8),
             values=self.values,
             ngrams=self.ngrams.astype(np.float16),
             sentence=self.sentence,
             bias=self.bias,
         )
+        return {"settings.json": json.dumps(settings, indent=1).encode(), "weights.npz": arrays.getvalue()}
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        settings = json.loads((folder / "settings.json").read_bytes())
-        with (folder / "weights.npz").open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+    def from_files(cls, files: Mapping[str, bytes]) -> Self:
+        settings = json.loads(files["settings.json"])
+        with np.load(BytesIO(files["weights.npz"]), allow_pickle=False) as arrays:
             return cls(
                 features=json.loads(arrays["features"].tobytes()),
                 calibration=Calibration(**settings.pop("calibration")),
-                **{
-                    name: arrays[name].astype(np.float32) for name in ("values", "ngrams", "sentence", "bias")
-                },
+                taught={example_key(key.split()): label for key, label in settings.pop("taught").items()},
+                ngrams=arrays["ngrams"],
+                **{name: arrays[name].astype(np.float32) for name in ("values", "sentence", "bias")},
                 **settings,
             )
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls.from_files(
+            {name: (folder / name).read_bytes() for name in ("settings.json", "weights.npz")}
+        )
 
 
 class _Lanes:
@@ -154,6 +163,9 @@ class Scorer:
         self._pairs = dict(zip(pairs, packed, strict=True))
         self._word: Callable[[str], int] = lru_cache(maxsize=8192)(self._pack_word)
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Weights]]:
+        return type(self), (self.weights,)
+
     def _pack_word(self, word: str) -> int:
         rows = [self._rows.get(feature, self._unseen_rows[feature[0]]) for feature in word_features(word)]
         return self._lanes.pack(self._table[rows].sum(axis=0, keepdims=True))[0]
@@ -178,31 +190,43 @@ class Scorer:
         return confidences
 
 
-class IntentClassifier:
-    """The pipeline's last component. It sets `doc.cats`."""
+class Trained:
+    """A pipeline component with weights, which it stores in each of the ways that spaCy asks for."""
 
-    def __init__(self) -> None:
-        self._scorer: Scorer | None = None
+    _scorer: Scorer | None = None
 
     @property
     def scorer(self) -> Scorer:
         if self._scorer is None:
-            raise ValueError("the intent classifier is untrained; make a model with `humaine-agent train`")
+            raise ValueError("this component is untrained; make a model with `humaine-agent train`")
         return self._scorer
 
     def use(self, weights: Weights) -> None:
         self._scorer = Scorer(weights)
 
-    def __call__(self, doc: Doc) -> Doc:
-        doc.cats = self.scorer.confidences(placeholders(doc), doc.user_data.get(SENTENCE_VECTOR))
-        return doc
-
     def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
-        self.scorer.weights.save(Path(path))
+        Path(path).mkdir(parents=True, exist_ok=True)
+        for name, data in self.scorer.weights.to_files().items():
+            (Path(path) / name).write_bytes(data)
 
     def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> Self:
         self.use(Weights.load(Path(path)))
         return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return bytes(srsly.msgpack_dumps(self.scorer.weights.to_files()))
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        self.use(Weights.from_files(srsly.msgpack_loads(data)))
+        return self
+
+
+class IntentClassifier(Trained):
+    """Sets `doc.cats`."""
+
+    def __call__(self, doc: Doc) -> Doc:
+        doc.cats = self.scorer.confidences(placeholders(doc), doc.user_data.get(SENTENCE_VECTOR))
+        return doc
 
 
 @Language.factory("intent_classifier", assigns=["doc.cats"])

@@ -70,4 +70,6 @@ def _dictionary() -> dict[tuple[str, int], str]:
 
 
 def is_english(word: str) -> bool:
-    return word in _dictionary().get((word[:2], len(word)), "")
+    """In American spelling or in British."""
+    american = word.replace("our", "or").replace("ise", "ize") if len(word) > 5 else word
+    return any(each in _dictionary().get((each[:2], len(each)), "") for each in {word, american})

@@ -1,7 +1,11 @@
 """Watson's entities: the built-in four, and a user's own."""
 
-import re
+import logging
+import time
+from collections.abc import Iterator
 from decimal import Decimal
+
+import regex
 
 from nlu.english import is_english
 from nlu.lexicon import Lexicon
@@ -11,6 +15,10 @@ from nlu.stock import Stock, Words, spellings, words_of
 from nlu.tokens import MARGIN, Token, split
 
 _FUZZY_CONFIDENCE = 0.9
+# Seconds for all of a user's patterns on one text, and for each. Nested repeats could take for ever.
+PATTERNS_TIME, PATTERN_TIME = 0.025, 0.01
+
+log = logging.getLogger(__name__)
 
 
 def _numeric(entity: str, token: Token, unit: str | None = None) -> Entity:
@@ -54,12 +62,12 @@ class OwnEntities:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._phrases: dict[str, list[tuple[Words, str, str, float]]] = {}
-        self._patterns: list[tuple[re.Pattern[str], str, str]] = []
+        self._patterns: list[tuple[regex.Pattern[str], str, str]] = []
         self._fuzzy = {name for name, entity in lexicon.entities.items() if entity.fuzzy}
         self._fuzzy_words = {word for name in self._fuzzy for word in lexicon.entities[name].words()}
         for name, entity in lexicon.entities.items():
             for value, entry in entity.values.items():
-                self._patterns += [(re.compile(pattern), name, value) for pattern in entry.patterns]
+                self._patterns += [(regex.compile(pattern), name, value) for pattern in entry.patterns]
                 phrases = entry.synonyms if entry.patterns else (value, *entry.synonyms)
                 forms = dict.fromkeys(spellings(phrases) if entity.fuzzy else (), _FUZZY_CONFIDENCE)
                 for words, confidence in (forms | dict.fromkeys(map(words_of, phrases), 1)).items():
@@ -69,13 +77,19 @@ class OwnEntities:
             rivals.sort(key=lambda rival: (-len(rival[0]), -rival[3]))
 
     def find(self, text: str) -> list[Entity]:
-        found = [
-            Entity(name, match.start(), match.end(), value)
-            for pattern, name, value in self._patterns
-            for match in pattern.finditer(text)
-            if match[0]
-        ]
+        found = list(self._find_patterns(text))
         return found + self._find_phrases(split(text)) if self._phrases else found
+
+    def _find_patterns(self, text: str) -> Iterator[Entity]:
+        deadline = time.thread_time() + PATTERNS_TIME
+        for pattern, name, value in self._patterns:
+            allowed = max(0, min(PATTERN_TIME, deadline - time.thread_time()))
+            try:
+                for match in pattern.finditer(text, timeout=allowed):
+                    if match[0]:
+                        yield Entity(name, *match.span(), value, groups=match.regs)
+            except TimeoutError:
+                log.warning("the pattern of @%s:%s ran out of time on one message", name, value)
 
     def _find_phrases(self, tokens: list[Token]) -> list[Entity]:
         typed = tuple(token.text for token in tokens)

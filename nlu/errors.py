@@ -1,5 +1,7 @@
 """Errors that name a mistake in what the reader was given."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
 
 
@@ -15,6 +17,14 @@ class PatternError(Exception):
     """A pattern file has a mistake. The message names the file and the line."""
 
 
+class RuleError(PatternError):
+    """A rule or a phrase does not compile."""
+
+    def __init__(self, heading: str, problem: str) -> None:
+        super().__init__(f"{heading}: {problem}")
+        self.heading = heading
+
+
 class SourceError(Exception):
     """A file that cannot be used, with the line at fault where there is one."""
 
@@ -27,3 +37,9 @@ class SourceError(Exception):
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}, line {self.line}"
         return f"{place}: {self.problem}"
+
+
+def suggestion(mistake: str, choices: Iterable[str]) -> str:
+    """The end of an error message that names what was probably meant, or nothing."""
+    close = get_close_matches(mistake.lower(), list(choices), n=1)
+    return f"; did you mean {close[0]}?" if close else ""

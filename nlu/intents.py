@@ -14,7 +14,7 @@ _INTENTS = {
     Act.INFORM: "Information",
     Act.NOT_UNDERSTOOD: NONE_OF_THESE,
 }
-_BUILT_IN = frozenset(_INTENTS.values())
+BUILT_IN = frozenset(_INTENTS.values())
 _RULE_CONFIDENCE = 0.9
 _GUESS_CONFIDENCE = 0.51
 
@@ -23,7 +23,7 @@ def intents_for(decision: Decision, scores: Mapping[str, float], rules_decide: b
     """Best first. A user's own intent that the classifier is sure of stays on top."""
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     best = ranked[0] if ranked else NONE_OF_THESE
-    if rules_decide and (best in _BUILT_IN or scores[best] < SURE):
+    if rules_decide and (best in BUILT_IN or scores[best] < SURE):
         winner = _INTENTS[decision.act]
         # When none of the intents fits, the winner leaves each of them under Watson's 0.2.
         least = _GUESS_CONFIDENCE if decision.unsure and winner != NONE_OF_THESE else _RULE_CONFIDENCE

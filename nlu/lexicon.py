@@ -2,26 +2,47 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
+import regex
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from nlu.errors import PatternError
+from nlu.errors import PatternError, SourceError, suggestion
+from nlu.textfiles import read_text
 
 DEFAULT_PATTERNS = Path(__file__).parent / "patterns"
 
 
 def _compiles(pattern: str) -> str:
     try:
-        re.compile(pattern)
-    except re.error as error:
+        regex.compile(pattern)
+    except regex.error as error:
         raise ValueError(f"not a regular expression ({error})") from None
     return pattern
 
 
+def _one_of(names: str) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in names.split():
+            raise ValueError(f"{name!r} is not known{suggestion(name, names.split())}")
+        return name
+
+    return AfterValidator(check)
+
+
+# What a rule may tell the grammar, or mark other words as, and its traits. docs/rules.md explains each.
+MARKINGS = "negated conditional doubted delayed past hearsay asked add remove set only own keep next scale"
+SIGNALS = f"""{MARKINGS} commit consent approval courtesy accepting terms that_price refusal complaint no
+    notice greeting haggle topic clause turn chosen dismissed thanked discussed removed unwanted aside
+    still_wanted correction addition count request enquiry as_much taking less more share limit agreed refused
+    scorned quoted side_cost budget proposed priced total"""
+TRAITS = "passing idiom mild answer plain wanted bargaining paying offering confirming double triple half"
+
+Reach = Literal["clause", "neighbour", "sentence", "message"]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Size = Annotated[Decimal, Field(gt=0, le=10**9)]
 Regex = Annotated[str, AfterValidator(_compiles)]
@@ -77,8 +98,30 @@ class UnsoldEntry(_Entry):
     goods: tuple[Phrase, ...] = ()
 
 
+class RuleEntry(_Entry):
+    """A match `marks` the words within its reach, `back` and `ahead`, and `says` its clause's topic."""
+
+    patterns: tuple[Phrase, ...] = Field(min_length=1)
+    examples: tuple[str, ...] = ()
+    near_misses: tuple[str, ...] = ()
+    role: Literal["buyer", "seller"] | None = None
+    traits: tuple[Annotated[str, _one_of(TRAITS)], ...] = ()
+    says: Phrase | None = None
+    marks: Annotated[str, _one_of(MARKINGS)] | None = None
+    back: Reach | None = None
+    ahead: Reach | None = None
+
+
+class RulerEntry(_Entry):
+    """A pattern in the format of spaCy's entity ruler."""
+
+    label: Annotated[str, _one_of("GOOD UNIT NAME CURRENCY")]
+    id: Phrase
+    pattern: Phrase | list[dict[str, Any]]
+
+
 class Lexicon(_Entry):
-    """Each field is the TOML file of its name, keyed by canonical name."""
+    """Each field but `ruler` is the TOML file of its name, keyed by canonical name."""
 
     goods: dict[Phrase, GoodEntry] = {}
     units: dict[Phrase, UnitEntry] = {}
@@ -87,13 +130,18 @@ class Lexicon(_Entry):
     unsold: UnsoldEntry = UnsoldEntry()
     entities: dict[Phrase, EntityEntry] = {}
     spellings: dict[Phrase, Phrase] = {}
+    recipes: dict[Phrase, NameEntry] = {}
+    phrases: dict[Phrase, Phrase] = {}
+    homophones: dict[Phrase, dict[Phrase, RuleEntry]] = {}
+    rules: dict[Annotated[str, _one_of(SIGNALS)], dict[Phrase, RuleEntry]] = {}
+    ruler: tuple[RulerEntry, ...] = ()
 
     def merge(self, other: "Lexicon") -> Self:
         """This lexicon extended by `other`: lists are joined, and a setting that `other` gives wins."""
         return self.model_validate(_merged(self.to_json(), other.to_json()))
 
-    def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_unset=True)
+    def to_json(self, tables: set[str] | None = None) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_unset=True, include=tables)
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
@@ -104,47 +152,53 @@ def _merged(old: Any, new: Any) -> Any:
     if isinstance(old, dict) and isinstance(new, dict):
         return old | {key: _merged(old.get(key), value) for key, value in new.items()}
     if isinstance(old, list) and isinstance(new, list):
-        return list(dict.fromkeys(old + new))
+        return old + [each for each in new if each not in old]
     return new
 
 
-def _read_utf8(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except (OSError, UnicodeDecodeError) as error:
-        raise PatternError(f"{path}: cannot be read as UTF-8 text ({error})") from None
+@cache
+def shipped_lexicon() -> Lexicon:
+    return load_lexicon()
 
 
-def load_lexicon(folder: Path = DEFAULT_PATTERNS, read_text: Callable[[Path], str] = _read_utf8) -> Lexicon:
+def load_lexicon(folder: Path = DEFAULT_PATTERNS) -> Lexicon:
     """Read a folder of pattern files. Any of them may be absent."""
     if not folder.is_dir():
         raise PatternError(f"{folder}: no such folder")
     lexicon = Lexicon()
     for path in sorted(folder.glob("[!.]*.toml")):
-        lexicon = lexicon.merge(load_pattern_file(path, read_text))
+        try:
+            lexicon = lexicon.merge(load_pattern_file(path))
+        except SourceError as error:
+            raise PatternError(str(error)) from None
     return lexicon
 
 
-def load_pattern_file(path: Path, read_text: Callable[[Path], str] = _read_utf8) -> Lexicon:
-    """Read one pattern file, whose name says what it holds."""
-    if path.stem not in Lexicon.model_fields:
-        known = ", ".join(f"{name}.toml" for name in Lexicon.model_fields)
-        raise PatternError(f"{path}: not a pattern file; the names are {known}")
+def load_pattern_file(path: Path) -> Lexicon:
+    """Read TABLE.toml or TABLE.PART.toml, whose name says what it holds. Raises SourceError."""
+    table, tables = path.name.partition(".")[0], [name for name in Lexicon.model_fields if name != "ruler"]
+    if table not in tables:
+        known = ", ".join(f"{name}.toml" for name in tables)
+        raise SourceError(path, f"not a pattern file; the names are {known}")
     text = read_text(path)
     try:
-        lexicon = Lexicon.model_validate({path.stem: tomllib.loads(text)})
+        lexicon = Lexicon.model_validate({table: tomllib.loads(text)})
+    except RecursionError:
+        raise SourceError(path, "not valid TOML: it is nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
         place = re.search(r" \(at (?:line (\d+).*|end of document)\)$", str(error))
-        line = place[1] if place and place[1] else len(text.splitlines())
+        line = int(place[1]) if place and place[1] else len(text.splitlines())
         problem = str(error)[: place.start() if place else None]
-        raise PatternError(f"{path}, line {line}: not valid TOML: {problem}") from None
+        if re.search("[“”‘’\u00a0]", "".join(text.split("\n")[line - 1 : line])):
+            problem += "; the line has a curly quote or a no-break space, as word processors write"
+        raise SourceError(path, f"not valid TOML: {problem}", line) from None
     except ValidationError as error:
         first = error.errors()[0]
-        keys = [key for key in first["loc"][1:] if isinstance(key, str)]
+        keys = [key for key in first["loc"][1:] if isinstance(key, str) and key != "[key]"]
         problem = _PROBLEMS.get(first["type"], first["msg"].removeprefix("Value error, "))
-        raise PatternError(f"{path}, line {_line_of(keys, text)}: {'.'.join(keys)}: {problem}") from None
+        raise SourceError(path, f"{'.'.join(keys)}: {problem}", line_of(keys, text)) from None
     for name, problem in _clashes(lexicon):
-        raise PatternError(f"{path}, line {_line_of([name], text)}: {problem}")
+        raise SourceError(path, problem, line_of([name], text))
     return lexicon
 
 
@@ -166,7 +220,7 @@ def _clashes(lexicon: Lexicon) -> Iterator[tuple[str, str]]:
                     yield name, f'"{spelling}" cannot stand for both {owner} and {name}'
 
 
-def _line_of(keys: Sequence[str], text: str) -> int:
+def line_of(keys: Sequence[str], text: str) -> int:
     """The line that sets a nested key. tomllib keeps no positions, so each key is looked for in turn."""
     lines = text.splitlines()
     found = 0

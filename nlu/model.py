@@ -3,18 +3,20 @@
 import json
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from zipfile import BadZipFile
 
 import spacy
 from spacy.language import Language
 
 import nlu.classifier  # noqa: F401  (registers the factories, also in a checkout that is not installed)
-from nlu.errors import ModelError
+from nlu.bid_reader import BID_READER, BidReader
+from nlu.errors import ModelError, PatternError
 
 DEFAULT_MODEL = Path(__file__).parent / "default_model"
 FORMAT_KEY = "humaine_format"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+FORMATS_READ = (1, 2)
 
 _RETRAIN = "make it again with `humaine-agent train`"
 
@@ -38,11 +40,28 @@ def load_model(path: Path | str | None = None) -> Language:
     """The pipeline in a model folder, by default the shipped one. Raises ModelError."""
     folder = DEFAULT_MODEL if path is None else Path(path)
     version = read_meta(folder)[FORMAT_KEY]
-    if version != FORMAT_VERSION:
+    if version not in FORMATS_READ:
         raise ModelError(
-            f"{folder}: the model has format {version}, and this release reads {FORMAT_VERSION}; {_RETRAIN}"
+            f"{folder}: the model has format {version}, and this release reads 1 and 2; {_RETRAIN}"
         )
     try:
-        return spacy.load(folder)
-    except (OSError, ValueError, LookupError, TypeError, EOFError, BadZipFile, zlib.error) as error:
+        return completed(spacy.load(folder))
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        ImportError,
+        PatternError,
+        EOFError,
+        BadZipFile,
+        zlib.error,
+    ) as error:
         raise ModelError(f"{folder}: the model is damaged ({error}); {_RETRAIN}") from error
+
+
+def completed(nlp: Language) -> Language:
+    """A pipeline that ends before the bid, as one of format 1 does, gains the shipped last step."""
+    if not nlp.has_pipe(BID_READER):
+        cast(BidReader, nlp.add_pipe(BID_READER)).from_disk(DEFAULT_MODEL / BID_READER)
+    return nlp

@@ -1,12 +1,6 @@
-"""The spaCy pipeline: our tokenizer, an entity ruler fed from the lexicon, then terms and amounts.
+"""The spaCy pipeline: our tokenizer, spaCy's entity ruler fed from the lexicon, then terms and amounts."""
 
-A Doc holds the mended words. The rest, offsets into the text as it was sent included, is in its `Message`.
-"""
-
-import json
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, lru_cache
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self, cast
@@ -14,104 +8,32 @@ from typing import Any, Self, cast
 import spacy
 from spacy.language import Language
 from spacy.pipeline import EntityRuler
-from spacy.pipeline.entityruler import DEFAULT_ENT_ID_SEP
 from spacy.tokens import Doc
 from spacy.util import registry
-from spacy.vocab import Vocab
 
-from nlu.catalogue import Catalogue
-from nlu.entities import OwnEntities, number_entities, term_entities
+from nlu.entities import number_entities, term_entities
 from nlu.grammar.money import join_money
 from nlu.grammar.numbers import join_numbers
 from nlu.lexicon import Lexicon
-from nlu.reading import Entity
-from nlu.spelling import Speller
-from nlu.stock import RoundStock, Stock, Term
-from nlu.terms import join_terms
-from nlu.tokens import MARGIN, Token, split
+from nlu.stock import YIELDING, Stock, Term
+from nlu.terms import Match, join_terms
+from nlu.tokenizer import MESSAGES, Message, Tokenizer
+from nlu.tokens import MARGIN, Token
 
 TOKENIZER = "humaine.Tokenizer.v1"
 RULER = "entity_ruler"
-_STAND_IN = "_"
-_CATALOGUES_KEPT = 128
 _BY_PLACE = attrgetter("start", "end")
 _MASKS = {"UNSOLD": "GOOD", "UNREADABLE": "NUMBER", "FRACTION": "NUMBER", "CODE": "NUMBER", "TIME": "NUMBER"}
-
-
-@dataclass(slots=True)
-class Message:
-    """What the components know of one text, in plain Python because spaCy's tokens are slow to walk."""
-
-    text: str
-    stock: Stock
-    words: list[str]
-    tokens: list[Token]
-    entities: list[Entity]
-    own_entities: list[Entity]
+_SHOWN = frozenset({"GOOD", "UNSOLD", "RECIPE", "UNIT", "NAME", "CURRENCY", "CENTS", "NUMBER", "MONEY"})
+_TERMS = _SHOWN - {"NUMBER", "MONEY"}
 
 
 def message_of(doc: Doc) -> Message:
-    message: Message = doc.user_data["message"]
-    return message
-
-
-class Tokenizer:
-    """Splits and mends a text. It keeps the lexicon, and saves it with the model."""
-
-    def __init__(self, vocab: Vocab) -> None:
-        self.vocab = vocab
-        self.use(Lexicon())
-
-    def use(self, lexicon: Lexicon) -> None:
-        self.lexicon = lexicon
-        self.stock = Stock(lexicon)
-        self._own_entities = OwnEntities(lexicon)
-        self._compiled = lru_cache(_CATALOGUES_KEPT)(self._compile)
-
-    def _compile(self, catalogue: Catalogue | None) -> tuple[Stock, Speller]:
-        stock = RoundStock(self.stock, catalogue) if catalogue else self.stock
-        return stock, Speller(stock)
-
-    def __call__(self, text: str) -> Doc:
-        message = self._message(text, None)
-        return Doc(self.vocab, words=message.words, user_data={"message": message})
-
-    def masked(self, text: str, catalogue: Catalogue | None) -> Doc:
-        """The same Doc, with a stand-in for each word that no pattern has.
-
-        The vocabulary keeps every word that it meets. This way it never grows, at less cost than a
-        `memory_zone`, and threads can share it.
-        """
-        message = self._message(text, catalogue)
-        known = self.stock.words
-        words = [word if word in known else _STAND_IN for word in message.words]
-        return Doc(self.vocab, words=words, user_data={"message": message})
-
-    def _message(self, text: str, catalogue: Catalogue | None) -> Message:
-        stock, speller = self._compiled(catalogue)
-        tokens = speller.mend(split(text))
-        own = self._own_entities.find(text) if self.lexicon.entities else []
-        return Message(text, stock, [token.text for token in tokens], tokens, own, own)
-
-    def to_bytes(self, **_: Any) -> bytes:
-        return json.dumps(self.lexicon.to_json(), indent=1).encode()
-
-    def from_bytes(self, data: bytes, **_: Any) -> Self:
-        self.use(Lexicon.from_json(json.loads(data)))
-        return self
-
-    def to_disk(self, path: Path, **_: Any) -> None:
-        path.write_bytes(self.to_bytes())
-
-    def from_disk(self, path: Path, **_: Any) -> Self:
-        return self.from_bytes(path.read_bytes())
+    return MESSAGES[doc]
 
 
 def create_tokenizer() -> Callable[[Language], Tokenizer]:
-    def create(nlp: Language) -> Tokenizer:
-        return Tokenizer(nlp.vocab)
-
-    return create
+    return lambda nlp: Tokenizer(nlp.vocab)
 
 
 registry.tokenizers.register(TOKENIZER, func=create_tokenizer)
@@ -119,25 +41,50 @@ registry.tokenizers.register(TOKENIZER, func=create_tokenizer)
 
 @Language.factory("humaine_terms")
 class TermFinder:
-    """Settles what the entity ruler's matches are in this round and in this sentence.
-
-    It asks the ruler's matcher for all of them, because `doc.ents` keeps only one of two that overlap.
-    """
+    """Settles what the entity ruler's matches are in this round and in this sentence."""
 
     def __init__(self, nlp: Language, name: str) -> None:
-        self._ruler = cast(EntityRuler, nlp.get_pipe(RULER)) if nlp.has_pipe(RULER) else None
-        strings = nlp.vocab.strings
-        self._term = cache(lambda key: Term(*strings.as_string(key).split(DEFAULT_ENT_ID_SEP, 1)))
+        self._nlp = nlp
 
     def __call__(self, doc: Doc) -> Doc:
-        message = message_of(doc)
-        matches = self._ruler.phrase_matcher(doc) if self._ruler is not None else []
-        ruled = [(start, end, self._term(key)) for key, start, end in matches]
-        message.tokens = join_terms(message.tokens, ruled, message.stock)
+        if doc not in MESSAGES:  # it was stored, or made by another tokenizer
+            MESSAGES[doc] = cast(Tokenizer, self._nlp.tokenizer).message(doc.text)
+        message = MESSAGES[doc]
+        message.tokens = join_terms(message.tokens, _ruled(doc, message.tokens), message.stock)
         return doc
 
+    def to_bytes(self, **_: Any) -> bytes:
+        return b""
 
-@Language.component("humaine_amounts")
+    def from_bytes(self, data: bytes, **_: Any) -> Self:
+        """spaCy's ruler, read from bytes, lists its phrases but no longer matches them."""
+        self._refill_ruler()
+        return self
+
+    def from_disk(self, path: Path, **_: Any) -> Self:
+        """A model of format 1 matched on the text of its tokens, which then held the mended words."""
+        self._refill_ruler(unless="NORM")
+        return self
+
+    def _refill_ruler(self, unless: str = "") -> None:
+        ruler = cast(EntityRuler, self._nlp.get_pipe(RULER)) if self._nlp.has_pipe(RULER) else None
+        if ruler is not None and ruler.phrase_matcher_attr != unless:
+            patterns, ruler.phrase_matcher_attr = ruler.patterns, "NORM"
+            ruler.clear()
+            ruler.add_patterns(patterns)
+
+
+def _ruled(doc: Doc, tokens: list[Token]) -> list[Match]:
+    firsts = {token.start: at for at, token in reversed(list(enumerate(tokens)))}
+    lasts = {token.end: at for at, token in enumerate(tokens, 1)}
+    return [
+        (firsts[span.start_char], lasts[span.end_char], Term(label, span.id_ or span.text.lower()))
+        for span in doc.ents
+        if (label := span.label_) in _TERMS and span.start_char in firsts and span.end_char in lasts
+    ]
+
+
+@Language.component("humaine_amounts", assigns=["doc.ents"])
 def find_amounts(doc: Doc) -> Doc:
     """Reads numbers and money, which completes the entities."""
     message = message_of(doc)
@@ -145,16 +92,35 @@ def find_amounts(doc: Doc) -> Doc:
     message.tokens = join_money(numbered, message.stock)
     entities = number_entities(numbered) + term_entities(message.tokens, message.stock) + message.own_entities
     message.entities = sorted(entities, key=_BY_PLACE)
+    _show_entities(doc, message.tokens)
     return doc
 
 
+def _show_entities(doc: Doc, tokens: list[Token]) -> None:
+    """Ours replace the ruler's. Those with a label of the user's own stay, where there is room."""
+    spans, done = [], 0
+    for token in tokens:
+        if token.tag in _SHOWN and token.start >= done:
+            value = str(token.value) if token.tag == "NUMBER" else token.name
+            value = f"{token.value} {value}" if token.tag == "MONEY" else value
+            if span := doc.char_span(token.start, token.end, token.tag, span_id=value):
+                spans.append(span)
+                done = token.end
+    if others := [span for span in doc.ents if span.label_ not in _TERMS]:
+        spans += [old for old in others if all(old.end <= new.start or new.end <= old.start for new in spans)]
+    doc.set_ents(spans)
+
+
 def build_pipeline(lexicon: Lexicon) -> Language:
-    """Everything but the intent classifier. `nlp(text)` gives the Doc that `Reader.read` works from."""
+    """All that needs no training."""
     nlp = spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": TOKENIZER}}})
     tokenizer = cast(Tokenizer, nlp.tokenizer)
     tokenizer.use(lexicon)
     if patterns := ruler_patterns(tokenizer.stock):
-        cast(EntityRuler, nlp.add_pipe(RULER, config={"validate": True})).add_patterns(patterns)
+        ruler = nlp.add_pipe(
+            RULER, config={"validate": True, "phrase_matcher_attr": "NORM", "overwrite_ents": True}
+        )
+        cast(EntityRuler, ruler).add_patterns(patterns)
     nlp.add_pipe("humaine_terms")
     nlp.add_pipe("humaine_amounts")
     return nlp
@@ -164,14 +130,16 @@ def ruler_patterns(stock: Stock) -> list[dict[str, Any]]:
     return [
         {"label": term.label, "id": term.name, "pattern": " ".join(words)}
         for words, term in stock.terms.items()
-    ]
+        if term.label not in YIELDING
+    ] + [entry.model_dump() for entry in stock.lexicon.ruler]
 
 
 def placeholders(doc: Doc) -> list[str]:
-    """The words that the classifier sees: GOOD, UNIT, NUMBER, MONEY and NAME stand for theirs.
+    """The words that the intent classifier sees: GOOD, UNIT, NUMBER, MONEY and NAME stand for theirs.
 
     A user's own entity keeps its words, and adds "@" and its name at the end.
     """
     message = message_of(doc)
-    words = [_MASKS.get(token.tag, token.tag) for token in message.tokens[MARGIN:-MARGIN]]
+    tokens = message.tokens[MARGIN:-MARGIN]
+    words = [token.text if token.tag == "RECIPE" else _MASKS.get(token.tag, token.tag) for token in tokens]
     return words + [f"@{entity.entity}" for entity in message.own_entities]

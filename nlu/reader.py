@@ -1,27 +1,39 @@
 """The reader's public face: text in, a `Reading` out."""
 
 from pathlib import Path
+from threading import Lock
 from typing import Self, cast
 
 from spacy.language import Language
 
-from nlu.bids import draw_reading
 from nlu.catalogue import Catalogue
 from nlu.errors import TextTooLongError
-from nlu.model import load_model
-from nlu.pipeline import RULER, Tokenizer, message_of
+from nlu.grammar.words import EVERYDAY
+from nlu.model import completed, load_model
+from nlu.pipeline import message_of
 from nlu.reading import MAX_TEXT_LENGTH, Reading
+from nlu.tokenizer import Tokenizer
 
 
 class Reader:
     """Keeps nothing from one message to the next, and may be shared between threads."""
 
     def __init__(self, nlp: Language) -> None:
-        self.nlp = nlp
+        self.nlp = completed(nlp)
         self._tokenizer = cast(Tokenizer, nlp.tokenizer)
-        # The ruler's matches are used, but not `doc.ents`, which it is slow to fill.
-        self._components = [component for name, component in nlp.pipeline if name != RULER]
-        self._rules_decide = bool(nlp.meta.get("negotiation_rules", True))
+        self._turn = Lock()  # a vocabulary has one memory zone at a time
+        # A word that the vocabulary lacks is built anew for each message, which is slow.
+        words = EVERYDAY | self._tokenizer.stock.words
+        for word in (
+            *words,
+            *map(str.capitalize, words),
+            *map(str, range(100)),
+            *".,!?$:",
+            "'s",
+            "'ll",
+            "'d",
+        ):
+            nlp.vocab[word]
         self.read("Loads the dictionary, so that the first message does not wait.")
 
     @classmethod
@@ -32,7 +44,8 @@ class Reader:
     def read(self, text: str, role: str = "buyer", catalogue: Catalogue | None = None) -> Reading:
         if len(text) > MAX_TEXT_LENGTH:
             raise TextTooLongError(f"text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}")
-        doc = self._tokenizer.masked(text, catalogue)
-        for component in self._components:
-            doc = component(doc)
-        return draw_reading(message_of(doc), role, doc.cats, self._rules_decide)
+        # In the zone, the vocabulary forgets this message's new words, so memory stays flat.
+        with self._turn, self.nlp.vocab.memory_zone():
+            doc = self._tokenizer(text, catalogue)
+            doc._.role = role
+            return cast(Reading, message_of(self.nlp(doc)).reading)

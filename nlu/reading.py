@@ -6,6 +6,9 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple
 
+from nlu.commands import Command
+from nlu.commands import PriceRole as PriceRole
+
 MAX_TEXT_LENGTH = 2048
 # More words and marks than English fits into that length. Such a text is not understood.
 MAX_TOKENS = 800
@@ -22,17 +25,6 @@ class BidType(StrEnum):
     REJECT_OFFER = "RejectOffer"
     INFORMATION = "Information"
     NOT_UNDERSTOOD = "NotUnderstood"
-
-
-class PriceRole(StrEnum):
-    """Why a message names an amount of money."""
-
-    PROPOSED = "proposed"  # now offered or agreed: "I can give you 7"
-    QUOTED = "quoted"  # someone else's, or a past one: "Celia wants $9"
-    REFUSED = "refused"  # "I can't pay 12"
-    BUDGET = "budget"  # "I have $30 in total"
-    LESS = "less"  # relative to the standing price: "take a dollar off"
-    MORE = "more"  # "I'll go 50 cents higher"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +50,8 @@ class Entity:
     confidence: float = 1
     numeric_value: Decimal | None = None
     unit: str | None = None
+    # The span of each group of a pattern, the whole match first; (-1, -1) for one that took no part.
+    groups: tuple[tuple[int, int], ...] = ()
 
 
 class GoodMention(NamedTuple):
@@ -119,3 +113,4 @@ class Reading(NamedTuple):
     # The names of the grammar's rules that matched, for explaining a reading.
     rules: tuple[str, ...] = ()
     measures: tuple[MeasureMention, ...] = ()
+    commands: tuple[Command, ...] = ()  # what the words do, in their order

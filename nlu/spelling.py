@@ -3,17 +3,18 @@
 import re
 from collections.abc import Collection
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 from rapidfuzz.process import extract
 
 from nlu.english import BARE_CONTRACTIONS, expand_contraction, is_english
 from nlu.grammar.money import COINS
 from nlu.grammar.numbers import NUMBER_WORDS
-from nlu.grammar.rules import GRAMMAR_WORDS, HOMOPHONES
+from nlu.grammar.rules import Grammar
+from nlu.grammar.words import EVERYDAY
 from nlu.stock import Stock
 from nlu.tokens import MARGIN, Token
 
-_KNOWN = GRAMMAR_WORDS | NUMBER_WORDS | frozenset(COINS)
+_KNOWN = EVERYDAY | NUMBER_WORDS | frozenset(COINS)
 _STRETCHED = re.compile(r"(.)\1{2,}")
 _EDGE = ["."] * MARGIN
 _LONGEST_WORD = 24
@@ -47,8 +48,9 @@ _AMID_AMOUNTS: dict[str, list[str]] = {
 
 
 class Speller:
-    def __init__(self, stock: Stock) -> None:
+    def __init__(self, stock: Stock, grammar: Grammar) -> None:
         self._stock = stock
+        self.grammar = grammar
         own_words = {word for entity in stock.lexicon.entities.values() for word in entity.words()}
         self._shorthand = {
             short.lower(): full.lower().split()
@@ -84,6 +86,8 @@ class Speller:
             words = self._expand(word)
             if words is None and is_english(word):
                 words = [self._misheard_good(word, mended)]
+            elif words is None and word in self.grammar.words:
+                words = [word]
             elif words is None:
                 repairs += 1
                 words = self._repair(word, mended) if repairs <= _MOST_REPAIRS else [word]
@@ -136,18 +140,19 @@ class Speller:
     def _mend_homophones(self, tokens: list[Token]) -> None:
         kinds = self._kinds
         tags = _EDGE + [kinds.get(token.text, token.tag) for token in tokens] + _EDGE
-        for meant, cues in HOMOPHONES.find(tags).items():
+        for meant, cues in self.grammar.homophones.find(tags).items():
             for cue in cues:
                 token = tokens[cue.end - 1 - MARGIN]
                 token.tag = token.text = meant
 
 
 def _pieces(token: Token, words: list[str]) -> list[Token]:
-    """Words that were glued together get their own offsets; those of an expansion share the token's."""
-    if len(words) == 1 or "".join(words) != token.text:
-        return [Token(word, word, token.start, token.end) for word in words]
+    """Shares out a token's characters among the words that it stands for, as "gi" and "mme"."""
     pieces, start = [], token.start
-    for word in words:
-        pieces.append(Token(word, word, start, start + len(word)))
-        start += len(word)
+    for left, word in zip(range(len(words) - 1, -1, -1), words, strict=True):
+        typed = token.text[start - token.start :]
+        end = token.end if not left else min(start + Prefix.similarity(word, typed), token.end - left)
+        end = max(end, start + 1)
+        pieces.append(Token(word, word, start, end))
+        start = min(end, token.end - 1)
     return pieces

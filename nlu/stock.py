@@ -5,17 +5,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 
 from nlu.catalogue import Catalogue
 from nlu.english import is_english, word_forms
-from nlu.lexicon import Lexicon, UnitEntry
+from nlu.lexicon import Lexicon, UnitEntry, shipped_lexicon
 from nlu.tokens import ONE, split
 
 Words = tuple[str, ...]
 
 EACH = "each"
+YIELDING = ("UNSOLD", "RECIPE")
 # Counting words are numbers to the grammar, although a good may be sold by one of them.
 _COUNTING_UNITS = frozenset({"each", "ea", "dozen", "dozens", "doz", "dz"})
+_WORDS = ("TRY", "RON", "ALL", "TOP", "CUP")  # currency codes that are likelier to be something else
 _SHAPELESS = UnitEntry()
 # The form that a good comes in, which people leave off its name.
 _FORMS = frozenset(
@@ -25,7 +28,7 @@ _FORMS = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """What a phrase stands for: a GOOD, UNSOLD, UNIT, NAME, CURRENCY or CENTS, and which."""
+    """What a phrase stands for: a GOOD, UNSOLD, RECIPE, UNIT, NAME, CURRENCY or CENTS, and which."""
 
     label: str
     name: str
@@ -47,8 +50,12 @@ def spellings(phrases: Iterable[str]) -> Iterator[Words]:
 def lexicon_terms(lexicon: Lexicon) -> dict[Words, Term]:
     """Every phrase of a lexicon. Where two kinds claim one phrase, the later kind here has it."""
     terms = {words: Term("UNSOLD", good) for good in lexicon.unsold.goods for words in spellings([good])}
+    for name, recipe in (lexicon.recipes or shipped_lexicon().recipes).items():
+        terms |= dict.fromkeys(spellings([name, *recipe.synonyms]), Term("RECIPE", name))
     for code, currency in lexicon.currencies.items():
-        terms |= dict.fromkeys(spellings([code, *currency.synonyms]), Term("CURRENCY", code))
+        terms |= dict.fromkeys(
+            spellings([*[code] * (code not in _WORDS), *currency.synonyms]), Term("CURRENCY", code)
+        )
         terms |= dict.fromkeys(spellings(currency.hundredths), Term("CENTS", code))
     for name, unit in lexicon.units.items():
         phrases = (words for words in spellings([name, *unit.synonyms]) if words[0] not in _COUNTING_UNITS)
@@ -81,8 +88,8 @@ class Stock:
             if words in self.unit_names
         }
         self.base_units = {name: self.unit_named(good.unit) for name, good in lexicon.goods.items()}
-        # A pattern good's name in bids; one that is missing here is not on sale.
-        self.sold_as = {name: name for name in lexicon.goods}
+        # With a catalogue: each pattern good's name in bids. One that is missing here is not on sale.
+        self.sold_as: dict[str, str] | None = None
         # Phrases that the entity ruler lacks, by first word and longest first.
         self.extra_terms: dict[str, list[tuple[Words, Term]]] = {}
         self.conversions = {
@@ -96,6 +103,15 @@ class Stock:
         }
         for name in lexicon.goods:
             self._learn_unit(self.base_units[name])
+        # These stay out of the ruler, so that any pattern added there takes the word from them.
+        for words, term in list(self.terms.items()):
+            if term.label in YIELDING:
+                self._learn([words], term)
+
+    @cached_property
+    def joints(self) -> frozenset[tuple[str, str]]:
+        """Neighbouring words of one phrase."""
+        return frozenset(pair for words in self.terms for pair in pairwise(words))
 
     @cached_property
     def good_words(self) -> frozenset[str]:
@@ -119,7 +135,7 @@ class Stock:
 
     def in_base_units(self, good: str, unit: str) -> Decimal | None:
         """How many of a good's base units one `unit` holds, or None when that would be a guess."""
-        base = self.base_units[good]
+        base = self.base_units.get(good, EACH)
         if unit == base:
             return ONE
         if (ratio := self.ratio(unit, base)) is not None:
@@ -131,7 +147,7 @@ class Stock:
         return given.size / wanted.size if given.measures and given.measures == wanted.measures else None
 
     def is_counted(self, good: str) -> bool:
-        return self.lexicon.units.get(self.base_units[good], _SHAPELESS).measures == "count"
+        return self.lexicon.units.get(self.base_units.get(good, EACH), _SHAPELESS).measures == "count"
 
     def _learn_unit(self, unit: str) -> None:
         if unit not in self.lexicon.units and unit != EACH:
@@ -153,33 +169,36 @@ class RoundStock(Stock):
     def __init__(self, patterns: Stock, catalogue: Catalogue) -> None:
         self.lexicon, self.words = patterns.lexicon, patterns.words
         self.unit_names, self.unit_currencies = patterns.unit_names, patterns.unit_currencies
-        self.sound_alikes = patterns.sound_alikes
+        self.sound_alikes, self.joints = patterns.sound_alikes, patterns.joints
         self.terms = dict(patterns.terms)
         self.extra_terms = {word: list(terms) for word, terms in patterns.extra_terms.items()}
         self.base_units, self.sold_as = patterns.base_units, patterns.sold_as
         self.conversions = patterns.conversions
         for name in catalogue.names:
             self._learn(filter(None, [words_of(name)]), Term("NAME", name))
+        for word in catalogue.recipes:
+            if self.terms.get(words_of(word), Term("UNSOLD", word)).label == "UNSOLD":
+                self._learn(spellings([word]), Term("RECIPE", word))
         if catalogue.goods:
             self._stock(catalogue, patterns)
 
     def _stock(self, catalogue: Catalogue, patterns: Stock) -> None:
         self.base_units = {good.name: self.unit_named(good.unit) for good in catalogue.goods}
-        self.sold_as, self.conversions = {}, {}
+        self.sold_as, self.conversions = {name: name for name in self.base_units}, {}
         spoken = {
             good.name: re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", good.name) for good in catalogue.goods
         }
         for unit in self.base_units.values():
             self._learn_unit(unit)
         for words, name in _short_names(spoken).items():
-            if words not in patterns.terms or patterns.terms[words].label == "UNSOLD":
+            if words not in patterns.terms or patterns.terms[words].label in YIELDING:
                 self._learn([words], Term("SHORT", name))
         for name, phrase in spoken.items():
             self._learn(spellings([phrase, *_respaced(words_of(phrase))]), Term("GOOD", name))
         for name, phrase in spoken.items():
             # Last, so that a good keeps its exact name when that is also another's plural.
             self._learn(filter(None, [words_of(phrase)]), Term("GOOD", name))
-        for known in patterns.sold_as:
+        for known in patterns.base_units:
             term = self.terms.get(words_of(known))
             if term and term.label == "GOOD" and term is not patterns.terms.get(words_of(known)):
                 self.sold_as[known] = term.name

@@ -1,18 +1,36 @@
 """Joins the entity ruler's matches, and those of a round's catalogue, into single tokens."""
 
 from collections.abc import Iterable
-from operator import itemgetter
 
 from nlu.grammar.numbers import NUMBER_WORDS
-from nlu.grammar.rules import DESCRIPTIONS, FUNCTION_WORDS, word_class
-from nlu.stock import Stock, Term
+from nlu.grammar.words import DESCRIPTIONS, FUNCTION_WORDS, word_class
+from nlu.stock import YIELDING, Stock, Term
 from nlu.tokens import MARGIN, Token, joined, padded
 
 Match = tuple[int, int, Term]
 
-_BY_END = itemgetter(1)
 _AMOUNT_ENDS = NUMBER_WORDS | {"DIGITS", "FRACTION", "a", "an", "another"}
-_BEFORE_UNIT = _AMOUNT_ENDS | DESCRIPTIONS | {"per", "/", "each", "every", "more", "of", "x", "few", "many"}
+_BEFORE_UNIT = (
+    _AMOUNT_ENDS
+    | DESCRIPTIONS
+    | {
+        "per",
+        "/",
+        "each",
+        "every",
+        "more",
+        "less",
+        "fewer",
+        "of",
+        "x",
+        "few",
+        "many",
+        ")",
+        "scant",
+        "generous",
+        "rounded",
+    }
+)
 _BEFORE_SHORT_NAME = FUNCTION_WORDS | _BEFORE_UNIT | word_class("wanting") | {"UNIT", "NAME"}
 
 
@@ -24,7 +42,7 @@ def _catalogue_match(tokens: list[Token], at: int, stock: Stock) -> tuple[int, T
 
 
 def _on_sale(term: Term, stock: Stock) -> Term:
-    if term.label != "GOOD":
+    if term.label != "GOOD" or stock.sold_as is None:
         return term
     name = stock.sold_as.get(term.name)
     return Term("UNSOLD", term.name) if name is None else term if name == term.name else Term("GOOD", name)
@@ -51,12 +69,12 @@ def _label(term: Term, words: list[Token], earlier: list[Token], after: Token, s
 
 
 def join_terms(tokens: list[Token], ruled: Iterable[Match], stock: Stock) -> list[Token]:
-    """Padded tokens. The longest match wins, and the catalogue's wins a tie."""
-    matches = {start: (end, _on_sale(term, stock)) for start, end, term in sorted(ruled, key=_BY_END)}
+    """Padded tokens. The longest match wins, and a catalogue's good wins a tie."""
+    matches = {start: (end, _on_sale(term, stock)) for start, end, term in ruled}
     extra_terms, sound_alikes = stock.extra_terms, stock.sound_alikes
     for at, token in enumerate(tokens):
         if token.text in extra_terms and (found := _catalogue_match(tokens, at, stock)):
-            if found[0] >= matches.get(at, (0,))[0]:
+            if found[0] + (found[1].label not in YIELDING) > matches.get(at, (0,))[0]:
                 matches[at] = found
         elif token.text in sound_alikes and at not in matches:
             matches[at] = at + 1, Term("SOUND", sound_alikes[token.text])

@@ -31,6 +31,7 @@ class Token:
     value: Decimal = ZERO
     form: str = ""  # how a number was said: see `nlu.grammar.numbers`
     unit: str = ""  # what a MEASURE is in, or a price is per
+    restated: "Token | None" = None  # the same MEASURE in another unit: "2 cups (240 g)"
 
     def retagged(self, tag: str) -> "Token":
         return Token(tag, self.text, self.start, self.end, self.name, self.value, self.form, self.unit)
@@ -78,9 +79,10 @@ _TOKEN = re.compile(
         | \d++(?:\.\d++)?e[-+]?\d++ | \d{{3}}-\d{{4}}\b )
     | (?P<TIME> \d\d?:\d\d\b )
     | (?P<FRACTION> (?:\d\d?/\d\d?|[1-3][ ]/[ ][2-48])(?![.,]?\d)(?:(?:th|rd)s?\b)? | [{_FRACTION_SIGNS}] )
-    | (?P<DIGITS> [1-9]\d{{0,2}}(?:[ ]000)++(?!\d) | [1-9]\d{{0,2}}(?:,\d{{3}})++(?!\d)(?:\.\d++)?
+    | (?P<DIGITS> [1-9]\d{{0,2}}(?:[ ]000)++(?!\d)
+        | [1-9]\d{{0,2}}(?:(?:,\d\d)*,\d{{3}}|'\d{{3}})++(?!\d)(?:\.\d++)?
         | \d{{1,3}}(?:\.\d{{3}})++,\d\d?(?!\d) | \d++,\d\d?(?![\d/]|[.,]\d)
-        | \d++(?:\.\d++)? | (?<![\w.])\.\d++ )
+        | \d++[,.]-++(?![ ]?\d) | \d++(?:\.\d++)? | (?<![\w.])\.\d++ | (?<![^ ]),\d\d(?=[ ]?(?:€|eur)) )
     | (?P<stop> [.!?\n][.!?\s]*?(?=[^.!?\s]|(?<![\w.])\.\d|\Z) )
     | (?P<mark> (?P<sign>[^\s_"'`])(?P=sign)*+ )
     )
@@ -97,6 +99,12 @@ _LINE_BREAK_TAG = re.compile(r"</?(?:br|p|li|div|tr)\b")
 _LIST_NUMBER = re.compile(r"^[ \t]*+\d\d?[.)](?=[ \t]+\S)|(?<![^ ])\d\)(?= )", re.MULTILINE)
 _SMILEY = re.compile(r"(?<!\S)[:;=]-?[()dp/](?!\w)|<3\b(?! ?\w)")
 _EITHER_NUMBER = re.compile(r"(?<=[a-z])\(e?s\)")
+_FIGURES = ("DIGITS", "FRACTION")
+_NO_SPOON = re.compile(r"[- ]shirt")
+# A dot after one of these ends no sentence, unless a capital follows.
+_ABBREVIATIONS = frozenset(
+    {"doz", "dz", "ea", "lg", "lge", "med", "sm", "approx", "ozs", "tsp", "tbsp", "rs", "kr"}
+)
 _MARK_TAGS = {
     ";": ",",
     "|": ",",
@@ -169,14 +177,23 @@ def _plain(text: str) -> str:
 def split(text: str) -> list[Token]:
     """Words, digits and marks. Markup, quotation marks and hyphens inside words are left out."""
     plain = _plain(text)
-    tokens = []
+    tokens: list[Token] = []
     matches = _TOKEN.finditer(plain)
     for match in islice(matches, MAX_TOKENS):
         kind = match.lastgroup or ""
         start, end = match.span(kind)
         word = plain[start:end]
         if kind == "word":
+            if word == "t" and tokens and tokens[-1].tag in _FIGURES and not _NO_SPOON.match(plain, end):
+                word = "tbsp" if text[start] == "T" else "tsp"  # the one word whose capital matters
             tokens.append(Token(word, word, start, end))
+        elif (
+            word.rstrip() == "."
+            and tokens
+            and tokens[-1].text in _ABBREVIATIONS
+            and not text[end : end + 1].isupper()
+        ):
+            continue
         elif kind == "stop":
             tag = "?" if "?" in word else "."
             tokens.append(Token(tag, tag if tag == "?" or word[0] == "\n" else word[0], start, end))

@@ -31,6 +31,11 @@ def _entity(entity: Entity) -> dict[str, Any]:
         "value": entity.value,
         "confidence": entity.confidence,
     }
+    if entity.groups:
+        spans = enumerate(entity.groups)
+        shape["groups"] = [
+            {"group": f"group_{n}", "location": list(span)} for n, span in spans if span[0] >= 0
+        ]
     if entity.numeric_value is not None:
         shape["metadata"] = {"numeric_value": json_number(entity.numeric_value)}
         if entity.unit:

@@ -6,10 +6,15 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 
-def imports_in(folder):
-    files = list((ROOT / folder).rglob("*.py"))
+def nodes_in(*places):
+    paths = [ROOT / place for place in places]
+    files = [file for path in paths for file in ([path] if path.is_file() else path.rglob("*.py"))]
     assert files
-    for node in (node for path in files for node in ast.walk(ast.parse(path.read_bytes()))):
+    return [(file.name, node) for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
+
+
+def imports_in(*places):
+    for _, node in nodes_in(*places):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -31,3 +36,27 @@ def imports_in(folder):
 def test_imports_run_one_way(folder, barred):
     prefixes = tuple(f"{name}." for name in barred)
     assert [name for name in imports_in(folder) if f"{name}.".startswith(prefixes)] == []
+
+
+DECIDING = [f"agent/seller/{name}" for name in ("resolve", "policy", "consent.py", "pricing.py", "deals.py")]
+
+
+def test_the_code_that_resolves_consents_and_decides_sees_no_text():
+    assert {"re", "regex", "nlu.reading"}.isdisjoint(imports_in(*DECIDING))
+    read = {node.attr for _, node in nodes_in(*DECIDING) if isinstance(node, ast.Attribute)}
+    assert {"text", "plain_text"}.isdisjoint(read)
+
+
+def test_only_the_gate_gives_consent_and_only_consent_makes_an_accept():
+    nodes = nodes_in("agent/seller")
+    calls = {
+        name for name, node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) == "Consent"
+    }
+    accepts = {name for name, node in nodes if isinstance(node, ast.Attribute) and node.attr == "ACCEPT"}
+    assert (calls, accepts) == ({"consent.py"}, {"acts.py"})
+
+
+def test_the_server_leaves_the_sellers_outbox_alone():
+    assert "outbox" not in {
+        node.attr for _, node in nodes_in("agent/server") if isinstance(node, ast.Attribute)
+    }

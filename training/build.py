@@ -9,11 +9,13 @@ from typing import cast
 
 from spacy.language import Language
 
+from nlu.bid_reader import BID_READER, BidReader
 from nlu.classifier import NOT_UNDERSTOOD, IntentClassifier, Weights
 from nlu.encoder import Encoder, SentenceEncoder
 from nlu.lexicon import Lexicon
 from nlu.model import FORMAT_KEY, FORMAT_VERSION
-from nlu.pipeline import Tokenizer, build_pipeline, placeholders
+from nlu.pipeline import build_pipeline, placeholders
+from nlu.tokenizer import Tokenizer
 from training.curation import Contradiction, IntentScore, score_intents, settle
 from training.errors import TrainingError
 from training.examples import Example, read_sentences
@@ -21,8 +23,11 @@ from training.fitting import FOLDS, Sample, fit
 from training.hub import find_encoder
 from training.sources import NEGOTIATION_INTENTS, Sources, gather
 from training.storage import check_destination, write_model
+from training.topics import has_own_topics, learn_topics, shipped_topics
 from training.watson.references import References
 
+# The project's own range. Left to itself, spaCy would ask for at least the release that trained the model.
+SPACY_RANGE = ">=3.8.7,<3.9"
 MAX_EXAMPLES = 25_000
 MAX_INTENTS = 300
 OFF_TOPIC = Path(__file__).parent / "off_topic.txt"
@@ -76,15 +81,19 @@ def train_model(
 
     negotiates = set(result.weights.labels) >= NEGOTIATION_INTENTS
     report = TrainingReport(sources, negotiates, score_intents(samples, result.held_out), contradictions)
-    nlp = _assemble(sources.lexicon, result.weights, sentence_encoder)
+    topics = (
+        learn_topics(sources, seed, progress) if not paths or has_own_topics(sources) else shipped_topics()
+    )
+    nlp = _assemble(sources.lexicon, result.weights, topics, sentence_encoder)
     nlp.meta |= {
         FORMAT_KEY: FORMAT_VERSION,
         "name": "humaine_reader",
+        "spacy_version": SPACY_RANGE,
         "negotiation_rules": negotiates,
         "intents": [label for label in result.weights.labels if label != NOT_UNDERSTOOD],
         "entities": _entity_names(sources.lexicon),
         "seed": seed,
-        "sources_digest": _digest(sources.lexicon, samples),
+        "sources_digest": _digest(sources, samples),
         "performance": {"held_out_accuracy": round(report.accuracy, 4)},
     }
     write_model(nlp, out)
@@ -120,19 +129,20 @@ class _Masker:
         for done, example in enumerate(examples, 1):
             for text in self._references.expand(example.text):
                 vector = self._encoder.encode(text) if self._encoder else None
-                doc = self._nlp(self._tokenizer.masked(text, example.catalogue))
+                doc = self._nlp(self._tokenizer(text, example.catalogue))
                 samples.append(Sample(example, tuple(placeholders(doc)), vector))
             if done % 100 == 0 or done == len(examples):
                 self._progress(stage, done, len(examples))
         return samples
 
 
-def _assemble(lexicon: Lexicon, weights: Weights, encoder: Encoder | None) -> Language:
+def _assemble(lexicon: Lexicon, weights: Weights, topics: Weights, encoder: Encoder | None) -> Language:
     # A fresh pipeline, because one that has read the examples would save all their words.
     nlp = build_pipeline(lexicon)
     if encoder:
         cast(SentenceEncoder, nlp.add_pipe("sentence_encoder")).use(encoder)
     cast(IntentClassifier, nlp.add_pipe("intent_classifier")).use(weights)
+    cast(BidReader, nlp.add_pipe(BID_READER)).use(topics)
     return nlp
 
 
@@ -141,7 +151,8 @@ def _entity_names(lexicon: Lexicon) -> list[str]:
     return ["sys-number", *(name for name, table in built_in.items() if table), *lexicon.entities]
 
 
-def _digest(lexicon: Lexicon, samples: Iterable[Sample]) -> str:
+def _digest(sources: Sources, samples: Iterable[Sample]) -> str:
     """Taken after masking, so that it also changes when the reader starts to see an example differently."""
-    seen = [lexicon.to_json(), [(sample.intent, sample.words) for sample in samples]]
+    topics = [(example.intent, example.text) for example in sources.topics]
+    seen = [sources.lexicon.to_json(), [(sample.intent, sample.words) for sample in samples], topics]
     return hashlib.sha256(json.dumps(seen, sort_keys=True).encode()).hexdigest()

@@ -34,6 +34,7 @@ class Material:
     lexicon: Lexicon = field(default_factory=Lexicon)
     left_out: list[str] = field(default_factory=list)  # whatever the file has and the model will not
     from_watson: bool = False
+    topics: list[Example] = field(default_factory=list)  # examples of clauses, each with its topic as intent
 
 
 def make_example(text: str, intent: str, path: Path, line: int | None) -> Example:

@@ -72,10 +72,26 @@ def fit(
     weights = learner.learn(range(len(samples)))
     advance(FOLDS + 1)
     calibration = _calibrate(weights, samples, scored, off_topic)
-    taught = {example_key(sample.words): sample.intent for sample in samples if sample.example.own}
-    taught.pop("", None)  # a wordless example must not speak for every wordless message
     held_out = [weights.labels[int(np.argmax(scored[index][0]))] for index in range(len(samples))]
-    return Fit(replace(weights, calibration=calibration, taught=taught), held_out)
+    return Fit(replace(weights, calibration=calibration, taught=_taught(samples)), held_out)
+
+
+def fit_once(samples: Sequence[Sample], seed: int) -> Weights:
+    """Weights that are calibrated on one fold alone, which is quicker."""
+    learner = _Learner(samples, seed)
+    folds = _assign_folds(samples, seed)
+    scorer = Scorer(learner.learn(np.flatnonzero(folds != 0).tolist()))
+    scored = {index: scorer.score(samples[index].words) for index in np.flatnonzero(folds == 0).tolist()}
+    weights = learner.learn(range(len(samples)))
+    calibration = _calibrate(weights, samples, scored, [])
+    return replace(weights, calibration=calibration, taught=_taught(samples))
+
+
+def _taught(samples: Sequence[Sample]) -> dict[str, str]:
+    """A wordless example must not speak for every wordless message."""
+    return {
+        key: sample.intent for sample in samples if sample.example.own and (key := example_key(sample.words))
+    }
 
 
 def _assign_folds(samples: Sequence[Sample], seed: int) -> NDArray[np.intp]:

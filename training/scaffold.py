@@ -5,12 +5,13 @@ from pathlib import Path
 
 from nlu.errors import SourceError
 from nlu.lexicon import DEFAULT_PATTERNS
-from training.sources import CORPUS, SETTINGS_FILE, SOURCES_FORMAT
+from training.sources import CORPUS, SETTINGS_FILE, SOURCES_FORMAT, TOPICS
 
 _SETTINGS = f"""\
 # Train with: humaine-agent train --from THIS_FOLDER --out my-model
-#   patterns/  goods, units, names, currencies and entities of your own; each file explains itself
+#   patterns/  goods, units, names, currencies, entities of your own and rules; each file explains itself
 #   examples/  INTENT.txt or INTENT.TOPIC.txt, one sentence a line; a new file name makes a new intent
+#   topics/    TOPIC.txt, one question, stance or remark a line; a new file name makes a new topic
 format = {SOURCES_FORMAT}
 
 # This folder is a whole copy, so what you delete from it is gone from your model.
@@ -27,6 +28,7 @@ def write_sources(folder: Path) -> None:
         for name, origin, pattern in (
             ("patterns", DEFAULT_PATTERNS, "*.toml"),
             ("examples", CORPUS, "*.txt"),
+            ("topics", TOPICS, "*.txt"),
         ):
             (folder / name).mkdir(parents=True)
             for file in origin.glob(pattern):

@@ -4,25 +4,29 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from nlu.classifier import NOT_UNDERSTOOD
-from nlu.errors import PatternError, SourceError
-from nlu.lexicon import Lexicon, load_lexicon, load_pattern_file
+from nlu.errors import RuleError, SourceError
+from nlu.grammar.rules import grammar_of
+from nlu.lexicon import Lexicon, line_of, load_pattern_file, shipped_lexicon
 from nlu.textfiles import is_folder, read_text
 from training.corrections import read_corrections
 from training.examples import Example, Material, read_sentences
+from training.ruler import read_ruler
 from training.watson.references import References
 from training.watson.skill import read_skill
 from training.watson.tables import read_table
 
 CORPUS = Path(__file__).parent / "corpus"
+TOPICS = CORPUS / "topics"
 SETTINGS_FILE = "sources.toml"
 SOURCES_FORMAT = 1
 NEGOTIATION_INTENTS = frozenset({"Offer", "AcceptOffer", "RejectOffer"})
 
-# Numbers and money are read in any skill, so these stand in for a table that a replacement lacks.
-_GENERAL_TABLES = ("units", "currencies", "spellings")
+# Numbers, money and rules are read in any skill, so these stand in for any that a replacement lacks.
+_GENERAL_TABLES = ("units", "currencies", "spellings", "recipes", "phrases", "homophones", "rules")
 _PROSE_FILE = re.compile(r"(readme|licen[cs]e|notice|requirements)\b", re.IGNORECASE)
 
 
@@ -32,6 +36,7 @@ class Sources:
     examples: Sequence[Example]
     extends_defaults: bool
     left_out: Sequence[str]
+    topics: Sequence[Example] = ()
 
 
 def gather(paths: Sequence[Path] = (), extend: bool | None = None) -> Sources:
@@ -43,19 +48,37 @@ def gather(paths: Sequence[Path] = (), extend: bool | None = None) -> Sources:
     if extend is None:
         extend = all(stated) if stated else not _is_another_skill(materials)
 
-    shipped = [example for file in _files(CORPUS) for example in _read(file, named=False).examples]
-    unchanged = {(example.text, example.path.name) for example in shipped}
-    examples = [
-        replace(example, own=(example.text, example.path.name) not in unchanged)
-        for material in materials
-        for example in material.examples
-    ]
+    corpus = [_read(file, named=False) for file in _files(CORPUS)]
+    examples = _combined([m.examples for m in corpus], [m.examples for m in materials], extend)
+    given = [material.topics for material in materials]
+    topics = _combined([m.topics for m in corpus], given, extend or not any(given))
     left_out = [note for material in materials for note in material.left_out]
     lexicon = _base_lexicon(extend, materials)
     for material in materials:
         lexicon = _without_claimed(lexicon, material.lexicon, left_out).merge(material.lexicon)
     left_out += _unresolved_references(materials, lexicon)
-    return Sources(lexicon, shipped + examples if extend else examples, extend, left_out)
+    _check_rules(lexicon, files)
+    return Sources(lexicon, examples, extend, left_out, topics)
+
+
+def _combined(shipped: list[list[Example]], given: list[list[Example]], extend: bool) -> list[Example]:
+    unchanged = {(example.text, example.path.name) for file in shipped for example in file}
+    examples = [replace(e, own=(e.text, e.path.name) not in unchanged) for file in given for e in file]
+    return [*chain.from_iterable(shipped if extend else ()), *examples]
+
+
+def _check_rules(lexicon: Lexicon, files: list[Path]) -> None:
+    """A rule may use the phrases of any file, so it compiles only once all have been read."""
+    try:
+        grammar_of(lexicon)
+    except RuleError as error:
+        keys = error.heading.split(".")
+        for file in reversed(files):
+            if file.suffix == ".toml" and re.search(
+                rf"^\[?{re.escape(error.heading)}\b", text := read_text(file), re.M
+            ):
+                raise SourceError(file, str(error), line_of(keys, text)) from None
+        raise SourceError("the shipped rules", str(error)) from None
 
 
 def _files(path: Path) -> list[Path]:
@@ -89,19 +112,13 @@ def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
 
 
 def _read_patterns(path: Path) -> Material:
-    try:
-        return Material(lexicon=load_pattern_file(path, read_text))
-    except PatternError as error:
-        place = re.fullmatch(r"(?:, line (\d+))?: (.*)", str(error).removeprefix(str(path)), re.DOTALL)
-        line, problem = place.groups() if place else (None, str(error))
-        if line and re.search(
-            "[“”‘’\u00a0]", "".join(read_text(path).split("\n")[int(line) - 1 : int(line)])
-        ):
-            problem += "; the line has a curly quote or a no-break space, as word processors write"
-        raise SourceError(path, problem, int(line) if line else None) from None
+    return Material(lexicon=load_pattern_file(path))
 
 
 def _read_txt(path: Path) -> Material:
+    if path.parent.name == TOPICS.name:
+        sentences = read_sentences(path)
+        return Material(topics=sentences.examples, left_out=sentences.left_out)
     # Excel saves "Unicode Text" as a tab-separated .txt.
     return read_table(path) if re.search("intents|entities", path.stem.lower()) else read_sentences(path)
 
@@ -111,16 +128,22 @@ def _read_json(path: Path) -> Material:
     return read_corrections(path) if is_case_file else read_skill(path)
 
 
+def _read_json_lines(path: Path) -> Material:
+    return (
+        read_ruler(path) if re.match(r'\s*\{[^\n]*"pattern"\s*:', read_text(path)) else read_corrections(path)
+    )
+
+
 _READERS = {
     ".txt": _read_txt,
     ".toml": _read_patterns,
     ".json": _read_json,
     ".csv": read_table,
     ".tsv": read_table,
-    ".jsonl": read_corrections,
-    ".ndjson": read_corrections,
+    ".jsonl": _read_json_lines,
+    ".ndjson": _read_json_lines,
 }
-_KINDS = ".txt (examples), .toml (patterns), .json (Watson skill), .csv (Watson export) or .jsonl (cases)"
+_KINDS = ".txt (examples), .toml (patterns), .json or .csv (from Watson) or .jsonl (cases, ruler patterns)"
 
 
 def _read(path: Path, named: bool) -> Material:
@@ -155,7 +178,7 @@ def _is_another_skill(materials: Sequence[Material]) -> bool:
 
 
 def _base_lexicon(extend: bool, materials: Iterable[Material]) -> Lexicon:
-    shipped = load_lexicon()
+    shipped = shipped_lexicon()
     if extend:
         return shipped
     given = {table for material in materials for table in material.lexicon.model_fields_set}

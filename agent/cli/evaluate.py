@@ -1,41 +1,67 @@
 import json
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from agent.cli.common import JsonOption, ModelOption, fail, load_reader
+from agent.cli.common import JsonOption, ModelOption, StrategyOption, fail, load_reader
 
 
 def evaluate(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Case files: see docs/reading.md.")],
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="FILE...", help="Case files (docs/reading.md) or dialogues (docs/dialogues.md)."
+        ),
+    ],
     model: ModelOption = None,
     as_json: JsonOption = False,
     fail_under: Annotated[
         float | None,
         typer.Option(metavar="SHARE", help="Exit with status 1 below this accuracy, given as 0.9 or as 90."),
     ] = None,
+    strategy: StrategyOption = None,
 ) -> None:
-    """Score the reader on messages whose right bids are known."""
+    """Score the reader on messages, or the seller on dialogues, whose right answers are known."""
     from rich.console import Console
 
+    from agent.cli.rehearsal import rehearse
+    from agent.seller.seller import Seller
+    from agent.seller.shopkeeper import Shopkeeper
+    from agent.seller.strategy import StrategyError, load_strategy
     from nlu.errors import SourceError
     from training.cases import read_cases
+    from training.dialogues import read_dialogues
     from training.evaluation import evaluate_cases
     from training.evaluation_report import show_evaluation
 
     if fail_under is not None and not 0 <= fail_under <= 100:
         fail(f"--fail-under should be a share (0.9) or a percentage (90), not {fail_under:g}")
     try:
-        cases = {path: read_cases(path) for path in files}
-    except SourceError as error:
+        dialogues = {path: found for path in files if (found := read_dialogues(path))}
+        cases = {path: read_cases(path) for path in files if path not in dialogues}
+        make_strategy = load_strategy(strategy) if strategy else Shopkeeper
+    except (SourceError, StrategyError) as error:
         fail(error)
-    evaluation = evaluate_cases(load_reader(model), cases)
+    reader, report, accuracies, shows = load_reader(model), dict[str, Any](), [], []
+    if cases:
+        evaluation = evaluate_cases(reader, cases)
+        report = evaluation.to_json()
+        accuracies.append(evaluation.score.accuracy)
+        shows.append(partial(show_evaluation, evaluation))
+    if dialogues:
+        rehearsal = rehearse(
+            reader, dialogues, lambda name, stock: Seller(name, stock, strategy=make_strategy())
+        )
+        report["dialogues"] = rehearsal.to_json()
+        accuracies.append(rehearsal.score.accuracy)
+        shows.append(partial(rehearsal.show))
     if as_json:
-        typer.echo(json.dumps(evaluation.to_json(), indent=2))
-    else:
-        show_evaluation(evaluation, Console())
+        typer.echo(json.dumps(report, indent=2))
+    for show in () if as_json else shows:
+        show(Console())
     least = (fail_under or 0) / (100 if fail_under and fail_under > 1 else 1)
-    if (accuracy := evaluation.score.accuracy) < least:
-        typer.echo(f"Accuracy {accuracy:.1%} is under {least:.1%}.", err=True)
+    if min(accuracies) < least:
+        typer.echo(f"Accuracy {min(accuracies):.1%} is under {least:.1%}.", err=True)
         raise typer.Exit(1)

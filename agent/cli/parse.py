@@ -29,7 +29,7 @@ def parse(
         ),
     ] = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Also show the words and rules behind it.")
+        bool, typer.Option("--explain", help="Also show the commands and rules behind it.")
     ] = False,
     model: ModelOption = None,
     as_json: JsonOption = False,
@@ -90,6 +90,9 @@ def _show(reading: Reading, explain: bool, console: "Console") -> None:
         lines["Sums"] = ", ".join(
             f"{price.money.value:f} {price.money.unit} {price.role}{' per unit' * price.per_unit}"
             for price in reading.prices
+        )
+        lines["Commands"] = f"\n{'':<13}".join(
+            f'{each}  "{reading.text[each.start : each.end]}"' for each in reading.commands
         )
         lines["Rules"] = ", ".join(reading.rules)
     for label, line in lines.items():

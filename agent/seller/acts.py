@@ -1,10 +1,12 @@
 """What the seller has decided to say. Both the words and the bid are made from it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from agent.seller.memory import Goods
-from agent.seller.protocol import SellerBid
+from agent.seller.basket import Basket, Goods
+from agent.seller.conversation import Terms, Waiting
+from agent.seller.deals import Consent
+from agent.seller.protocol import OfferType, SellerBid
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +21,24 @@ class Line:
 class Act:
     main: Line
     reason: str
-    bid: SellerBid | None = None
+    terms: Terms | Consent | None = None  # an offer, or a sale, which only the gate's Consent can make
     before: tuple[Line, ...] = ()
     after: tuple[Line, ...] = ()
-    suggested: Goods = field(default_factory=dict)
+    refuses: bool = False  # the terms are the buyer's, and are turned down
+    basket: Basket | None = None  # of an offer that is not for the conversation's own
+    waiting: Waiting = None  # for an answer to a question of ours
+    idea: Basket | None = None  # what it suggests on top
     listed_prices: Goods = field(default_factory=dict)
+
+    @property
+    def bid(self) -> SellerBid | None:
+        if isinstance(self.terms, Consent):
+            return SellerBid(OfferType.ACCEPT, self.terms.terms.bundle, self.terms.terms.price)
+        kind = OfferType.REJECT if self.refuses else OfferType.SELL_OFFER
+        return SellerBid(kind, self.terms.bundle, self.terms.price) if self.terms else None
+
+    def led_by(self, *lines: Line) -> "Act":
+        return replace(self, before=(*lines, *self.before))
+
+    def followed_by(self, *lines: Line) -> "Act":
+        return replace(self, after=(*self.after, *lines))

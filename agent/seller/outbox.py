@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from agent.seller.memory import Terms
+from agent.seller.basket import Basket
+from agent.seller.conversation import Terms, Waiting
 from agent.seller.protocol import OfferType, Reply, SellerBid
 
 REPLIES_KEPT = 6
@@ -27,7 +28,8 @@ class Sent:
     terms: Terms | None = None
     deal_id: str | None = None  # an Accept's negotiation
     barged_in: bool = False
-    asks_whose: bool = False
+    basket: Basket | None = None  # the offer's, where it is not the conversation's
+    waiting: Waiting = None  # what it waits for, once it has been heard
     rival_lines: int = 0  # how many of the rival's offers and sales we had heard
     doubted: bool = False  # the relay ended in an error
     fate: Fate = Fate.UNKNOWN

@@ -19,6 +19,7 @@ _PIECES = re.compile(
     r"(berry|cherry|nut|bean|seed|pea|chip|raisin|almond|grape|olive|apple|orange|lemon|onion|carrot|"
     r"potato|tomato|banana|cookie|oat|lentil|date|fig|egg|nail|screw|pecan|mushroom|sprinkle|noodle)$"
 )
+_SHORT_NAME = re.compile(r"[^\W\d_]{1,20}([ -][^\W\d_]{1,20}){0,2}")
 
 
 def plain_name(name: str) -> str:
@@ -80,3 +81,14 @@ def describe(bundle: Bundle, units: Mapping[str, str]) -> str:
         f"{number(amount)} {counted_as(good, units.get(good, 'each'), many=amount != 1)}"
         for good, amount in bundle.items()
     )
+
+
+def duration(seconds: float) -> str:
+    count, unit = (round(seconds / 60), "minute") if seconds >= 90 else (round(seconds), "second")
+    return f"{count} {unit if count == 1 else plural(unit)}"
+
+
+def repeatable(names: Iterable[str]) -> str:
+    """The only words of the buyer's that we repeat: short, plain names of things."""
+    safe = [name.lower() for name in names if _SHORT_NAME.fullmatch(name)]
+    return join(safe[:3], "or") or "that"

@@ -1,16 +1,21 @@
-"""Gathers what is known about a bundle and gets a safe price for it from the strategy."""
+"""All that the policy may consult about one buyer, and safe prices from the strategy."""
 
 from dataclasses import dataclass
 from decimal import Decimal
+from math import gcd
 
-from agent.seller import baking
-from agent.seller.audience import Audience
-from agent.seller.ledger import Ledger, terms_of
-from agent.seller.memory import Goods, Memory, Terms
-from agent.seller.move import Move, Want
+from agent.seller.basket import ZERO, Goods, combined
+from agent.seller.consent import Doubt
+from agent.seller.conversation import Conversation, Terms
+from agent.seller.deals import Deals
+from agent.seller.memory import Memory
+from agent.seller.moves import Audience, Context
 from agent.seller.protocol import Stock
 from agent.seller.safety import CENT, SafeQuote, cents_down, lowest_price, safe_quote
 from agent.seller.strategy import Situation, Strategy
+from agent.seller.wording import Voice
+
+JUST_SOLD = 3  # seconds in which the same offer again may be one message delivered twice
 
 
 def _float(value: Decimal | None) -> float | None:
@@ -18,49 +23,85 @@ def _float(value: Decimal | None) -> float | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Pricer:
-    stock: Stock
+class Desk:
+    buyer: str
+    now: float
+    context: Context
     strategy: Strategy
-    ledger: Ledger
+    deals: Deals
     memory: Memory
+    voice: Voice
+    selling: Terms | None = None  # what this very reply sells, which its answers count as bought
+    may_offer: bool = True  # False when this reply already has terms
+
+    @property
+    def stock(self) -> Stock:
+        return self.context.stock
+
+    @property
+    def conversation(self) -> Conversation:
+        return self.memory.conversation(self.buyer)
+
+    @property
+    def bundle(self) -> Goods:
+        return self.conversation.basket.bundle(self.stock)
+
+    @property
+    def pantry(self) -> Goods:
+        return combined(self.conversation.pantry, self.selling.bundle if self.selling else {})
+
+    @property
+    def spent(self) -> Decimal:
+        return self._revenue + self.memory.rival.revenue
 
     @property
     def budget_left(self) -> Decimal:
-        return self.memory.budget_left(self.ledger.revenue)
+        return self.memory.budget_left(self.stock.budget, self._revenue)
 
-    def own_price(self, buyer: str, bundle: Goods) -> Decimal | None:
-        return min((q.price for q in self.ledger.own_quotes(buyer) if q.bundle == bundle), default=None)
+    @property
+    def _revenue(self) -> Decimal:
+        return self.deals.revenue + (self.selling.price if self.selling else 0)
 
-    def rival_price(self, bundle: Goods) -> Decimal | None:
-        offer = self.memory.rival.offer
-        return offer.price if offer and offer.bundle == bundle else None
+    def leaves_room(self, price: Decimal) -> bool:
+        """Whether enough of the budget would remain to pay for an extra."""
+        return price * 5 <= self.budget_left * 4
 
-    def quote(self, move: Move, now: float) -> SafeQuote | None:
-        bundle, cost = move.bundle, self.stock.cost_of(move.bundle)
-        quotes = self.ledger.own_quotes(move.buyer)
-        bids = self.ledger.buyer_prices(move.buyer, bundle)
-        if bids and bids[-1] == move.price and move.audience is not Audience.RIVAL:
+    def own_price(self, bundle: Goods) -> Decimal | None:
+        return min((quote.price for quote in self.context.quotes if quote.bundle == bundle), default=None)
+
+    def just_sold(self, terms: Terms) -> Doubt | None:
+        recent = any(
+            sale.terms == terms and self.now - sale.tick <= JUST_SOLD for sale in self.deals.sales[-1:]
+        )
+        return Doubt("I have only just sold the same") if recent else None
+
+    def quote(
+        self, bundle: Goods, offered: Decimal | None = None, pushed_back: bool = False
+    ) -> SafeQuote | None:
+        context, cost = self.context, self.stock.cost_of(bundle)
+        bids = [bid.price for bid in context.bids if bid.bundle == bundle]
+        if bids and bids[-1] == offered and context.audience is not Audience.RIVAL:
             bids.pop()  # this message's own
         situation = Situation(
             bundle=dict(bundle),
             cost=float(cost),
-            time_used=self.memory.time_used(now),
+            time_used=self.memory.time_used(self.now),
             budget_left=float(self.budget_left),
-            addressed=move.audience is Audience.US,
-            own_price=_float(self.own_price(move.buyer, bundle)),
-            related_price=self._scaled(self._edited_from(quotes, bundle), cost),
-            buyer_price=_float(move.price),
+            addressed=context.audience is Audience.US,
+            own_price=_float(self.own_price(bundle)),
+            related_price=self._scaled(self._edited_from(bundle), cost),
+            buyer_price=_float(offered),
             previous_buyer_price=_float(max(bids, default=None)),
-            pushed_back=move.pushed_back,
-            rival_price=_float(self.rival_price(bundle)),
-            rival_estimate=self._scaled(self.memory.rival.latest, cost),
-            rival_undercuts=self.memory.rival.undercuts,
-            quotes_made=sum(quote.bundle == bundle for quote in quotes),
+            pushed_back=pushed_back,
+            rival_price=_float(context.rival.price_for(bundle)),
+            rival_estimate=self._scaled(context.rival.latest, cost),
+            rival_undercuts=context.rival.undercuts,
+            quotes_made=sum(quote.bundle == bundle for quote in context.quotes),
         )
-        return safe_quote(self.strategy, situation, cost, self._ceiling(move))
+        return safe_quote(self.strategy, situation, cost, self._ceiling(bundle))
 
-    def unit_prices(self, buyer: str, goods: list[str], now: float) -> Goods:
-        quotes = {g: self.quote(Move(Want.PRICE, {g: Decimal(1)}, buyer=buyer), now) for g in goods}
+    def unit_prices(self, goods: list[str]) -> Goods:
+        quotes = {good: self.quote({good: Decimal(1)}) for good in goods}
         return {good: quote.price for good, quote in quotes.items() if quote}
 
     def shrink(self, terms: Terms, budget: Decimal) -> Terms | None:
@@ -69,17 +110,16 @@ class Pricer:
         budget = cents_down(budget) - CENT
         if budget <= 0 or terms.price <= budget:
             return None
-        bundle = baking.scale_down(terms.bundle, budget / terms.price, self.stock)
+        bundle = _scaled_down(terms.bundle, budget / terms.price, self.stock)
         cost, full_cost = self.stock.cost_of(bundle), self.stock.cost_of(terms.bundle)
         price = min(budget, cents_down(terms.price * cost / full_cost)) if full_cost else budget
+        price = min(price, self.own_price(bundle) or price)
         return Terms(bundle, price) if bundle and price >= lowest_price(cost) else None
 
-    def _edited_from(self, quotes: list[Terms], bundle: Goods) -> Terms | None:
+    def _edited_from(self, bundle: Goods) -> Terms | None:
         """Our latest quote for other goods, if it covered at least half of these."""
-        last = next((quote for quote in reversed(quotes) if quote.bundle != bundle), None)
-        shared = (
-            {good: min(n, last.bundle.get(good, Decimal(0))) for good, n in bundle.items()} if last else {}
-        )
+        last = next((quote for quote in reversed(self.context.quotes) if quote.bundle != bundle), None)
+        shared = {good: min(n, last.bundle.get(good, ZERO)) for good, n in bundle.items()} if last else {}
         return last if 2 * self.stock.cost_of(shared) >= self.stock.cost_of(bundle) else None
 
     def _scaled(self, terms: Terms | None, cost: Decimal) -> float | None:
@@ -87,14 +127,34 @@ class Pricer:
         base = self.stock.cost_of(terms.bundle) if terms else 0
         return float(terms.price * cost / base) if terms and base else None
 
-    def _ceiling(self, move: Move) -> Decimal | None:
+    def _ceiling(self, bundle: Goods) -> Decimal | None:
         """The lowest price that we have given the buyer reason to expect."""
-        bundle, listed = move.bundle, self.memory.thread(move.buyer).listed_prices
-        promises = self.ledger.own_quotes(move.buyer)
-        if move.repeat_order:
-            promises += map(terms_of, self.ledger.sales[-1:])
+        listed, promises = self.conversation.listed_prices, list(self.context.quotes)
+        if self.conversation.another:
+            promises += (sale.terms for sale in self.deals.sales[-1:])
         # Less of an order never costs more than all of it did.
-        ceilings = [p.price for p in promises if all(p.bundle.get(g, 0) >= n for g, n in bundle.items())]
+        ceilings = [promise.price for promise in promises if not combined(bundle, promise.bundle, -1)]
         if bundle.keys() <= listed.keys():
-            ceilings.append(cents_down(sum((listed[good] * n for good, n in bundle.items()), Decimal(0))))
+            ceilings.append(cents_down(sum((listed[good] * n for good, n in bundle.items()), ZERO)))
         return min(ceilings, default=None)
+
+
+def _scaled_down(bundle: Goods, share: Decimal, stock: Stock) -> Goods:
+    """At most `share` of `bundle` by cost: in proportion, or in whole bakes, or whatever fits."""
+    whole = all(amount % 1 == 0 for amount in bundle.values())
+    portions = gcd(*(int(amount) for amount in bundle.values())) if whole else 1
+    if kept := int(portions * share):
+        return {good: amount / portions * kept for good, amount in bundle.items()}
+    if recipes := [recipe for recipe in stock.recipes.values() if recipe.count_from(bundle)]:
+        affordable = stock.cost_of(bundle) * share
+        for recipe in recipes:
+            each = stock.cost_of(recipe.bundle(1))
+            if count := min(recipe.count_from(bundle), int(affordable / each) if each else 0):
+                return recipe.bundle(count)
+        return {}  # Part of a recipe bakes nothing.
+    smaller = {good: Decimal(int(amount * share)) for good, amount in bundle.items()}
+    for good in sorted(bundle, key=lambda good: -stock.costs[good]):
+        room = stock.cost_of(bundle) * share - stock.cost_of(smaller)
+        if smaller[good] + 1 <= bundle[good] and stock.costs[good] <= room:
+            smaller[good] += 1
+    return {good: amount for good, amount in smaller.items() if amount}

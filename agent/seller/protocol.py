@@ -1,11 +1,12 @@
 """What passes between a seller and its host, be that the server or the practice market."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
 from typing import Protocol
 
+from agent.seller.recipes import RECIPES, Recipe
 from nlu.catalogue import Catalogue, Good
 from nlu.reading import Reading
 
@@ -19,12 +20,25 @@ class Stock:
     units: Mapping[str, str]
     costs: Mapping[str, Decimal]
     currency: str = "USD"
+    recipes: Mapping[str, Recipe] = field(default_factory=lambda: RECIPES, repr=False)
+    budget: Decimal = Decimal(50)  # the buyer's, for the round
+
+    def __post_init__(self) -> None:
+        """Only the recipes whose ingredients are in stock are kept."""
+        usable = {
+            name: each for name, each in self.recipes.items() if each.ingredients.keys() <= self.costs.keys()
+        }
+        object.__setattr__(self, "recipes", usable)
+
+    def recipe_called(self, word: str | None) -> Recipe | None:
+        return next((each for each in self.recipes.values() if word in (each.name, *each.words)), None)
 
     def cost_of(self, bundle: Bundle) -> Decimal:
         return sum((self.costs[good] * amount for good, amount in bundle.items()), Decimal(0))
 
     def catalogue(self, *names: str) -> Catalogue:
-        return Catalogue(tuple(Good(good, unit) for good, unit in self.units.items()), names)
+        words = tuple(word for recipe in self.recipes.values() for word in recipe.words)
+        return Catalogue(tuple(Good(good, unit) for good, unit in self.units.items()), names, words)
 
 
 @dataclass(frozen=True, slots=True)

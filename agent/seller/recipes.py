@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from importlib.resources import files
 
-from agent.seller.protocol import Bundle
-
 
 @dataclass(frozen=True, slots=True)
 class Flavouring:
@@ -23,11 +21,13 @@ class Recipe:
     words: tuple[str, ...]
     ingredients: Mapping[str, int]
     flavourings: Mapping[str, Flavouring]
+    worth: tuple[int, int] | None = None  # the least and the most that one is worth to a buyer
+    bonus: tuple[int, int] | None = None  # the same for what a flavouring adds
 
     def bundle(self, count: int) -> dict[str, Decimal]:
         return {good: Decimal(amount * count) for good, amount in self.ingredients.items()}
 
-    def count_from(self, pantry: Bundle) -> int:
+    def count_from(self, pantry: Mapping[str, Decimal]) -> int:
         """How many can be baked from `pantry`."""
         return min(int(pantry.get(good, 0) // amount) for good, amount in self.ingredients.items())
 
@@ -42,10 +42,10 @@ def _load() -> dict[str, Recipe]:
             tuple(row["words"]),
             row["ingredients"],
             {good: Flavouring(**limits) for good, limits in row["flavourings"].items()},
+            *(tuple(row[key]) if key in row else None for key in ("worth", "bonus")),
         )
         for name, row in table.items()
     }
 
 
 RECIPES = _load()
-FLAVOURINGS = {good for recipe in RECIPES.values() for good in recipe.flavourings}

@@ -1,45 +1,60 @@
 """Follows the rival's offers and sales, which reach us as text only."""
 
-from agent.seller.memory import Memory, Terms, Thread
+from dataclasses import replace
+
+from agent.seller.basket import Goods as Bundle
+from agent.seller.conversation import Terms
+from agent.seller.memory import Memory
 from agent.seller.protocol import Stock
+from nlu.commands import Agree, Goods, Price, PriceRole
 from nlu.reading import BidType, Reading
 
 
-def hear_rival(reading: Reading, memory: Memory, thread: Thread, stock: Stock, ours: Terms | None) -> None:
-    rival, bid = memory.rival, reading.bid
-    terms = _terms(reading, thread, stock)
-    rival.spoke_last = False
-    if bid.type is BidType.ACCEPT_OFFER and (sale := terms or _implied_sale(reading, memory)):
-        rival.offer, rival.latest, rival.offered_last = None, sale, True
-        rival.lines_heard += 1
-        rival.sale_turn = memory.turn_number
-        rival.revenue += sale.price
-        thread.record_purchase(sale.bundle)
-    elif bid.type is BidType.SELL_OFFER or (reading.prices and bid.type is not BidType.REJECT_OFFER):
+def hear_rival(
+    reading: Reading, memory: Memory, buyer: str, stock: Stock, ours: Terms | None
+) -> Terms | None:
+    """Brings the memory up to date, and returns the rival's sale if the line was one."""
+    rival, kind, conversation = memory.rival, reading.bid.type, memory.conversation(buyer)
+    terms = _terms(reading, conversation.basket.bundle(stock), stock)
+    heard = replace(rival, spoke_last=False, offered_last=True, lines_heard=rival.lines_heard + 1)
+    if (sale := _sale(reading, terms, memory)) is not None:
+        revenue = rival.revenue + sale.price
+        memory.rival = replace(heard, offer=None, latest=sale, sale_turn=memory.turn_number, revenue=revenue)
+        memory.conversations[buyer] = conversation.after_purchase(sale.bundle, stock)
+    elif kind is BidType.SELL_OFFER or (reading.prices and kind is not BidType.REJECT_OFFER):
         # Even an offer that we cannot make out may be the one that the buyer's next yes answers.
-        rival.lines_heard += 1
-        rival.offer, rival.offer_turn, rival.offered_last = terms, memory.turn_number, True
-        rival.latest = terms or rival.latest
-        just_quoted = thread.offer_turn == memory.turn_number
-        if just_quoted and terms and ours and terms.bundle == ours.bundle and terms.price < ours.price:
-            rival.undercuts += 1
+        just_quoted = conversation.offer_turn == memory.turn_number
+        undercut = just_quoted and terms and ours and terms.bundle == ours.bundle and terms.price < ours.price
+        memory.rival = replace(
+            heard,
+            offer=terms,
+            offer_turn=memory.turn_number,
+            latest=terms or rival.latest,
+            undercuts=rival.undercuts + bool(undercut),
+        )
     else:
-        rival.spoke_last = True
+        memory.rival = replace(rival, spoke_last=True)
+    return sale
 
 
-def _terms(reading: Reading, thread: Thread, stock: Stock) -> Terms | None:
-    bid = reading.bid
-    if bid.price is None or bid.price.value <= 0:
+def _terms(reading: Reading, under_discussion: Bundle, stock: Stock) -> Terms | None:
+    """Goods that come in a later clause than the price, after others, are only a tip or an answer."""
+    price = next((c for c in reading.commands if isinstance(c, Price) and c.role is PriceRole.PROPOSED), None)
+    if price is None or price.per is not None or price.value <= 0:
         return None
-    if not bid.quantity and any(mention.per_unit for mention in reading.prices):
-        return None
-    bundle = {good: amount for good, amount in bid.quantity.items() if good in stock.costs and amount > 0}
-    if not bundle and {mention.good for mention in reading.goods} in (set(), thread.table.keys()):
-        bundle = dict(thread.table)
-    return Terms(bundle, bid.price.value) if bundle else None
+    goods = [each for each in reading.commands if isinstance(each, Goods) and each.good in stock.costs]
+    early = {each.good for each in goods if each.amount and each.clause <= price.clause}
+    bundle = {good: n for good, n in reading.bid.quantity.items() if good in (early or stock.costs)}
+    bundle = bundle or {each.good: each.amount for each in goods if each.amount and each.good in early}
+    if not bundle and {each.good for each in goods} in (set(), under_discussion.keys()):
+        bundle = under_discussion
+    return Terms(bundle, price.value) if bundle else None
 
 
-def _implied_sale(reading: Reading, memory: Memory) -> Terms | None:
+def _sale(reading: Reading, terms: Terms | None, memory: Memory) -> Terms | None:
     """A bare "Deal!" closes the rival's standing offer only when the buyer has just said yes."""
     just_accepted = memory.acceptance_turn == memory.turn_number
-    return memory.rival.offer if just_accepted and not reading.unsure else None
+    confirms = any(isinstance(each, Agree) and each.firm and not each.modifiers for each in reading.commands)
+    if reading.bid.type is not BidType.ACCEPT_OFFER and not (confirms and just_accepted and terms):
+        return None
+    return terms or (memory.rival.offer if just_accepted and not reading.unsure else None)

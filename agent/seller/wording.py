@@ -2,11 +2,14 @@
 
 import random
 import tomllib
+from collections.abc import Iterable
+from decimal import Decimal
 from importlib.resources import files
 
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
-from agent.seller.protocol import Stock
+from agent.seller.basket import Bake, Basket
+from agent.seller.protocol import Bundle, Stock
 from agent.seller.turns import MAX_WORDS
 
 WORDINGS: dict[str, list[str]] = tomllib.loads(
@@ -32,8 +35,8 @@ class Voice:
     def say(self, act: Act, chance: random.Random, *, brief: bool = False) -> str:
         slots = dict(self._slots)
         if act.bid:
-            slots["goods"] = phrasing.describe(act.bid.quantity, self._stock.units)
-            slots["price"] = phrasing.money(act.bid.price, self._stock.currency)
+            slots["goods"] = self.goods(act.bid.quantity)
+            slots["price"] = self.money(act.bid.price)
         parts = [self._word(line, slots, chance) for line in (*act.before, act.main, *act.after)]
         text = " ".join(parts)
         return parts[len(act.before)] if brief or is_too_long(text) else text
@@ -42,7 +45,57 @@ class Voice:
         wordings = WORDINGS[line.key]
         fresh = [index for index in range(len(wordings)) if index != self._recent.get(line.key)]
         self._recent[line.key] = chance.choice(fresh or [0])
-        return wordings[self._recent[line.key]].format_map({**slots, **line.slots})
+        text = wordings[self._recent[line.key]].format_map({**slots, **line.slots})
+        return text[:1].upper() + text[1:]
+
+    def has(self, key: str) -> bool:
+        return key in WORDINGS
+
+    def asks(self, line: Line) -> bool:
+        """Whether a line hands the turn back by itself."""
+        return all("?" in wording for wording in WORDINGS[line.key])
+
+    def money(self, value: Decimal) -> str:
+        return phrasing.money(value, self._stock.currency)
+
+    def goods(self, bundle: Bundle) -> str:
+        return phrasing.describe(bundle, self._stock.units)
+
+    def in_general(self, goods: Iterable[str]) -> str:
+        return phrasing.join(phrasing.in_general(good, self._stock.units[good]) for good in goods)
+
+    def bakes(self, bakes: Iterable[Bake], figures: bool = False) -> str:
+        """ "A chocolate cake and 2 batches of pancakes", or with `figures` "1 cake"."""
+        names = []
+        for bake in bakes:
+            recipe = self._stock.recipes[bake.recipe]
+            *lead, noun = (recipe.singular if bake.count == 1 else recipe.plural).rpartition(" of ")
+            name = f"{''.join(lead)}{phrasing.plain_name(bake.flavour or '')} {noun}".split()
+            article = "an" if name[0][0] in "aeiou" else "a"
+            names.append(" ".join([article if bake.count == 1 and not figures else str(bake.count), *name]))
+        return phrasing.join(names)
+
+    def subjects(self, basket: Basket) -> str:
+        """What a basket is about, with no amount that could be read as part of an offer."""
+        recipes = dict.fromkeys(self._stock.recipes[bake.recipe].plural for bake in basket.bakes)
+        return phrasing.join(recipes) or self.in_general(basket.extras)
+
+    def rates(self, prices: Bundle) -> str:
+        units = self._stock.units
+        each = {good: phrasing.counted_as(good, units[good], many=False) for good in prices}
+        return phrasing.join(f"{self.money(price)} per {each[good]}" for good, price in prices.items())
+
+    def sold_by(self, good: str) -> str:
+        return f"{self.in_general([good])} by the {self._unit(good)}"
+
+    def amounts_line(self, key: str, goods: Iterable[str], about: str | None = None) -> Line:
+        things = phrasing.join(phrasing.counted_as(good, self._stock.units[good]) for good in goods)
+        slots = {"good": self.in_general([about]), "unit": self._unit(about)} if about else {}
+        return Line(key, {"things": things, **slots})
+
+    def _unit(self, good: str) -> str:
+        unit = self._stock.units[good]
+        return "piece" if phrasing.is_counted_singly(unit) else phrasing.plain_name(unit)
 
 
 def is_too_long(text: str) -> bool:

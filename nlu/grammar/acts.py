@@ -3,10 +3,12 @@
 from enum import Enum
 from typing import NamedTuple
 
-from nlu.grammar.acceptance import accepts
-from nlu.grammar.evidence import STOPS, Evidence
+from nlu.commands import Agree
+from nlu.grammar.agreement import accepts
+from nlu.grammar.evidence import Evidence
 from nlu.grammar.items import Item
-from nlu.grammar.rules import covered, word_class
+from nlu.grammar.rules import covered
+from nlu.grammar.words import STOPS, word_class
 from nlu.reading import PriceRole
 from nlu.tokens import TOO_MANY
 
@@ -39,7 +41,6 @@ class Act(Enum):
     NOT_UNDERSTOOD = "not understood"
 
 
-# Only a user's own example gets a score of exactly 1, and it must be able to correct a rule.
 _TAUGHT = {
     "Offer": Act.REQUEST,
     "AcceptOffer": Act.ACCEPT,
@@ -55,25 +56,23 @@ class Decision(NamedTuple):
     unsure: bool = False
 
 
-def decide(evidence: Evidence) -> Decision:
-    scores = evidence.scores
-    if 1 in scores.values() and (taught := _TAUGHT.get(max(scores, key=scores.__getitem__))):
+def decide(evidence: Evidence, agree: Agree | None) -> Decision:
+    if taught := _TAUGHT.get(evidence.taught or ""):
         return Decision(Act.OFFER if taught is Act.REQUEST and evidence.terms.price else taught)
-    if accepts(evidence):
+    if accepts(evidence, agree):
         return Decision(Act.ACCEPT)
     act, unsure = (Act.OFFER, False) if evidence.terms.price else _act_without_price(evidence)
-    return Decision(act, act is not Act.REJECT and _is_hedged(evidence, act), unsure)
+    return Decision(act, act is not Act.REJECT and _is_hedged(evidence, act, agree), unsure)
 
 
-def _is_hedged(evidence: Evidence, act: Act) -> bool:
+def _is_hedged(evidence: Evidence, act: Act, agree: Agree | None) -> bool:
     """Whether a message that is no acceptance nevertheless leans towards one."""
-    cues = evidence.cues
-    if "commit" in cues or "consent" in cues:
+    doubtful = not evidence.cues.keys().isdisjoint(("conditional", "doubted", "delayed"))
+    if agree and (agree.firm or doubtful):
         return True
-    doubtful = "condition" in cues or "hesitation" in cues
-    if "accepting" in cues:
+    if "accepting" in evidence.cues:
         return doubtful or act is not Act.OFFER
-    return ("approval" in cues and doubtful) or (act is Act.INFORM and evidence.score("AcceptOffer") >= SURE)
+    return act is Act.INFORM and evidence.score("AcceptOffer") >= SURE
 
 
 def _act_without_price(evidence: Evidence) -> tuple[Act, bool]:
@@ -105,10 +104,15 @@ def _refuses(evidence: Evidence) -> bool:
         return False
     if not refusals:
         noes = evidence.live("no")
-        last_word = bool(noes) and not evidence.rest(noes[-1].end)
+        wrong = any(
+            clause.is_about("misunderstood") and evidence.chat_score < 0.9
+            for clause in evidence.clauses
+            if not clause.bare and len(evidence.rest(clause.start, clause.end)) > 1
+        )
+        last_word = bool(noes) and (wrong or not evidence.rest(noes[-1].end))
         return bool(noes) and (last_word or evidence.refusal_score > max(evidence.chat_score, _BESIDE_A_NO))
     besides = len(evidence.rest()) - sum(cue.end - cue.start for cue in refusals)
-    plain = besides <= 4 or len(refusals) > 1 or refusals[0].rule.name in ("do_better", "scorn")
+    plain = besides <= 4 or len(refusals) > 1 or refusals[0].has("idiom")
     return plain or evidence.score("RejectOffer", unknown=1) >= _OVERRULES_REFUSAL
 
 
@@ -153,7 +157,10 @@ def _asked_despite_refusal(evidence: Evidence, item: Item, asked: set[int]) -> b
 def _guess(evidence: Evidence) -> tuple[Act, bool]:
     cues = evidence.cues
     label, score = max(evidence.scores.items(), key=lambda pair: pair[1], default=("NotUnderstood", 0.0))
-    polite = "greeting" in cues or bool(evidence.live("hesitation"))
+    pleased = any(
+        clause.is_about("ack", "compliment", "yes") for clause in evidence.clauses if not clause.bare
+    )
+    polite = "greeting" in cues or pleased or bool(evidence.live("delayed"))
     if evidence.refusal_score >= (_SURE_OF_REQUEST if polite else _SURE_OF_REFUSAL) and evidence.rest():
         return Act.REJECT, evidence.score("RejectOffer") < SURE
     if label == "Offer" and score >= _SURE_OF_REQUEST and not evidence.prices and "accepting" not in cues:

@@ -1,30 +1,45 @@
-"""Everything found in one message, for the code that decides its act."""
+"""Everything found in one message, for the code that decides its act and draws its commands."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TypedDict
 
+from nlu.commands import Modifier
+from nlu.grammar.clauses import Clause, TopicFinder, split_clauses
+from nlu.grammar.items import Outline
 from nlu.grammar.prices import Price
 from nlu.grammar.rules import Cue, Cues, covered
+from nlu.grammar.scopes import MODIFIERS, Scope, find_scopes
 from nlu.grammar.totals import Terms
+from nlu.grammar.words import MARKS
 from nlu.tokens import MARGIN
 
 AGREEMENTS = ("commit", "consent", "approval")
-STOPS = frozenset({".", "?"})
 _NOTICEABLE = 0.15
-MARKS = STOPS | {",", ":", "-", "(", ")"}
 
 
 @dataclass(slots=True)
 class Evidence:
-    tags: list[str]
+    outline: Outline
     cues: Cues
+    counts: set[int]  # the positions of bare numbers that count goods
     prices: list[Price]
     terms: Terms
-    scores: Mapping[str, float]  # the classifier's
+    scores: Mapping[str, float]  # the intent classifier's
+    find_topic: TopicFinder
+    tags: list[str] = field(init=False)
     agreeable: set[int] = field(init=False)  # the positions that are part of a yes or a courtesy
+    clauses: list[Clause] = field(init=False)
+    clause_at: list[Clause] = field(init=False)
+    scopes: list[Scope] = field(init=False)
 
     def __post_init__(self) -> None:
+        self.tags = self.outline.tags
         self.agreeable = covered(self.cues, *AGREEMENTS, "courtesy")
+        self.clauses = clauses = split_clauses(self.tags, self.cues, self.agreeable, self.find_topic)
+        inside = [clause for clause in clauses for _ in range(clause.start, clause.end)]
+        self.clause_at = clauses[:1] * MARGIN + inside + clauses[-1:] * MARGIN
+        self.scopes = find_scopes(self.cues, clauses, self.clause_at, self.agreeable)
 
     def found(self, *signals: str) -> list[Cue]:
         found: list[Cue] = []
@@ -44,14 +59,24 @@ class Evidence:
         stretch = enumerate(self.tags[start : -MARGIN if end is None else end], start)
         return [tag for at, tag in stretch if (tag == "?" or tag not in MARKS) and at not in self.agreeable]
 
-    def sentence(self, at: int) -> range:
-        """The sentence around a position, without the stops at its ends."""
-        start = end = at
-        while self.tags[start - 1] not in STOPS:
-            start -= 1
-        while self.tags[end] not in STOPS:
-            end += 1
-        return range(start, end)
+    def modifying(self, start: int, end: int) -> list[Scope]:
+        return [scope for scope in self.scopes if scope.marks in MODIFIERS and scope.covers(start, end)]
+
+    def place(self, start: int, end: int, scopes: list[Scope] | None = None) -> "Place":
+        """The fields that every command has, for the tokens from `start` up to `end`."""
+        tokens = self.outline.tokens
+        found = self.modifying(start, end) if scopes is None else scopes
+        return {
+            "start": tokens[max(start, MARGIN)].start,
+            "end": tokens[min(end, len(tokens) - MARGIN) - 1].end,
+            "clause": self.clause_at[start].index,
+            "modifiers": frozenset([MODIFIERS[scope.marks] for scope in found]),
+        }
+
+    @property
+    def taught(self) -> str | None:
+        """Only a user's own example gets a score of exactly 1, and it must be able to correct a rule."""
+        return max(self.scores, key=self.scores.__getitem__) if 1 in self.scores.values() else None
 
     def score(self, intent: str, unknown: float = 0.0) -> float:
         return self.scores.get(intent, unknown)
@@ -65,3 +90,10 @@ class Evidence:
     @property
     def chat_score(self) -> float:
         return self.score("Information") + self.score("NotUnderstood")
+
+
+class Place(TypedDict):
+    start: int
+    end: int
+    clause: int
+    modifiers: frozenset[Modifier]

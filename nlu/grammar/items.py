@@ -2,15 +2,25 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 from nlu.grammar.measures import ARTICLES, DOZEN
-from nlu.grammar.rules import AFTER_PRICE, DESCRIPTIONS, FUNCTION_WORDS, GRAMMAR_WORDS, NOT_GOODS, word_class
+from nlu.grammar.words import (
+    AFTER_PRICE,
+    DESCRIPTIONS,
+    EVERYDAY,
+    FUNCTION_WORDS,
+    NOT_GOODS,
+    is_descriptive,
+    word_class,
+)
 from nlu.stock import EACH, Stock
 from nlu.tokens import MARGIN, ONE, Token
 
 YEARS = range(1950, 2040)
 _GOODS = ("GOOD", "UNSOLD")
 _AMOUNTS = ("NUMBER", "MEASURE")
+_SERVINGS = frozenset({"order", "orders", "serving", "servings", "portion", "portions", "plate", "plates"})
 _BAKED = word_class("baked")
 _ASKING = word_class("wanting") - {"have", "got", "take", "like"}
 _BEFORE_COUNT = _ASKING | {
@@ -49,8 +59,8 @@ _OFFERING = frozenset(
         "but",
     }
 )
-_PLAIN_WORDS = (GRAMMAR_WORDS | FUNCTION_WORDS) - {"NUMBER"}
-_LINKS = frozenset({"more", "x", "*", "of", "each", "both", "worth", ")"})
+_PLAIN_WORDS = (EVERYDAY | FUNCTION_WORDS) - {"NUMBER"}
+_LINKS = frozenset({"more", "less", "fewer", "x", "*", "of", "each", "both", "worth", ")"})
 _OWNERS = frozenset({"the", "your", "those", "these", "that", "them", "ur", "this"})
 _KINDS_OF = frozenset({"extract", "essence", "flavoring", "flavouring"})
 _LABEL_MARKS = frozenset({":", "=", "x", "*", "(", "times", "quantity"})
@@ -69,8 +79,11 @@ class Item:
     count: Decimal | None = None
     unit: str = ""
     negated: bool = False
+    kind: str = ""  # the words that describe it: "brown"
+    amount_start: int = -1  # where its amount stands in the text
 
     def take_amount(self, amount: Token) -> None:
+        self.amount_start = amount.start
         self.count = amount.value if amount.tag not in ARTICLES else ONE
         self.unit = amount.unit or (EACH if amount.form == DOZEN else "")
 
@@ -90,7 +103,7 @@ class Outline:
 
 
 def _is_content(token: Token) -> bool:
-    return token.tag.islower() and token.tag not in GRAMMAR_WORDS and len(token.tag) > 1
+    return token.tag.islower() and token.tag not in EVERYDAY and len(token.tag) > 1
 
 
 def _is_amount(token: Token) -> bool:
@@ -100,16 +113,16 @@ def _is_amount(token: Token) -> bool:
 def _amount_before(tokens: list[Token], good: int) -> int | None:
     """Where the amount stands in "3 large eggs" or "2 cups of your finest flour"."""
     at = good - 1
-    unknown = 0
-    while True:
-        token = tokens[at]
-        if _is_content(token) and unknown < 2 and (token.tag[-1] != "s" or token.tag.endswith(("ss", "us"))):
-            unknown += 1
-        elif not (
-            token.tag in DESCRIPTIONS or (token.tag in (",", "and") and _between_descriptions(tokens, at))
-        ):
-            break
+    while is_descriptive(tokens[at]) or (
+        tokens[at].tag in (",", "and") and _between_descriptions(tokens, at)
+    ):
         at -= 1
+    # A number that may be a price or a time is further from its good than a measure is.
+    words = sum(token.tag not in DESCRIPTIONS for token in tokens[at + 1 : good])
+    if words > (4 if "MEASURE" in (tokens[at].tag, tokens[at - 1].tag) else 2):
+        return None
+    at -= tokens[at].tag == "of" and tokens[at - 1].tag in _SERVINGS
+    at -= tokens[at].tag in _SERVINGS
     owned = tokens[at].tag in _OWNERS
     if owned and tokens[at - 1].tag != "of":
         return None
@@ -192,7 +205,10 @@ def _good_ending(tokens: list[Token], at: int, outline: list[Token]) -> tuple[in
     if token.tag not in _GOODS:
         end = _unlisted_good(tokens, at, outline) if _is_content(token) else None
         return (end, False) if end else None
-    if following.tag in _BAKED:
+    idiom = (
+        token.tag == "UNSOLD" and tokens[at - 1].tag in ("is", "are", "go") and following.tag in (".", ",")
+    )
+    if following.tag in _BAKED or idiom:
         return None
     if following.tag == "UNSOLD" and not token.text.endswith("s"):
         return at + 2, False
@@ -209,6 +225,8 @@ def _bare_tag(tokens: list[Token], at: int) -> str:
         return "NUMBER" if following.tag in AFTER_PRICE else "COUNT"
     if number.form in ("dozen", "couple", "fraction"):
         return "half" if number.text == "half" else "COUNT"
+    if following.tag in ("am", "pm") and tokens[at + 2].tag != "i":
+        return "COUNT"
     if following.tag in ("in", "a") and tokens[at + 2].tag in ("the", "stock", "day"):
         return "COUNT"
     word = following.tag
@@ -218,12 +236,22 @@ def _bare_tag(tokens: list[Token], at: int) -> str:
         return "COUNT"
     # A word that the grammar knows is no noun. One that it does not know may be "50 delivered".
     offered = word.endswith("ed") or (tokens[at - 1].tag in _OFFERING and not word.endswith("s"))
-    return "NUMBER" if word in GRAMMAR_WORDS or (offered and number.value > 12) else "COUNT"
+    return "NUMBER" if word in EVERYDAY or (offered and number.value > 12) else "COUNT"
+
+
+def _as_description(token: Token, following: Token, stock: Stock) -> Token:
+    """The chicken of "two chicken burritos" only describes them. "Rice flour" is another good."""
+    describes = token.tag == "UNSOLD" and following.tag == "GOOD" and not token.text.endswith("s")
+    return token.retagged("graded") if describes and stock.is_counted(following.name) else token
 
 
 def outline_of(tokens: list[Token], stock: Stock) -> Outline:
     result: list[Token] = []
     items: list[Item] = []
+    if any(token.tag == "UNSOLD" for token in tokens):
+        tokens = [
+            _as_description(token, following, stock) for token, following in pairwise([*tokens, tokens[-1]])
+        ]
     done = free_from = 0
     for at, token in enumerate(tokens[MARGIN:-MARGIN], MARGIN):
         if token.tag in _PLAIN_WORDS or at < done:
@@ -240,7 +268,7 @@ def outline_of(tokens: list[Token], stock: Stock) -> Outline:
             if before is not None and before >= free_from:
                 del result[before - at :]
                 _infer_unit(item, tokens, before, at, items, stock)
-                done = _add_with_amount_before(item, tokens, range(before, at), end, result)
+                done = _add_with_amount_before(item, tokens, range(before, at), end, result, stock)
             else:
                 done = _add_with_amount_after(item, tokens, at, end, result)
             items.append(item)
@@ -252,7 +280,7 @@ def outline_of(tokens: list[Token], stock: Stock) -> Outline:
 
 
 def _add_with_amount_before(
-    item: Item, tokens: list[Token], lead: range, end: int, outline: list[Token]
+    item: Item, tokens: list[Token], lead: range, end: int, outline: list[Token], stock: Stock
 ) -> int:
     """Adds an item to the outline, and returns the position after it. "More" and "each" stay in it."""
     good, inferred = tokens[lead.stop], item.unit
@@ -261,12 +289,36 @@ def _add_with_amount_before(
     if not item.unit and tokens[end].tag == "UNIT":
         item.unit, end = tokens[end].name, end + 1
     item.unit = item.unit or inferred
+    item.kind = " ".join(
+        [token.text for token in tokens[lead.start + 1 : lead.stop + 1] if token.tag != "of"]
+    )
+    restated = tokens[lead.start].restated
+    exact = restated is not None and restated.unit == stock.base_units.get(item.good)
+    if item.unit and item.on_sale and (exact or stock.in_base_units(item.good, item.unit) is None):
+        end = _take_usable_measure(item, restated, tokens, end, stock)
     if "another" in words or "more" in words or "extra" in words or " more " in tokens[lead.start].text:
         outline.append(good.retagged("extra"))
+    if not {"less", "fewer"}.isdisjoint([*words, *tokens[lead.start].text.split()[:2]]):
+        outline.append(good.retagged("fewer"))
     item.at = len(outline)
     outline.append(good.retagged("ITEM"))
     if "each" in words or "both" in words:
         outline.append(good.retagged("each"))
+    return end
+
+
+def _take_usable_measure(
+    item: Item, restated: Token | None, tokens: list[Token], end: int, stock: Stock
+) -> int:
+    """The measure that needs no conversion, where two are given: "250 g (2 cups)", "2 bars, 3 oz each"."""
+    later = (
+        tokens[end + 1] if tokens[end].tag in ("(", ",") and tokens[end + 2].tag in (")", "each") else None
+    )
+    for measure in (restated, later):
+        if measure and measure.tag == "MEASURE" and stock.in_base_units(item.good, measure.unit) is not None:
+            each = measure is later and tokens[end + 2].tag == "each"
+            item.count, item.unit = measure.value * (item.count or ONE if each else ONE), measure.unit
+            return end + 3 if measure is later else end
     return end
 
 

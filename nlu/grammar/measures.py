@@ -4,13 +4,14 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
-from nlu.grammar.rules import DESCRIPTIONS
+from nlu.grammar.words import DESCRIPTIONS
 from nlu.stock import EACH, Stock
-from nlu.tokens import ONE, Joined, Token, joined, rewrite
+from nlu.tokens import MARGIN, ONE, Joined, Token, joined, rewrite
 
 DOZEN = "dozen"
 ARTICLES = ("a", "an", "another")
-_BEFORE_UNIT = DESCRIPTIONS | {"more", "x"}
+_BEFORE_UNIT = DESCRIPTIONS | {"more", "less", "fewer", "x", "scant", "generous", "rounded", "packed"}
+_SIGNS = {"and": 1, "plus": 1, "minus": -1, "less": -1}
 _BEFORE_BARE_RATE = frozenset({"at", "@", "for", "pay", "you", "do", "about", "offer", "take", "say"})
 _GRADES = {"NUMBER": ("%",), "grade": ("a", "aa", "b"), "GOOD": ("free",), "UNSOLD": ("free",)}
 _STARTERS = frozenset({*_GRADES, "MONEY", "UNIT", *ARTICLES})
@@ -45,37 +46,77 @@ def _holds(token: Token) -> bool:
     return token.tag == "UNIT" or token.tag in ("piece", "pieces", "chunk")
 
 
-def _measure(tokens: list[Token], at: int, stock: Stock) -> tuple[Decimal, str, int] | None:
+def _measured(parts: list[Token], value: Decimal, unit: str, restated: Token | None = None) -> Token:
+    return replace(joined("MEASURE", parts, value=value), unit=unit, restated=restated)
+
+
+def _simple_measure(tokens: list[Token], at: int) -> tuple[Decimal, str, int] | None:
     first = tokens[at]
+    if first.tag not in ("NUMBER", *ARTICLES):
+        return None
     value, end = first.value if first.tag == "NUMBER" else ONE, at + 1
     if first.form in ("fraction", "couple", "dozen"):
         end += tokens[end].tag == "of"
         end += tokens[end].tag in ("a", "an")
     while tokens[end].tag in _BEFORE_UNIT:
         end += 1
-    if tokens[end].tag == "NUMBER" and tokens[end + 1].tag == "UNIT" and _holds(tokens[end + 2]):
-        # "Two 4-ounce bars"
-        return value * tokens[end].value, tokens[end + 1].name, end + 3
-    if tokens[end].tag != "UNIT":
+    return (value, tokens[end].name, end + 1) if tokens[end].tag == "UNIT" else None
+
+
+def _count_times_size(tokens: list[Token], at: int) -> Joined:
+    """ "Two 4-ounce bars", "3 x 4 oz" and "3 (4 ounce) bars"."""
+    count = tokens[at].value if tokens[at].tag == "NUMBER" else ONE
+    link = tokens[at + 1].tag if tokens[at + 1].tag in ("x", "*", "(") else ""
+    if not (size := _simple_measure(tokens, at + 1 + bool(link))) or tokens[at + 1].tag in ARTICLES:
         return None
-    unit, end = tokens[end].name, end + 1
-    if _holds(tokens[end]):
-        return value, unit, end + 1
+    value, unit, end = size
+    end += tokens[end].tag == "." and tokens[end + 1].tag == ")"
+    end += tokens[end].tag == ")"
+    holder = _measured(tokens[at : end + 1], count, tokens[end].name) if _holds(tokens[end]) else None
+    if not (link or holder or tokens[at + 1].form == "fraction"):
+        return None
+    end += holder is not None
+    return _measured(tokens[at:end], count * value, unit, holder), end
+
+
+def _measure(tokens: list[Token], at: int, stock: Stock) -> Joined:
+    if sized := _count_times_size(tokens, at):
+        return sized
+    if not (found := _simple_measure(tokens, at)):
+        return None
+    value, unit, end = found
     half, after = tokens[end + 1], tokens[end + 2]
     own_unit = tokens[end + 2 + (after.tag == "of")].tag in ("UNIT", "a", "an")
-    if tokens[end].tag == "and" and half.form == "fraction" and not own_unit:
-        return value + half.value, unit, end + 2
-    # "1 lb 4 oz"
-    more = end + (tokens[end].tag == "and")
-    if (
-        tokens[more].tag == "NUMBER"
-        and tokens[more + 1].tag == "UNIT"
-        and tokens[at - 1].tag not in (*_GOODS, ":")
-    ):
-        ratio = stock.ratio(tokens[more + 1].name, unit)
-        if ratio is not None and ratio < 1:
-            return value + tokens[more].value * ratio, unit, more + 2
-    return value, unit, end
+    if _holds(tokens[end]):
+        end += 1
+    elif tokens[end].tag == "and" and half.form == "fraction" and not own_unit:
+        value, end = value + half.value, end + 2
+    elif tokens[end].tag == "of" and half.tag == "NUMBER" and after.tag in _GOODS:
+        return joined(
+            "NUMBER", tokens[at : end + 2], value=value * half.value, form="words"
+        ), end + 2  # "2 boxes of 6"
+    elif tokens[at - 1].tag not in (*_GOODS, ":"):
+        # "1 lb 4 oz", "a cup minus 2 tablespoons"
+        sign = _SIGNS.get(tokens[end].tag, 0)
+        more = _simple_measure(tokens, end + abs(sign))
+        if more and (ratio := stock.ratio(more[1], unit)) is not None and ratio < 1:
+            value, end = value + more[0] * ratio * (sign or 1), more[2]
+    restated, end = _restated(tokens, end)
+    return _measured(tokens[at:end], value, unit, restated), end
+
+
+def _restated(tokens: list[Token], at: int) -> tuple[Token | None, int]:
+    """The "(240 g)" or "/240 g" after a measure, and the position after it."""
+    start = at + 1 + (tokens[at + 1].tag in ("about", "around", "roughly"))
+    if tokens[at].tag not in ("(", "/") or not (found := _simple_measure(tokens, start)):
+        return None, at
+    value, unit, end = found
+    if tokens[at].tag == "(":
+        inside = [token.tag for token in tokens[end : end + MARGIN]]
+        if ")" not in inside or not {*inside[: inside.index(")")]}.isdisjoint(_GOODS):
+            return None, at
+        end += inside.index(")") + 1
+    return _measured(tokens[start:end], value, unit), end
 
 
 def _grade(tokens: list[Token], at: int) -> Joined:
@@ -107,6 +148,8 @@ def _measure_token(stock: Stock, tokens: list[Token], at: int) -> Joined:
     token, before = tokens[at], tokens[at - 1].tag
     if token.tag == "UNIT":
         return _single_unit(tokens, at)
+    if token.text == "00" and tokens[at + 1].tag in _GOODS:
+        return token.retagged("graded"), at + 1
     if token.tag in _GRADED or tokens[at + 1].tag == "%":
         return _grade(tokens, at) if tokens[at + 1].tag in _GRADES.get(token.tag, ()) else None
     bare_price = (
@@ -118,15 +161,14 @@ def _measure_token(stock: Stock, tokens: list[Token], at: int) -> Joined:
         return replace(token, unit=rate[0]), rate[1]
     if token.tag == "MONEY":
         each_for = before in ("for", "at") and tokens[at - 2].tag == "each" and tokens[at - 3].tag != "MONEY"
-        return (replace(token, unit=EACH), at + 1) if each_for else None
+        # "Per egg I pay 40 cents"
+        fronted = next((n for n in range(at - 2, at - MARGIN, -1) if tokens[n].tag == "per"), 0)
+        rate = _rate(tokens, fronted) if fronted and tokens[fronted - 1].tag in (".", ",") else None
+        return (replace(token, unit=rate[0] if rate else EACH), at + 1) if each_for or rate else None
     if before == "at" and token.value > 1 and tokens[at + 1].tag == "for" and tokens[at + 2].tag == "MONEY":
         # "At 3 for a dollar"
         return replace(tokens[at + 2], value=tokens[at + 2].value / token.value, unit=EACH), at + 3
-    if not (found := _measure(tokens, at, stock)):
-        return None
-    measure = joined("MEASURE", tokens[at : found[2]], value=found[0])
-    measure.unit = found[1]
-    return measure, found[2]
+    return _measure(tokens, at, stock)
 
 
 def join_measures(tokens: list[Token], stock: Stock) -> list[Token]:

@@ -1,10 +1,11 @@
 """Numbers and currencies to MONEY tokens, and spoken prices to one NUMBER. See amount_examples.toml."""
 
+import re
 from decimal import Decimal
 from functools import partial
 
 from nlu.grammar.numbers import Found
-from nlu.grammar.rules import AFTER_PRICE, DESCRIPTIONS
+from nlu.grammar.words import AFTER_PRICE, is_descriptive
 from nlu.stock import Stock
 from nlu.tokens import ONE, Joined, Token, joined, rewrite
 
@@ -15,6 +16,10 @@ _COIN_WORDS = frozenset({*COINS, *(f"{coin}s" for coin in COINS)})
 _BEFORE_CURRENCY = ("more", "extra", "single", "whole", "measly")
 _AFTER_NUMBER = frozenset({"CURRENCY", "CENTS", "UNIT", "NUMBER", "a", "of", "oh", "o", *_BEFORE_CURRENCY})
 _GOODS = ("GOOD", "UNSOLD")
+_AFTER_CENTS = (".", "?", ",", "for", "please")
+_THOUSANDS = re.compile(r"\d{3}(?:[.,]\d\d)?")
+_DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_DECIMAL_COMMA = frozenset({"EUR", "SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "TRY", "BRL"})
 
 _Money = tuple[Decimal, int, str] | None
 
@@ -26,8 +31,10 @@ def _is_cents(token: Token) -> bool:
 def _weighs_a_good(tokens: list[Token], at: int) -> bool:
     """Whether the "pounds" or "c" at this position measures something, rather than being money."""
     after = at + 1
-    while tokens[after].tag in DESCRIPTIONS or tokens[after].tag in ("more", "each"):
+    while is_descriptive(tokens[after]) or tokens[after].tag in ("more", "each"):
         after += 1
+    if tokens[after].tag == ")" and any(token.tag in (*_GOODS, "UNIT") for token in tokens[at - 5 : at - 2]):
+        return True
     if tokens[after].tag in ("of", "UNIT", *_GOODS) or tokens[at - 2].tag in (
         "MONEY",
         "NUMBER",
@@ -91,11 +98,25 @@ def _spoken(tokens: list[Token], at: int) -> Found:
     cents, following = tokens[at + 1 + oh], tokens[at + 2 + oh]
     if not (_is_cents(cents) and _is_cents(whole) and whole.form == cents.form) or oh != (cents.value < 10):
         return None
-    if whole.form == "digits" and whole.value >= 20:
+    if whole.form == "digits" and (whole.value >= 20 or tokens[at - 1].tag == "x"):
         return None
     if following.tag in AFTER_PRICE or following.tag in ("CURRENCY", "CENTS"):
         return whole.value + cents.value / 100, at + 2 + oh
     return None
+
+
+def _grouped(tokens: list[Token], at: int) -> tuple[Decimal, int]:
+    """A sum with spaces between its thousands: "1 250"."""
+    value, end = tokens[at].value, at + 1
+    if tokens[at].text.isdigit() and value < 1000 and tokens[at - 1].tag not in (*_GOODS, "x"):
+        while tokens[end].start == tokens[end - 1].end + 1 and _THOUSANDS.fullmatch(tokens[end].text):
+            value, end = value * 1000 + tokens[end].value, end + 1
+    return value, end
+
+
+def _in_full(value: Decimal, number: Token, code: str) -> Decimal:
+    """Where the comma marks decimals, "2.000" is two thousand."""
+    return value * 1000 if code in _DECIMAL_COMMA and _DOTTED_THOUSANDS.fullmatch(number.text) else value
 
 
 def _is_quarters(tokens: list[Token], at: int) -> bool:
@@ -118,18 +139,32 @@ def _is_quarters(tokens: list[Token], at: int) -> bool:
 
 
 def _sign_first(tokens: list[Token], at: int) -> _Money:
-    sign, number = tokens[at], tokens[at + 1]
+    sign = tokens[at]
+    at += tokens[at + 1].text == "$" and sign.text.isalpha() and len(sign.text) <= 3  # "CAD$ 7"
+    number = tokens[at + 1]
     if number.tag != "NUMBER" or number.form in ("dozen", "couple", "pronoun"):
         return None
     if len(sign.text) > 3 and sign.text.isalpha():
         return None
-    value, end = _with_cents(tokens, number.value, at + 2, spelled_out=False)
+    value, end = _grouped(tokens, at + 1)
+    if tokens[end].tag in ("UNIT", *_GOODS):
+        value, end = number.value, at + 2
+    value, end = _with_cents(tokens, _in_full(value, number, sign.name), end, spelled_out=False)
+    cents = tokens[end + 1]
+    if (
+        tokens[end].text == "."
+        and number.text.isdigit()
+        and _is_cents(cents)
+        and len(cents.text) == 2
+        and tokens[end + 2].tag in _AFTER_CENTS
+    ):
+        return value + cents.value / 100, end + 2, sign.name  # "$4. 50"
     again = tokens[end]
     if again.tag == "CURRENCY" and (again.text.isalpha() or tokens[end + 1].tag != "NUMBER"):
         # "$5 CAD" is Canadian.
         return value, end + 1, again.name if sign.name == DEFAULT_CURRENCY else sign.name
     if again.tag == "CENTS" and end == at + 2:
-        return value if value < 1 else value / 100, end + 1, sign.name
+        return value if value % 1 else value / 100, end + 1, sign.name
     return value, end, sign.name
 
 
@@ -138,7 +173,7 @@ def _number_first(tokens: list[Token], at: int, stock: Stock) -> _Money:
     spoken = _spoken(tokens, at) if first.tag in ("NUMBER", "TIME") else None
     if first.tag == "TIME" and not spoken:
         return None
-    value, end = spoken or (first.value if first.tag == "NUMBER" else ONE, at + 1)
+    value, end = spoken or (_grouped(tokens, at) if first.tag == "NUMBER" else (ONE, at + 1))
     after = end
     if first.form in ("fraction", "couple"):
         after += tokens[after].tag == "of"
@@ -153,7 +188,7 @@ def _number_first(tokens: list[Token], at: int, stock: Stock) -> _Money:
     if hundredths:
         # ".50 cents" means fifty of them, as does "a quarter" alone.
         return value if spoken or first.text.startswith((".", "0.")) else value / 100, after + 1, code
-    value, end = _with_cents(tokens, value, after + 1, spelled_out=not spoken)
+    value, end = _with_cents(tokens, _in_full(value, first, code), after + 1, spelled_out=not spoken)
     if tokens[end].tag == "CURRENCY" and tokens[end + 1].tag != "NUMBER":
         return value, end + 1, tokens[end].name if code == DEFAULT_CURRENCY else code
     return value, end, code

@@ -1,21 +1,19 @@
 """The notation of the rule files, compiled to regular expressions in which one character is one token.
 
-word  KIND  '?'     a token by its tag              <name>    a phrase from words.toml
-a | b   ( )         alternatives and grouping       ? * +     optional and repeated
-_                   any one word                    ...       a few words of the same clause
-^  $                a clause may start, end here    !x  &x    x does not, does come next
--x                  the token before is not x
+It is explained at the top of patterns/phrases.toml. A mistake in a pattern raises ValueError.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
+
+from nlu.errors import suggestion
 
 _LEXEME = re.compile(r"<\w+>|'\S'|'s\b|\.\.\.|\w+|\S")
 # Bounded, so that no text makes a rule slow.
 _REPEATS = {"?": "?", "*": "{0,12}", "+": "{1,12}"}
-_LOOKS = {"!": "?!", "&": "?=", "-": "?<!"}
+_LOOKS = {"!": "?!", "&": "?=", "-": "?<!", "=": "?<="}
 UNKNOWN = "\x01"  # a word that no pattern mentions
 ANY = "\x02"
 _FIRST_LETTER = ord("\n") + 1  # "." matches no line break
@@ -39,23 +37,28 @@ class Pattern:
 class Notation:
     """Compiles patterns, giving each word that they mention a character of its own."""
 
-    def __init__(self, phrases: Mapping[str, str], commonest: Iterable[str] = ()) -> None:
+    def __init__(self, phrases: Mapping[str, str]) -> None:
         self.alphabet: dict[str, str] = {}
         self._sources = phrases
         self._phrases: dict[str, Pattern] = {}
-        # `re` compiles a set several times faster when its characters are all below 256.
-        for name in commonest:
-            self.phrase(name)
+        self._unfinished: set[str] = set()
 
     def compile(self, source: str) -> Pattern:
         lexemes = _LEXEME.findall(source)[::-1]
+        if lexemes.count("(") != lexemes.count(")"):
+            raise ValueError("its brackets do not pair up")
         pattern = self._alternatives(lexemes)
         if lexemes:
-            raise ValueError(f"unbalanced brackets in: {source}")
+            raise ValueError("its brackets do not pair up")
         return pattern
 
     def phrase(self, name: str) -> Pattern:
         if name not in self._phrases:
+            if name not in self._sources:
+                raise ValueError(f"there is no phrase <{name}>{suggestion(name, self._sources)}")
+            if name in self._unfinished:
+                raise ValueError(f"<{name}> is defined by itself")
+            self._unfinished.add(name)
             self._phrases[name] = self.compile(self._sources[name])
         return self._phrases[name]
 
@@ -85,6 +88,8 @@ class Notation:
                     f"(?:{part.regex}){_REPEATS[repeat]}", starts if repeat == "+" else starts | _EMPTY
                 )
             parts.append(part)
+        if not parts:
+            raise ValueError("an alternative is empty")
         if len(parts) == 1:
             return parts[0]
         return Pattern(
@@ -92,10 +97,12 @@ class Notation:
         )
 
     def _atom(self, lexemes: list[str]) -> Pattern:
+        if not lexemes:
+            raise ValueError("it ends too soon")
         lexeme = lexemes.pop()
         if lexeme == "(":
             inner = self._alternatives(lexemes)
-            lexemes.pop()
+            del lexemes[-1:]
             return inner
         if lexeme in _LOOKS:
             inner = self._atom(lexemes)

@@ -49,6 +49,7 @@ def _digits(text: str) -> Decimal:
         return Decimal(MAX_AMOUNT + 1)
     if text.isdigit():
         return Decimal(text)
+    text = text.rstrip("-").rstrip(",.").replace("'", "")
     whole, comma, rest = text.rpartition(",")
     if comma and len(rest) < 3:
         return Decimal(f"{whole.replace('.', '')}.{rest}")
@@ -167,7 +168,8 @@ def _mixed(tokens: list[Token], at: int) -> Found:
     after = end + (tokens[end].tag == "-" and tokens[end].end == tokens[end + 1].start)
     written = _fraction(tokens, after) if tokens[after].tag == "FRACTION" else None
     part = written or and_a_fraction(tokens, end)
-    if part and part[0] < 1 and value == int(value):
+    sized = part and tokens[part[1]].tag == tokens[part[1] + 1].tag == "UNIT"  # "two 1/2-cup scoops"
+    if part and part[0] < 1 and value == int(value) and not sized:
         scale = _SCALES.get(tokens[part[1]].tag, 1)
         return (value + part[0]) * scale, part[1] + (scale > 1)
     return found

@@ -75,7 +75,7 @@ def _attach_late_amounts(outline: Outline, cues: Cues, stock: Stock) -> set[int]
     """Gives goods the amounts said apart from them, and returns the positions of numbers that count goods."""
     tags = outline.tags
     counts = covered(cues, "count")
-    wanted = {cue.end - 1 for cue in cues.get("count", ()) if cue.rule.name == "wanted"}
+    wanted = {cue.end - 1 for cue in cues.get("count", ()) if cue.has("wanted")}
     counted = set()
     earlier: list[Item] = []
     upcoming = outline.items[::-1]
@@ -125,7 +125,7 @@ def _late_targets(
         or " more " in outline.tokens[at].text
         or (wanted and tags[at + 1] == "more")
     )
-    if more and tags[at + 1] not in ("for", "of"):
+    if (more and tags[at + 1] not in ("for", "of")) or (tags[at - 1 : at + 1] == ["plus", "MEASURE"]):
         return [_more_of(earlier[-1], at, outline)]
     lacking = [item for item in earlier if item.count is None]
     named = earlier[-1].at >= at - 2 and tags[at - 1] == "to" and "change" in tags[at - 5 : at]
@@ -214,9 +214,11 @@ def _adds_up(outline: Outline, first: Item, second: Item, corrected: bool, added
     if added or corrected:
         return added
     between = outline.tags[first.at + 1 : second.at]
-    if between[-1:] == ["and"]:
+    other_kind = first.kind.rstrip("s") != second.kind.rstrip("s") and " " in first.kind + second.kind
+    if between[-1:] == ["and"] or (other_kind and between in ([], [","], ["."])):
         return True
-    if between[:2] == ["for", "the"] == outline.tags[second.at + 1 : second.at + 3]:
+    purposes = between[:2] == ["for", "the"] and outline.tags[second.at + 1] in ("for", "to")
+    if purposes or (":" in between and ":" in outline.tags[: first.at]):
         return True  # each for its own purpose
     in_list = between[-1:] in ([], [","], ["."]) and ("ITEM" in between or "for" in between)
     return in_list and _NEW_THOUGHT.isdisjoint(between[:-1])

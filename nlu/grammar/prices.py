@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from nlu.grammar.items import YEARS, Outline, looks_like_money
 from nlu.grammar.money import DEFAULT_CURRENCY
-from nlu.grammar.rules import GRAMMAR_WORDS, Cue, Cues, word_class
+from nlu.grammar.rules import Cue, Cues
+from nlu.grammar.words import EVERYDAY, word_class
 from nlu.reading import Money, PriceRole
 from nlu.tokens import MARGIN, Token
 
@@ -151,17 +152,17 @@ def _counts_something_else(outline: Outline, at: int) -> bool:
     earlier, before = tags[at - 2 : at]
     if before == "of":
         return token.value <= 12 and earlier not in ("price", "offer", "budget", "total", "instead", "think")
-    if token.value <= 12 and before in ("at", "by", "around", "after", "before"):
+    if token.value <= 12 and before in ("at", "by", "around", "after", "before", "between", "and"):
         return before in ("after", "before") or not _ARRIVING.isdisjoint(tags[at - 6 : at - 1])
     return (
         before in _NOT_BEFORE_PRICE
         or (before == "-" and earlier in ("NUMBER", "COUNT"))
-        or (before.islower() and before not in GRAMMAR_WORDS and earlier not in _BEFORE_A_VERB)
+        or (before.islower() and before not in EVERYDAY and earlier not in _BEFORE_A_VERB)
         or (before == "you" and earlier in ("with", "of", "from", "hey", "hi", "hello", ".", ","))
         or (before in ("a", "an", "the", "from") and token.value in YEARS and token.form == "digits")
         or (
             before in ("was", "is")
-            and (earlier in ("i", "she", "he") or (earlier.islower() and earlier not in GRAMMAR_WORDS))
+            and (earlier in ("i", "she", "he") or (earlier.islower() and earlier not in EVERYDAY))
         )
         or (
             before == "about"

@@ -1,28 +1,38 @@
-"""Loads the named rules in the TOML files beside this module, and finds where they match."""
+"""Compiles a lexicon's rules, and finds where they match."""
 
+import json
 import re
-import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import repeat
-from pathlib import Path
-from typing import Any
 
+from nlu.errors import RuleError
 from nlu.grammar.notation import ANY, UNKNOWN, Notation
+from nlu.grammar.words import CLASSES
+from nlu.lexicon import Lexicon, Reach, RuleEntry, shipped_lexicon
 from nlu.tokens import MARGIN
+
+# `re` compiles a set several times faster when its characters are all below 256, as the first ones are.
+_COMMONEST = ("closing", "opening", "gap", "soft", "determiner", "modal", "thing", "roughly")
+_TABLES = {"phrases", "homophones", "rules"}
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
     """One way of saying something. `signal` is what a match tells the code that weighs it."""
 
-    name: str
     signal: str
-    heading: str  # both, as in its file: "refusal.no_deal"
+    heading: str  # as in its file: "refusal.no_deal"
     patterns: tuple[str, ...]
     examples: tuple[str, ...]
-    near_misses: tuple[str, ...] = ()
-    role: str | None = None  # "buyer" or "seller", for a rule that holds for one side only
+    near_misses: tuple[str, ...]
+    role: str | None
+    traits: tuple[str, ...]
+    says: str | None
+    marks: str | None
+    back: Reach | None
+    ahead: Reach | None
 
 
 @dataclass(slots=True)
@@ -32,6 +42,9 @@ class Cue:
     start: int
     end: int
     rule: Rule
+
+    def has(self, trait: str) -> bool:
+        return trait in self.rule.traits
 
 
 Cues = dict[str, list[Cue]]
@@ -48,46 +61,19 @@ def covered(cues: Cues, *signals: str) -> set[int]:
     return positions
 
 
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8"))
-
-
-_NOTATION = Notation(
-    _read("words"), ("closing", "opening", "gap", "soft", "determiner", "modal", "thing", "roughly")
-)
-
-
-def word_class(name: str) -> frozenset[str]:
-    """The words of an entry in words.toml that lists single words."""
-    characters = {start[0] for start in _NOTATION.phrase(name).starts}
-    return frozenset(word for word, character in _NOTATION.alphabet.items() if character in characters)
-
-
 class RuleSet:
-    def __init__(self, *files: str) -> None:
+    def __init__(self, table: Mapping[str, Mapping[str, RuleEntry]], notation: Notation) -> None:
         self.rules = [
-            Rule(
-                name,
-                signal,
-                f"{signal}.{name}",
-                tuple(entry["patterns"]),
-                tuple(entry["examples"]),
-                tuple(entry.get("near_misses", ())),
-                entry.get("role"),
-            )
-            for file in files
-            for signal, entries in _read(file).items()
+            Rule(signal, f"{signal}.{name}", **dict(entry))
+            for signal, entries in table.items()
             for name, entry in entries.items()
         ]
+        self._alphabet = notation.alphabet
         # Rules are tried only where the next two tokens can begin them. Under "" are those for any second.
         self._index: dict[str, dict[str, tuple[_Matcher, ...]]] = {}
-        patterns = [_NOTATION.compile(" | ".join(rule.patterns)) for rule in self.rules]
-        words = {letter: word for word, letter in _NOTATION.alphabet.items()} | {"": ""}
-        for rule, pattern in zip(self.rules, patterns, strict=True):
-            starts = {start.removesuffix(ANY) for start in pattern.starts}
-            if "" in starts or ANY in {start[0] for start in starts}:
-                raise ValueError(f"rule {rule.name} must begin with a word")
-            matcher = re.compile(pattern.regex).match, rule
+        compiled = [_compile(rule, notation) for rule in self.rules]
+        words = {letter: word for word, letter in notation.alphabet.items()} | {"": ""}
+        for starts, matcher in compiled:
             for start in starts:
                 if len(start) == 1 or start[0] not in starts:
                     by_second, second = self._index.setdefault(words[start[0]], {"": ()}), words[start[1:]]
@@ -103,16 +89,43 @@ class RuleSet:
             if by_second is None:
                 continue
             for matches, rule in by_second.get(tags[start + 1]) or by_second[""]:
-                line = line or "".join(map(_NOTATION.alphabet.get, tags, repeat(UNKNOWN)))
+                line = line or "".join(map(self._alphabet.get, tags, repeat(UNKNOWN)))
                 if (match := matches(line, start)) and rule.role in (None, role):
                     cues.setdefault(rule.signal, []).append(Cue(start, match.end(), rule))
         return cues
 
 
-HOMOPHONES = RuleSet("homophones")
-RULES = RuleSet("goods", "prices", "agreement", "doubt", "refusal", "talk")
-FUNCTION_WORDS = word_class("function_word")
-NOT_GOODS = word_class("not_goods")
-AFTER_PRICE = word_class("after_price")
-DESCRIPTIONS = word_class("description")
-GRAMMAR_WORDS = frozenset(word for word in _NOTATION.alphabet if word.islower())
+def _compile(rule: Rule, notation: Notation) -> tuple[set[str], _Matcher]:
+    try:
+        pattern = notation.compile(" | ".join(rule.patterns))
+        matches = re.compile(pattern.regex).match
+    except (ValueError, re.error) as error:
+        raise RuleError(rule.heading, str(error)) from None
+    starts = {start.removesuffix(ANY) for start in pattern.starts}
+    if "" in starts or ANY in {start[0] for start in starts}:
+        raise RuleError(rule.heading, "each pattern must begin with a word")
+    return starts, (matches, rule)
+
+
+class Grammar:
+    def __init__(self, lexicon: Lexicon) -> None:
+        notation = Notation(CLASSES | lexicon.phrases)
+        try:
+            for name in (*_COMMONEST, *lexicon.phrases):
+                notation.phrase(name)
+        except ValueError as error:
+            raise RuleError(name, str(error)) from None
+        self.homophones = RuleSet(lexicon.homophones, notation)
+        self.rules = RuleSet(lexicon.rules, notation)
+        self.words = frozenset(notation.alphabet)
+
+
+def grammar_of(lexicon: Lexicon) -> Grammar:
+    """With the shipped rules where a lexicon has none. Raises RuleError."""
+    tables = shipped_lexicon().to_json(_TABLES) | lexicon.to_json(_TABLES)
+    return _compiled(json.dumps(tables))
+
+
+@lru_cache(4)
+def _compiled(tables: str) -> Grammar:
+    return Grammar(Lexicon.from_json(json.loads(tables)))

@@ -114,6 +114,14 @@ def rate_item(price: Price, outline: Outline) -> Item | None:
     return earlier[-1] if earlier else next(iter(outline.items), None)
 
 
+def rate_of(price: Price, outline: Outline, stock: Stock) -> tuple[str | None, Decimal | None]:
+    """The good that a per-unit price is for, where the message says, and the base units that it buys."""
+    item = rate_item(price, outline)
+    if item and item.on_sale:
+        return item.good, rate_size(price, item, stock)
+    return None, Decimal(12 if price.token.unit == DOZEN else 1)
+
+
 def _cost(price: Price, items: list[Item], stock: Stock) -> Decimal | None:
     if not price.token.unit:
         return price.token.value

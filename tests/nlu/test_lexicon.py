@@ -85,9 +85,11 @@ def test_the_pipeline_marks_its_terms_and_masks_them_for_the_classifier(saved):
     doc = saved("Celia, I'd like two cups of mlk for $2, and a cake")
     assert [(span.label_, span.id_) for span in doc.ents] == [
         ("NAME", "Celia"),
+        ("NUMBER", "2"),
         ("UNIT", "cup"),
         ("GOOD", "milk"),
-        ("CURRENCY", "USD"),
+        ("MONEY", "2 USD"),
+        ("RECIPE", "cake"),
     ]
     assert (
         " ".join(placeholders(doc))

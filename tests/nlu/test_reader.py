@@ -203,10 +203,10 @@ def test_a_short_name_does_not_sell_another_kind(reader):
 
 
 def test_reading_adds_nothing_to_the_vocabulary(reader):
-    before = len(reader.nlp.vocab), len(reader.nlp.vocab.strings)
+    before = len(list(reader.nlp.vocab)), len(reader.nlp.vocab.strings)
     for count in range(200):
         reader.read(f"zq{'x' * (count % 20)} {count}.5 eggs", catalogue=Catalogue((Good(f"thing{count}"),)))
-    assert (len(reader.nlp.vocab), len(reader.nlp.vocab.strings)) == before
+    assert (len(list(reader.nlp.vocab)), len(reader.nlp.vocab.strings)) == before
 
 
 def test_threads_can_share_a_reader(reader):

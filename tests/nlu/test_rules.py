@@ -7,11 +7,15 @@ from pathlib import Path
 import pytest
 
 from nlu import grammar
+from nlu.commands import Agree, Amount, Edit, Goods, Modifier, Name, NameUse, Price, Say, Verb
 from nlu.grammar.notation import Notation
 from nlu.grammar.numbers import DIGIT_WORDS, TEENS, TENS, small_cardinal
-from nlu.grammar.rules import HOMOPHONES, RULES
+from nlu.grammar.rules import grammar_of
+from nlu.lexicon import shipped_lexicon
 from nlu.reading import BidType, PriceRole
 
+GRAMMAR = grammar_of(shipped_lexicon())
+RULES, HOMOPHONES = GRAMMAR.rules, GRAMMAR.homophones
 AMOUNTS = tomllib.loads((Path(grammar.__file__).parent / "amount_examples.toml").read_text(encoding="utf-8"))
 
 
@@ -27,11 +31,24 @@ def not_accepted(reading):
     return reading.bid.type is not BidType.ACCEPT_OFFER
 
 
+def has(kind, fits):
+    return lambda reading: any(isinstance(each, kind) and fits(each) for each in reading.commands)
+
+
 REQUESTED = is_type(BidType.BUY_REQUEST, BidType.SELL_REQUEST)
 # What each signal must bring about in its rule's examples, and must not in its near misses.
 EFFECTS = {
     **dict.fromkeys(["commit", "consent", "approval", "courtesy"], is_type(BidType.ACCEPT_OFFER)),
-    **dict.fromkeys(["condition", "hesitation", "caveat", "question"], not_accepted),
+    **dict.fromkeys(Modifier, not_accepted),
+    **{verb: has(Edit, lambda edit, verb=verb: edit.verb is verb) for verb in Verb},
+    **{use: has(Name, lambda name, use=use: name.use is use) for use in NameUse},
+    "turn": is_type(BidType.ACCEPT_OFFER),
+    "taking": has(Goods | Amount, lambda edit: edit.taken),
+    "as_much": has(Goods, lambda edit: edit.same_amount),
+    "that_price": has(Agree, lambda agree: agree.that_price),
+    "terms": has(Price, lambda price: not price.modifiers),
+    "share": has(Price, lambda price: price.share),
+    "clause": has(Say, lambda say: say.clause > 0),
     **dict.fromkeys(["refusal", "complaint", "no", "unwanted"], is_type(BidType.REJECT_OFFER)),
     **dict.fromkeys(["request", "enquiry", "haggle"], REQUESTED),
     **dict.fromkeys(["notice", "greeting"], is_type(BidType.INFORMATION)),
@@ -59,7 +76,7 @@ def values(reading, entity):
 
 @pytest.mark.parametrize("rule", RULES.rules, ids=lambda rule: rule.heading)
 def test_a_rule_reads_its_examples_and_not_its_near_misses(reader, rule):
-    effect = EFFECTS[rule.signal]
+    effect = has(Say, lambda say: say.topic == rule.says) if rule.signal == "topic" else EFFECTS[rule.signal]
     assert rule.examples
     for text in rule.examples:
         reading = reader.read(text, rule.role or "buyer")

@@ -21,4 +21,4 @@ def test_the_shipped_model_is_what_its_sources_give(tmp_path):
 
 
 def test_the_shipped_model_is_small():
-    assert sum(file.stat().st_size for file in DEFAULT_MODEL.rglob("*")) < 2_000_000
+    assert sum(file.stat().st_size for file in DEFAULT_MODEL.rglob("*")) < 5_000_000

@@ -179,8 +179,15 @@ def _unmatched(entities: Iterable[Entity], others: Sequence[Entity]) -> list[Ent
     return [entity for entity in entities if not any(_same(entity, other) for other in others)]
 
 
+def captures(entity: Entity) -> list[tuple[int, int]]:
+    """The groups that hold some of the entity's text, after the one that is all of it."""
+    return [(start, end) for start, end in entity.groups[1:] if entity.start <= start < end <= entity.end]
+
+
 def _same(first: Entity, second: Entity) -> bool:
     if (first.entity, first.start, first.end) != (second.entity, second.start, second.end):
+        return False
+    if first.groups and second.groups and captures(first) != captures(second):
         return False
     if first.numeric_value is None or second.numeric_value is None:
         return first.value == second.value

@@ -8,7 +8,7 @@ from typing import Any
 
 from nlu import wire
 from nlu.reading import Bid, Entity
-from training.compare.agreement import Comparison, Row, Share, Side
+from training.compare.agreement import Comparison, Row, Share, Side, captures
 
 JSON_FORMAT = 1
 
@@ -68,7 +68,8 @@ def describe_intent(side: Side) -> str:
 
 def describe_entity(entity: Entity) -> str:
     value = f"{entity.value} {entity.unit}" if entity.unit else entity.value
-    return f"{entity.entity} = {value} [{entity.start}, {entity.end}]"
+    groups = "".join(f", group {list(span)}" for span in captures(entity))
+    return f"{entity.entity} = {value} [{entity.start}, {entity.end}]{groups}"
 
 
 def describe_bid(bid: Bid | None) -> str:
@@ -133,6 +134,7 @@ def _side_json(side: Side) -> dict[str, Any]:
                 "location": [each.start, each.end],
                 "value": each.value,
                 "unit": each.unit,
+                "groups": captures(each),
             }
             for each in side.unmatched
         ],

@@ -10,47 +10,10 @@ from nlu.errors import SourceError
 from nlu.lexicon import Lexicon, load_lexicon
 from nlu.textfiles import tidy
 from training.examples import NAME
+from training.watson.patterns import has_nested_repeats, python_pattern
 
 BUILT_IN = ("sys-number", "sys-currency")
 _SHOP_ENTITIES = {"good": "goods", "avatarName": "names"}  # and our table for each
-
-# Java's syntax, and Python's for the same thing.
-_CLASSES = {
-    "Alpha": "a-zA-Z",
-    "Alnum": "a-zA-Z0-9",
-    "Digit": "0-9",
-    "Lower": "a-z",
-    "Upper": "A-Z",
-    "XDigit": "0-9a-fA-F",
-    "Space": r"\s",
-    "Blank": r" \t",
-}
-_JAVA_SYNTAX = re.compile(
-    r"\\Q(?P<quoted>.*?)(?:\\E|$)|\\p\{(?P<name>\w+)\}|\\k<(?P<group>\w+)>|\\.|\(\?<(?=\w)"
-    r"|(?P<repeat>\{\d+, +\d*\})|."
-)
-_PLAIN_SWAPS = {"(?<": "(?P<", r"\z": r"\Z"}
-
-
-def python_pattern(java: str) -> str:
-    """Raises re.error for a pattern that is wrong, or that Python has no way to say."""
-    parts = []
-    in_class = False
-    for match in _JAVA_SYNTAX.finditer(java):
-        part = _PLAIN_SWAPS.get(match[0], match[0])
-        if match["quoted"] is not None:
-            part = re.escape(match["quoted"])
-        elif match["repeat"] and not in_class:
-            part = part.replace(" ", "")  # or it would be taken for plain text, and never match
-        elif match["group"]:
-            part = f"(?P={match['group']})"
-        elif match["name"] in _CLASSES:
-            part = _CLASSES[match["name"]] if in_class else f"[{_CLASSES[match['name']]}]"
-        elif in_class and (match[0] == "[" or java.startswith("&&", match.start())):
-            raise re.error("one character class inside another")
-        in_class = match[0] == "[" or (in_class and match[0] != "]")
-        parts.append(part)
-    return re.compile("".join(parts)).pattern
 
 
 @cache
@@ -163,6 +126,12 @@ class EntityCollector:
                 usable.append(python_pattern(pattern))
             except re.error as error:
                 self._leave_out(f"the pattern /{pattern}/ of @{entity}: Python cannot read it ({error.msg})")
+            else:
+                if has_nested_repeats(usable[-1]):
+                    self._leave_out(
+                        f"some matches of /{pattern}/ of @{entity}: it repeats a repeat, as (a*)* does, "
+                        "so on a long text it may run out of time and find nothing"
+                    )
         return usable
 
     def _leave_out(self, what: str) -> None:

@@ -1,7 +1,7 @@
 """Recorded Watson output: the sample agent's classify replies, v1 and v2 responses, and log exports."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -49,12 +49,17 @@ class _Amount(Located):
     unit: str | None = None
 
 
+class _Group(Located):
+    location: tuple[int, int] = (-1, -1)
+
+
 class _Entity(Located):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     entity: str
     value: str
     location: tuple[int, int] | None = None
+    groups: tuple[_Group, ...] = ()
     metadata: _Amount = _Amount()
     interpretation: _Amount = _Amount()
 
@@ -178,7 +183,9 @@ def _entity(found: _Entity) -> Entity | None:
     if found.location is None:
         return None
     if found.entity not in ("sys-number", "sys-currency"):
-        return Entity(found.entity, *found.location, found.value)
+        return Entity(
+            found.entity, *found.location, found.value, groups=tuple(g.location for g in found.groups)
+        )
     try:
         number = Decimal(found.value)
     except InvalidOperation:
@@ -189,8 +196,10 @@ def _entity(found: _Entity) -> Entity | None:
     return Entity(found.entity, *found.location, found.value, numeric_value=number, unit=unit)
 
 
-def _at(entity: Entity, start: int, end: int) -> Entity:
-    return replace(entity, start=start, end=end)
+def _moved(entity: Entity, move: Callable[[int, int], tuple[int, int]]) -> Entity:
+    start, end = move(entity.start, entity.end)
+    inside = (span for span in entity.groups if entity.start <= span[0] < span[1] <= entity.end)
+    return replace(entity, start=start, end=end, groups=tuple(move(*span) for span in inside))
 
 
 def _in_code_points(entities: list[Entity], text: str) -> list[Entity]:
@@ -199,7 +208,7 @@ def _in_code_points(entities: list[Entity], text: str) -> list[Entity]:
     positions.append(len(text))
     if len(positions) == len(text) + 1 or any(not 0 <= e.start < e.end < len(positions) for e in entities):
         return entities
-    shifted = [_at(each, positions[each.start], positions[each.end]) for each in entities]
+    shifted = [_moved(each, lambda start, end: (positions[start], positions[end])) for each in entities]
     return max(entities, shifted, key=lambda reading: sum(_is_whole_words(each, text) for each in reading))
 
 
@@ -219,15 +228,15 @@ def _as_typed(entities: list[Entity], corrected: str, typed: str) -> list[Entity
         for offset in range(block.size)
     }
 
-    def moved(entity: Entity) -> Entity:
+    def move(first: int, last: int) -> tuple[int, int]:
         # A span whose first or last letter was corrected reaches to the unchanged character beside it.
-        before = max((new for old, new in kept.items() if old < entity.start), default=-1)
-        after = min((new for old, new in kept.items() if old >= entity.end), default=len(typed))
-        start, end = kept.get(entity.start, before + 1), kept.get(entity.end - 1, after - 1) + 1
+        before = max((new for old, new in kept.items() if old < first), default=-1)
+        after = min((new for old, new in kept.items() if old >= last), default=len(typed))
+        start, end = kept.get(first, before + 1), kept.get(last - 1, after - 1) + 1
         while end < after and typed[end].isalpha():
             end += 1
         while start > before + 1 and typed[start - 1].isalpha():
             start -= 1
-        return _at(entity, start, end)
+        return start, end
 
-    return [moved(entity) for entity in entities]
+    return [_moved(entity, move) for entity in entities]

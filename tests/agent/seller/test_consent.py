@@ -72,8 +72,11 @@ def test_a_sale_is_made_once(shop):
 def test_an_accept_still_open_is_not_sent_again(shop):
     assert kind(shop.ask("$9 for 4 eggs", deliver=False)) == "Accept"
     assert kind(shop.ask("I accept")) is None
-    assert kind(shop.ask("$9 for 4 eggs")) == "SellOffer"
+    assert [kind(shop.ask(text)) for text in ("$9 for 4 eggs", "I said I accept 4 eggs for $9", "yes")] == [
+        None
+    ] * 3
     assert len(shop.seller.takings().unconfirmed) == 1
+    assert kind(shop.ask("and another 4 eggs please")) == "SellOffer"
 
 
 def test_an_offer_to_the_rival_is_not_ours_to_accept(shop):

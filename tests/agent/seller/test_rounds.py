@@ -113,7 +113,7 @@ def test_a_loose_price_is_not_met_above_the_rivals(shop):
     ("lines", "words"),
     [
         (["4 eggs for $6", "what's my total so far?"], ["$6.00"]),
-        (["what flavouring goes with it?"], ["vanilla or chocolate for a cake"]),
+        (["what flavouring goes with it?"], ["vanilla", "chocolate for a cake"]),
         (["a cake", "is that enough for a cake?"], ["the recipe"]),
         (["4 eggs for $6", "some milk", "good enough"], ["cups of milk"]),
         (["2 batches of pancakes", "deal", "blueberries for them"], ["packets of blueberries"]),

@@ -7,17 +7,32 @@ from hypothesis import strategies as st
 
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
-from agent.seller.cues import CUE_TABLE, has_cue
+from agent.seller.conversation import Terms
+from agent.seller.deals import Consent
+from agent.seller.policy.reply import REMARKS
 from agent.seller.protocol import OfferType, SellerBid, Stock
-from agent.seller.remarks import ASIDES
 from agent.seller.wording import WORDINGS, Voice
 from tests.agent.seller.shop import BAKERY
 
-KINDS = {"accept": OfferType.ACCEPT, "confirm": OfferType.ACCEPT, "refuse": OfferType.REJECT}
+KINDS = {
+    "accept": OfferType.ACCEPT,
+    "confirm": OfferType.ACCEPT,
+    "no_need": OfferType.ACCEPT,
+    "refuse": OfferType.REJECT,
+}
 WITH_BID = [key for key, wordings in WORDINGS.items() if "{goods}" in wordings[0]]
 SLOTS = {"bakes": "2 batches of pancakes", "unknown": "butter or bread"}
 TIP = {"good": "vanilla", "bake": "a cake"}
-NOTES = ("not_stocked", "unheard_claim", "short_budget", "lacks_ingredient", "flavouring", *ASIDES)
+NOTES = (
+    "my_mistake",
+    "unheard_claim",
+    "short_budget",
+    "lacks_ingredient",
+    "flavouring",
+    "not_enough",
+    "best_value",
+)
+NOTES += tuple(topic for topic in REMARKS if topic in WORDINGS)
 BEFORE = [(), *((Line(key, SLOTS | TIP),) for key in NOTES)]
 AFTER = [(), *((Line(key, TIP),) for key in ("over_budget", "lacks_ingredient", "flavouring"))]
 HARDWARE_UNITS = {"olive oil": "litre", "loaf": "each", "wood screw": "box", "rope": "metre", "cherry": "kg"}
@@ -32,7 +47,9 @@ def test_whatever_bid_the_seller_words_is_read_back_exactly(reader, data, stock,
     price = data.draw(st.decimals("0.01", "60", places=2) | st.decimals("60", "9999999", places=2))
     bid = SellerBid(KINDS.get(key, OfferType.SELL_OFFER), bundle, price)
     notes = [data.draw(st.sampled_from(each)) for each in (BEFORE, AFTER) if key not in KINDS]
-    text = Voice("Watson", stock, {}).say(Act(Line(key, SLOTS), "", bid, *notes), random.Random(seed))
+    terms = Consent(Terms(bundle, price), "", 1) if bid.type is OfferType.ACCEPT else Terms(bundle, price)
+    act = Act(Line(key, SLOTS), "", terms, *notes, refuses=bid.type is OfferType.REJECT)
+    text = Voice("Watson", stock, {}).say(act, random.Random(seed))
     read = reader.read(text, "seller", stock.catalogue("Watson")).bid
     if bid.type is OfferType.REJECT:
         assert (read.type, read.price) == ("RejectOffer", None), text
@@ -46,7 +63,9 @@ def test_whatever_bid_the_seller_words_is_read_back_exactly(reader, data, stock,
 def test_a_line_with_no_bid_is_never_heard_as_a_sale(reader, key):
     slots = SLOTS | TIP | {"name": "Watson", "stock": "eggs and milk", "currency": "USD", "things": "eggs"}
     slots |= {"unit": "cup", "prices": "$1.52 per egg", "spent": "$12.16", "sold": "4 eggs"}
-    slots |= {"pairs": "vanilla for a cake"}
+    slots |= {"pairs": "vanilla for a cake", "list": "4 eggs", "lacking": "1 egg", "range": "2 to 8"}
+    slots |= dict.fromkeys(["budget", "left", "total", "sum"], "$12.16") | {"length": "10 minutes"}
+    slots |= {"worths": "a cake is worth 15 to 30"}
     for wording in WORDINGS[key]:
         bid = reader.read(wording.format_map(slots), "seller").bid
         assert not (bid.type == "AcceptOffer" and bid.price), wording
@@ -75,9 +94,3 @@ def test_money():
         "$1,200.50",
         "1,200.50 CHF",
     ]
-
-
-@pytest.mark.parametrize("cue", CUE_TABLE)
-def test_each_cue_matches_its_examples_only(cue):
-    assert [text for text in CUE_TABLE[cue]["examples"] if not has_cue(text, cue)] == []
-    assert [text for text in CUE_TABLE[cue]["counterexamples"] if has_cue(text, cue)] == []

@@ -55,7 +55,6 @@ def test_the_books_are_exact(simulate):
         assert met["booked"] > 0.9 * met["sold"]
 
 
-@pytest.mark.xfail(reason="the seller sells an order again while its Accept is unconfirmed")
 def test_a_buyer_who_insists_while_the_confirmation_is_open_buys_once(simulate):
     met = simulate(SEEDS[::5], insists=True)
     assert met["insisting"] or len(SEEDS) < 100

@@ -4,7 +4,7 @@ import pytest
 
 from nlu.errors import SourceError
 from tests.training.samples import SKILL, line_with, write
-from training.watson.entities import python_pattern
+from training.watson.patterns import python_pattern
 from training.watson.references import References
 from training.watson.skill import read_skill
 
@@ -36,7 +36,7 @@ def test_all_that_is_left_out_is_listed(tmp_path):
         "intents": [{"intent": "empty", "description": "Nothing yet"}],
         "entities": [
             {"entity": "sys-date"},
-            {"entity": "word", "values": [{"value": "han", "patterns": [r"\p{IsHan}+"]}]},
+            {"entity": "word", "values": [{"value": "han", "patterns": [r"\p{javaMirrored}+"]}]},
         ],
     }
     material = read(tmp_path, skill)
@@ -48,7 +48,7 @@ def test_all_that_is_left_out_is_listed(tmp_path):
         "#empty",
         "descriptions",
         "@sys-date",
-        "IsHan",
+        "javaMirrored",
     ):
         assert what in listed
     assert material.lexicon.entities["word"].values == {}

@@ -1,0 +1,98 @@
+"""An order as the buyer thinks of it: some bakes, and other goods."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from decimal import ROUND_CEILING, Decimal
+
+from agent.seller import phrasing
+from agent.seller.protocol import Bundle, Stock
+
+Goods = dict[str, Decimal]
+ZERO = Decimal(0)
+
+
+def combined(first: Bundle, second: Bundle, sign: int = 1) -> Goods:
+    """The sum of two bundles, or with a `sign` of -1 what the first has beyond the second."""
+    sums = {good: first.get(good, ZERO) + sign * second.get(good, ZERO) for good in {**first, **second}}
+    return {good: amount for good, amount in sums.items() if amount > 0}
+
+
+@dataclass(frozen=True, slots=True)
+class Bake:
+    recipe: str
+    count: int = 1
+    flavour: str | None = None
+
+    def goods(self, stock: Stock) -> Goods:
+        recipe = stock.recipes[self.recipe]
+        flavour = {self.flavour: self.need(self.flavour, stock)} if self.flavour else {}
+        return recipe.bundle(self.count) | flavour
+
+    def need(self, good: str, stock: Stock) -> Decimal:
+        """How much of a good it takes, as an ingredient or as its flavouring."""
+        recipe = stock.recipes[self.recipe]
+        each = (
+            recipe.flavourings[good].most if good in recipe.flavourings else recipe.ingredients.get(good, 0)
+        )
+        return Decimal(each * self.count)
+
+
+@dataclass(frozen=True, slots=True)
+class Basket:
+    """`extras` come on top of the bakes' ingredients, and are negative where the buyer wants less."""
+
+    bakes: tuple[Bake, ...] = ()
+    extras: Mapping[str, Decimal] = field(default_factory=dict)
+    left_out: tuple[str, ...] = ()  # ingredients that stay out, however many bakes there are
+
+    def __bool__(self) -> bool:
+        return bool(self.bakes or self.extras)
+
+    def bundle(self, stock: Stock) -> Goods:
+        """Nobody sells half an egg, so pieces are rounded up."""
+        return {
+            good: amount.to_integral_value(ROUND_CEILING)
+            if phrasing.is_counted_singly(stock.units[good])
+            else amount
+            for good, amount in combined(self._for_bakes(stock), self.extras).items()
+        }
+
+    def _for_bakes(self, stock: Stock) -> Goods:
+        goods: Goods = {}
+        for bake in self.bakes:
+            goods = combined(goods, bake.goods(stock))
+        return {good: amount for good, amount in goods.items() if good not in self.left_out}
+
+    def with_amount(self, good: str, amount: Decimal, stock: Stock) -> "Basket":
+        if amount > 0:
+            basket = replace(self, left_out=tuple(each for each in self.left_out if each != good))
+            extra = amount - basket._for_bakes(stock).get(good, ZERO)
+        else:
+            bakes = (replace(bake, flavour=None) if bake.flavour == good else bake for bake in self.bakes)
+            basket, extra = self.with_bakes(*bakes), ZERO
+            if good in basket._for_bakes(stock):
+                basket = replace(basket, left_out=(*self.left_out, good))
+        extras = {**basket.extras, good: extra}
+        return replace(basket, extras={each: amount for each, amount in extras.items() if amount})
+
+    def with_bakes(self, *bakes: Bake) -> "Basket":
+        """Like bakes are counted together."""
+        counts: dict[tuple[str, str | None], int] = {}
+        for bake in bakes:
+            counts[bake.recipe, bake.flavour] = counts.get((bake.recipe, bake.flavour), 0) + bake.count
+        kept = tuple(Bake(recipe, count, flavour) for (recipe, flavour), count in counts.items() if count > 0)
+        return replace(self, bakes=kept) if kept else Basket((), combined(self.extras, {}))
+
+    def scaled(self, factor: Decimal, stock: Stock) -> "Basket":
+        if any(bake.count * factor % 1 for bake in self.bakes):
+            return Basket((), self.bundle(stock)).scaled(factor, stock)
+        bakes = tuple(replace(bake, count=int(bake.count * factor)) for bake in self.bakes)
+        return Basket(
+            bakes,
+            {good: round(n * factor, 6).normalize() + 0 for good, n in self.extras.items()},
+            self.left_out,
+        )
+
+    def joined(self, other: "Basket") -> "Basket":
+        both = replace(self, extras=combined(self.extras, other.extras) if other.extras else self.extras)
+        return both.with_bakes(*self.bakes, *other.bakes)

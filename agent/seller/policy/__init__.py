@@ -1,0 +1,5 @@
+"""Chooses the act that answers a buyer's moves. It sees no text."""
+
+from agent.seller.policy.reply import answer
+
+__all__ = ["answer"]

@@ -1,0 +1,353 @@
+"""Answers what buyers ask, from the state of the round and the shop alone."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+
+from agent.seller import phrasing
+from agent.seller.acts import Act, Line
+from agent.seller.basket import Bake, Basket, combined
+from agent.seller.conversation import Amounts, Choice, Clarity
+from agent.seller.moves import MAX_GOODS_IN_ORDER, Incomplete, Moves, Talk
+from agent.seller.policy import advice
+from agent.seller.pricing import Desk
+
+_Answer = Callable[[Talk, Desk], Act | Line]
+# Beside an offer these say nothing new, or would make a second one.
+_COVERED_BY_AN_OFFER = (
+    "quote",
+    "free",
+    "price_for_what",
+    "unclear_change",
+    "farewell",
+    "validity",
+    "not_you",
+)
+
+
+def respond(talk: Talk, desk: Desk, beside: Act | None) -> Act | None:
+    """None when the act that it would stand `beside` already covers it."""
+    topic = talk.topic
+    if beside and (beside.terms or beside.waiting):
+        priced = topic in ("price", "price_list", "availability") or (
+            topic == "breakdown" and not beside.terms
+        )
+        priced = priced and not desk.selling
+        if topic in _COVERED_BY_AN_OFFER or (priced and set(talk.goods) <= desk.bundle.keys()):
+            return None
+    if topic in _ANSWERS:
+        found = _ANSWERS[topic](talk, replace(desk, may_offer=beside is None or beside.terms is None))
+    else:
+        found = Line(topic if desk.voice.has(topic) else "no_answer" if topic else "not_understood")
+    if topic == "misunderstood" and beside:
+        found = Line("my_mistake")
+    reason = f"the buyer's topic: {topic.replace('_', ' ')}" if topic else "I could not follow the message"
+    return Act(found, reason) if isinstance(found, Line) else found
+
+
+def ask_for_the_rest(move: Incomplete, moves: Moves, desk: Desk) -> Act:
+    waiting, voice = desk.conversation.waiting, desk.voice
+    if isinstance(waiting, Choice):
+        basket = desk.conversation.basket
+        counted = voice.bakes((replace(basket.bakes[0], count=int(waiting.number)),)) if basket.bakes else ""
+        things = counted or voice.goods(dict.fromkeys(basket.extras, waiting.number))
+        slots = {"things": things, "sum": voice.money(waiting.number)}
+        return Act(Line("count_or_price", slots), "the number may be a count or a price", waiting=waiting)
+    goods = waiting.goods if isinstance(waiting, Amounts) else ()
+    if unclear := [good for good in move.unclear_units if good in goods]:
+        line = voice.amounts_line("unclear_unit", goods, unclear[0])
+        return Act(line, "the unit cannot be converted without a guess", waiting=waiting)
+    key = "not_free_amounts" if any(talk.topic == "free" for talk in moves.talk) else "ask_amounts"
+    return Act(voice.amounts_line(key, goods), "an amount is missing", waiting=waiting)
+
+
+def _rules(talk: Talk, desk: Desk) -> Act:
+    bakes = phrasing.join(recipe.plural for recipe in desk.stock.recipes.values())
+    slots = {"budget": desk.voice.money(desk.stock.budget), "length": phrasing.duration(desk.memory.duration)}
+    line = Line(talk.topic if bakes else "how_to_buy", slots | {"bakes": bakes})
+    return Act(
+        line, f"the buyer asked about the {talk.topic}", after=_worths(desk) * (talk.topic == "scoring")
+    )
+
+
+def _worths(desk: Desk) -> tuple[Line, ...]:
+    recipes = desk.stock.recipes.values()
+    ranges = dict.fromkeys(recipe.worth for recipe in recipes if recipe.worth)
+    names = {
+        worth: phrasing.join((f"a {r.singular}" for r in recipes if r.worth == worth), "or")
+        for worth in ranges
+    }
+    worths = phrasing.join(f"{name} is worth {low} to {high}" for (low, high), name in names.items())
+    return (Line("worth", {"worths": worths}),) * bool(worths) + _bonus(desk)
+
+
+def _bonus(desk: Desk) -> tuple[Line, ...]:
+    ends = [end for recipe in desk.stock.recipes.values() for end in recipe.bonus or ()]
+    return (Line("bonus", {"range": f"{min(ends)} to {max(ends)}"}),) if ends else ()
+
+
+def _time(_: Talk, desk: Desk) -> Line:
+    length = desk.memory.duration
+    left = length * (1 - desk.memory.time_used(desk.now))
+    return Line("time", {"length": phrasing.duration(length), "left": phrasing.duration(left)})
+
+
+def _money(_: Talk, desk: Desk) -> Act:
+    sums = {"spent": desk.spent, "left": desk.budget_left, "budget": desk.spent + desk.budget_left}
+    slots = {name: desk.voice.money(value) for name, value in sums.items()}
+    offer = None if desk.selling else desk.context.standing
+    rest = desk.budget_left - offer.price if offer else Decimal(-1)
+    after = (Line("would_leave", {"left": desk.voice.money(rest)}),) * (rest >= 0)
+    return Act(
+        Line("money_left" if desk.spent else "nothing_spent", slots), "by the sales heard", after=after
+    )
+
+
+def _pantry(talk: Talk, desk: Desk) -> Act | Line:
+    if not desk.pantry:
+        return Line("awaiting_confirmation" if desk.deals.is_selling(desk.buyer) else "no_sales")
+    have = Line("pantry", {"sold": desk.voice.goods(desk.pantry)})
+    makes = _makes(desk.pantry, desk)
+    return Act(
+        have, "the sales that I have heard", after=(Line("that_makes", {"bakes": makes}),) * bool(makes)
+    )
+
+
+def _booked(talk: Talk, desk: Desk) -> Line:
+    sales = [sale.terms for sale in desk.deals.sales[-1:]]
+    if desk.deals.is_selling(desk.buyer) or not sales:
+        return Line("awaiting_confirmation" if desk.deals.is_selling(desk.buyer) else "not_booked")
+    return Line("booked", {"sold": desk.voice.goods(sales[0].bundle)})
+
+
+def _makes(goods: dict[str, Decimal], desk: Desk) -> str:
+    counts = {name: recipe.count_from(goods) for name, recipe in desk.stock.recipes.items()}
+    return phrasing.join((desk.voice.bakes((Bake(name, n),), True) for name, n in counts.items() if n), "or")
+
+
+def _enough(talk: Talk, desk: Desk) -> Act | Line:
+    """What the quote makes, or the purchases, or both, and what they lack."""
+    quoted = {} if desk.selling else desk.bundle
+    if talk.goods and quoted and not talk.bakes:
+        return _included(talk, desk)
+    owned = {} if talk.topic == "yield" and quoted else desk.pantry
+    goods = combined(owned, quoted if not owned or (talk.bakes and talk.topic == "yield") else {})
+    if not goods and talk.money and desk.may_offer:
+        return advice.fill(Basket(talk.bakes[:1]), talk.money, desk)
+    if not goods:
+        nothing = Line("no_sales")
+        recipe = _recipe(talk, desk)
+        return recipe.led_by(*[nothing] * (talk.topic == "can_bake")) if isinstance(recipe, Act) else nothing
+    if not (found := advice.lacking(goods, desk, talk.bakes)):
+        return Line("no_answer")
+    bake, gap = found
+    makes = _makes(goods, desk)
+    if not gap:
+        return Line("can_bake" if owned else "enough", {"bakes": makes})
+    slots = {
+        "bake": desk.voice.bakes((bake,)),
+        "good": desk.voice.in_general(gap),
+        "lacking": desk.voice.goods(gap),
+    }
+    known = (Line("that_makes", {"bakes": makes}),) * bool(makes)
+    if desk.may_offer and not quoted:
+        return advice.offer("plain_quote", Basket((), gap), desk).led_by(*known, Line("not_enough", slots))
+    return Act(
+        Line("still_lacks", slots), "the goods fall short of the recipe", before=known, idea=Basket((), gap)
+    )
+
+
+def _recipe(talk: Talk, desk: Desk) -> Act | Line:
+    stock, conversation = desk.stock, desk.conversation
+    meant = conversation.purpose if talk.goods else ()
+    if talk.goods and not (talk.bakes or meant) and desk.bundle.keys() >= {*talk.goods}:
+        return _included(talk, desk)
+    bakes = talk.bakes or meant or tuple(Bake(name) for name in stock.recipes)
+    if not talk.goods and isinstance(conversation.waiting, Amounts):
+        talk = replace(talk, goods=conversation.waiting.goods)
+    if not bakes or _names_a_flavouring(talk, desk):
+        return _flavourings(talk, desk) if bakes else Line("no_answer")
+    if (
+        len(talk.bakes) == 1
+        and not talk.goods
+        and desk.may_offer
+        and not (conversation.basket or conversation.waiting)
+    ):
+        return advice.offer("recipe_quote", Basket(talk.bakes), desk)
+    lines = [
+        Line("recipe", {"bake": desk.voice.bakes((b,)), "list": desk.voice.goods(b.goods(stock))})
+        for b in bakes[:3]
+    ]
+    idea = Basket(talk.bakes) if talk.bakes and not conversation.basket else None
+    return Act(lines[0], "the recipe", before=_not_needed(talk, desk), after=tuple(lines[1:]), idea=idea)
+
+
+def _flavourings(talk: Talk, desk: Desk) -> Act | Line:
+    stock, pairs = desk.stock, []
+    if talk.goods and not _names_a_flavouring(talk, desk):
+        return _recipe(talk, desk)
+    for name in [bake.recipe for bake in talk.bakes] or stock.recipes:
+        recipe = stock.recipes[name]
+        uses = [
+            f"{limits.least} to {desk.voice.goods({good: Decimal(limits.most)})}"
+            for good, limits in recipe.flavourings.items()
+            if good in stock.units
+        ]
+        pairs += [f"{phrasing.join(uses, 'or')} for a {recipe.singular}"] * bool(uses)
+    line = Line("flavourings", {"pairs": ", and ".join(pairs)}) if pairs else Line("no_answer")
+    return Act(line, "the flavourings", before=_not_needed(talk, desk), after=_bonus(desk))
+
+
+def _names_a_flavouring(talk: Talk, desk: Desk) -> bool:
+    return any(good in recipe.flavourings for recipe in desk.stock.recipes.values() for good in talk.goods)
+
+
+def _not_needed(talk: Talk, desk: Desk) -> tuple[Line, ...]:
+    absent = [good for good in talk.goods if not any(bake.need(good, desk.stock) for bake in talk.bakes)]
+    return (Line("not_needed", {"good": desk.voice.in_general(absent)}),) * bool(absent and talk.bakes)
+
+
+def _which_bake(_: Talk, desk: Desk) -> Act | Line:
+    best = advice.best_recipe(desk)
+    if best is None:
+        return Line("catalogue")
+    lines = _worths(desk)
+    idea = None if desk.conversation.basket else Basket((Bake(best.name),))
+    return Act(Line("best_value", {"bake": best.plural}), "comparing the recipes", before=lines, idea=idea)
+
+
+def _included(talk: Talk, desk: Desk) -> Line:
+    bundle = desk.bundle
+    if not bundle:
+        return Line("nothing_standing")
+    absent = [good for good in talk.goods if good not in bundle]
+    key = "not_included" if absent else "included" if talk.goods else "contents"
+    return Line(key, {"good": desk.voice.in_general(absent), "list": desk.voice.goods(bundle)})
+
+
+def _prices(talk: Talk, desk: Desk) -> Act | Line:
+    standing, voice = desk.context.standing, desk.voice
+    if talk.bakes and talk.goods:
+        return _recipe(talk, desk)
+    goods = talk.goods or (desk.conversation.focus if talk.topic != "price_list" and not standing else ())
+    if standing and talk.topic != "price_list" and set(goods) <= standing.bundle.keys():
+        # The total, shared out as our costs are.
+        markup = standing.price / (desk.stock.cost_of(standing.bundle) or 1)
+        rates = {good: desk.stock.costs[good] * markup for good in goods or standing.bundle}
+        slots = {"prices": voice.rates(rates), "total": voice.money(standing.price)}
+        return Act(Line("works_out", slots), "the buyer asked what my offer comes to")
+    prices = desk.unit_prices(list(goods or desk.stock.units)[:MAX_GOODS_IN_ORDER])
+    if not prices:
+        return advice.DECLINED
+    line = Line("unit_price" if len(prices) == 1 else "unit_prices", {"prices": voice.rates(prices)})
+    waiting = (
+        Amounts(goods, enquiry=True) if goods and not isinstance(desk.conversation.waiting, Amounts) else None
+    )
+    return Act(line, "the buyer asked for prices", listed_prices=prices, waiting=waiting)
+
+
+def _availability(talk: Talk, desk: Desk) -> Act | Line:
+    if not talk.goods:
+        return Line("catalogue")
+    line = desk.voice.amounts_line("ask_amounts_in_stock", talk.goods)
+    return Act(
+        line, "the goods are in stock", waiting=Amounts(talk.goods, enquiry=True) if desk.selling else None
+    )
+
+
+def _units(talk: Talk, desk: Desk) -> Line:
+    goods = talk.goods or desk.conversation.focus or tuple(desk.stock.units)[:MAX_GOODS_IN_ORDER]
+    return Line("units", {"list": phrasing.join(desk.voice.sold_by(good) for good in goods)})
+
+
+def _advice(talk: Talk, desk: Desk) -> Act | Line:
+    if desk.may_offer:
+        act = advice.advise(talk.money, desk)
+        return act.led_by(Line("specials")) if talk.topic == "specials" else act
+    best = advice.best_recipe(desk)
+    if best is None or talk.topic == "specials":
+        return Line("specials" if talk.topic == "specials" else "what_i_have")
+    return Act(
+        Line("best_value", {"bake": best.plural}),
+        "advice",
+        idea=Basket((Bake(best.name),)) if desk.selling else None,
+    )
+
+
+def _specials(talk: Talk, desk: Desk) -> Act | Line:
+    return _advice(talk, replace(desk, may_offer=desk.may_offer and not desk.conversation.basket))
+
+
+def _rivals_price(_: Talk, desk: Desk) -> Act | Line:
+    latest = desk.memory.rival.latest
+    slots = {"list": desk.voice.goods(latest.bundle), "sum": desk.voice.money(latest.price)} if latest else {}
+    if desk.memory.rival.offer and desk.may_offer and not desk.context.standing:
+        same = desk.conversation.basket_for(desk.memory.rival.offer.bundle, desk.stock)
+        return advice.offer("plain_quote", same, desk).followed_by(Line("rival_price", slots))
+    return Line("rival_price" if latest else "no_rival_price", slots)
+
+
+def _why_us(_: Talk, desk: Desk) -> Line:
+    ours = desk.context.standing
+    theirs = desk.memory.rival.price_for(ours.bundle) if ours else None
+    if ours and theirs:
+        return Line("cheaper_here" if ours.price < theirs else "not_cheaper_here")
+    return Line("why_us")
+
+
+def _quote(_: Talk, desk: Desk) -> Line:
+    paid = {"spent": desk.voice.money(desk.deals.revenue)}
+    return Line("paid", paid) if desk.deals.sales else Line("nothing_standing")
+
+
+def _next_order(talk: Talk, desk: Desk) -> Act | Line:
+    if not talk.goods:
+        return Line("next_order", {"good": desk.voice.subjects(desk.conversation.queued)})
+    line = desk.voice.amounts_line("next_amounts", talk.goods)
+    return Act(line, "the next order lacks an amount", waiting=Amounts(talk.goods))
+
+
+def _misunderstood(_: Talk, desk: Desk) -> Act:
+    line = (
+        Line("what_was_wrong", {"list": desk.voice.goods(desk.bundle)})
+        if desk.bundle
+        else Line("start_again")
+    )
+    return Act(line, "the buyer says that I misunderstood", waiting=Clarity())
+
+
+def _named(talk: Talk, desk: Desk) -> Line:
+    return Line(talk.topic, {"unknown": phrasing.repeatable(talk.names)})
+
+
+def _not_stocked(talk: Talk, desk: Desk) -> Act:
+    return Act(_named(talk, desk), "the buyer asked for something that I lack", after=(Line("what_i_have"),))
+
+
+_ANSWERS: dict[str, _Answer] = {
+    **dict.fromkeys(("rules", "scoring"), _rules),
+    **dict.fromkeys(("money_left", "spent"), _money),
+    **dict.fromkeys(("can_bake", "yield"), _enough),
+    **dict.fromkeys(("price", "price_list", "breakdown"), _prices),
+    **dict.fromkeys(("not_stocked", "no_recipe"), _not_stocked),
+    "catalogue": lambda talk, desk: _advice(talk, desk) if talk.money else Line("catalogue"),
+    "time": _time,
+    "pantry": _pantry,
+    "booked": _booked,
+    "recipe": _recipe,
+    "flavourings": _flavourings,
+    "which_bake": _which_bake,
+    "included": _included,
+    "availability": _availability,
+    "units": _units,
+    "advice": _advice,
+    "specials": _specials,
+    "rival_price": _rivals_price,
+    "quote": _quote,
+    "next_order": _next_order,
+    "misunderstood": _misunderstood,
+    "costs": lambda talk, desk: Line("costs_are_private"),
+    "validity": lambda talk, desk: Line("validity" if desk.context.standing else "nothing_standing"),
+    "undo": lambda talk, desk: Line("no_undo" if desk.conversation.pantry else "not_booked"),
+    "why_us": _why_us,
+}

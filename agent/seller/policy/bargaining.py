@@ -1,0 +1,197 @@
+"""Answers the moves that are about a price: requests, offers, refusals and acceptances."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+from agent.seller.acts import Act, Line
+from agent.seller.consent import Doubt, ask_consent
+from agent.seller.conversation import Purse, Terms, Verdict
+from agent.seller.deals import Consent
+from agent.seller.moves import Audience, Bid, Moves, Pushback, Request, ShortBudget, Yes
+from agent.seller.policy import advice
+from agent.seller.pricing import Desk
+from agent.seller.safety import CENT, SafeQuote, lowest_price
+
+# Measured against our price rather than our cost, which a refusal would otherwise give away.
+DERISORY_SHARE = Decimal("0.2")
+_IN_FLIGHT = Act(Line("awaiting_confirmation"), "an Accept that may have arrived is never sent again")
+
+
+def answer_price(move: Bid | Request | Pushback, moves: Moves, desk: Desk, must_answer: bool) -> Act | None:
+    bundle, audience = desk.bundle, moves.audience
+    if desk.deals.is_selling(desk.buyer, bundle) and not desk.conversation.another:
+        return _IN_FLIGHT if must_answer else None
+    if isinstance(move, Request) and (move.budget is not None or move.trim):
+        return advice.within(
+            desk.conversation.basket, desk.budget_left if move.budget is None else move.budget, desk
+        )
+    offered = move.price if isinstance(move, Bid) else None
+    # Giving way when the buyer leans on the rival would be bidding against ourselves.
+    pushed = isinstance(move, Pushback) and audience is not Audience.RIVAL
+    quote = desk.quote(bundle, offered, pushed_back=pushed and desk.own_price(bundle) is not None)
+    if quote is None:
+        refusal = (
+            Act(Line("refuse"), "the strategy declined", Terms(bundle, offered), refuses=True)
+            if offered
+            else None
+        )
+        return (refusal or advice.DECLINED) if must_answer else None
+    if isinstance(move, Bid) and move.price >= quote.price:
+        return _agree(move, moves, quote, desk)
+    ours, rivals = desk.own_price(bundle), desk.memory.rival.price_for(bundle)
+    beats_rival = rivals is not None and quote.price < rivals
+    nags = rivals is None and audience is Audience.RIVAL and quote.price == ours
+    if not must_answer and (nags or (rivals is not None and not beats_rival)):
+        return None
+    if offered and must_answer and ours and _is_derisory_again(quote, desk):
+        return Act(Line("refuse"), "a second offer far under my price", Terms(bundle, offered), refuses=True)
+    if isinstance(move, Request) and ours and not beats_rival:
+        quote = SafeQuote(ours, "standing by my quote")  # A question moves no price.
+    line = _offer_line(move, moves, quote.price, ours, beats_rival, desk)
+    return _with_notes(
+        Act(line, quote.reason, Terms(bundle, quote.price)), move, quote.price, desk, ours is None
+    )
+
+
+def _agree(bid: Bid, moves: Moves, quote: SafeQuote, desk: Desk) -> Act:
+    bundle, ours = desk.bundle, desk.own_price(desk.bundle)
+    verdict = desk.just_sold(Terms(bundle, bid.price)) or _gate(bid, moves, desk)
+    if isinstance(verdict, Consent):
+        price = verdict.terms.price
+        key = "no_need" if price < bid.price else "confirm" if price == ours else "accept"
+        return Act(Line(key), "the offer meets my price", verdict)
+    at_our_price = Terms(bundle, quote.price)
+    rivals = desk.memory.rival.price_for(bundle)
+    if moves.audience is Audience.RIVAL:
+        fits = bid.price <= min(desk.budget_left, ours or bid.price)
+        return Act(
+            Line("step_in"),
+            "I would take the price that the rival was offered",
+            Terms(bundle, bid.price) if fits else at_our_price,
+        )
+    if ours is not None and ours <= bid.price:
+        return Act(Line("check"), f"no sale yet, as {verdict.reason}", at_our_price)
+    if rivals is not None and quote.price < rivals <= bid.price:
+        return Act(Line("undercut"), quote.reason, at_our_price)
+    return Act(Line("meet"), f"the price suits me, but {verdict.reason}", Terms(bundle, bid.price))
+
+
+def _gate(move: Yes | Bid, moves: Moves, desk: Desk) -> Consent | Doubt:
+    return ask_consent(move, desk.bundle, moves.before, desk.deals.under_way(desk.buyer), desk.context)
+
+
+def _is_derisory_again(quote: SafeQuote, desk: Desk) -> bool:
+    bids = [bid.price for bid in desk.context.bids if bid.bundle == desk.bundle]
+    return len(bids) > 1 and max(bids[-2:]) < quote.price * DERISORY_SHARE
+
+
+def _offer_line(
+    move: Bid | Request | Pushback,
+    moves: Moves,
+    price: Decimal,
+    ours: Decimal | None,
+    beats_rival: bool,
+    desk: Desk,
+) -> Line:
+    topics, basket = {talk.topic for talk in moves.talk}, desk.conversation.basket
+    if beats_rival and (ours is None or moves.audience is not Audience.US):
+        return Line("already_lower" if price == ours else "undercut")
+    if moves.audience is Audience.RIVAL:
+        return Line("step_in")
+    if "free" in topics and ours is None:
+        return Line("not_free")
+    if ours is None and isinstance(move, Bid):
+        return Line("first_counter")
+    if ours is None and basket.bakes and basket.bakes != moves.before.basket.bakes and not basket.left_out:
+        return Line("recipe_quote", {"bakes": desk.voice.bakes(basket.bakes)})
+    if ours is None:
+        edited = isinstance(move, Request) and move.edited
+        return Line(
+            "rest"
+            if "not_stocked" in topics
+            else "revised"
+            if edited
+            else "plain_quote"
+            if moves.talk
+            else "quote"
+        )
+    if price < ours:
+        return Line(("part_way" if move.splits else "counter") if isinstance(move, Bid) else "concede")
+    return Line("restate" if isinstance(move, Request) else "already_lower" if beats_rival else "hold")
+
+
+def _with_notes(act: Act, move: Bid | Request | Pushback, price: Decimal, desk: Desk, first: bool) -> Act:
+    context = desk.context
+    heard = [terms.price for terms in (context.rival.latest, *context.quotes, *context.bids) if terms]
+    if isinstance(move, Pushback) and move.claimed and all(abs(move.claimed - each) > 1 for each in heard):
+        act = act.led_by(Line("unheard_claim"))
+    if price > desk.budget_left:
+        return act.followed_by(Line("over_budget"))
+    return (
+        advice.with_tip(act, desk)
+        if first and context.audience is not Audience.RIVAL and desk.leaves_room(price)
+        else act
+    )
+
+
+def answer_yes(yes: Yes, moves: Moves, desk: Desk, must_answer: bool) -> Act | None:
+    standing, before = desk.context.standing, moves.before
+    if moves.audience is Audience.RIVAL:
+        return Act(Line("stand_aside"), "the buyer chose the rival") if must_answer else None
+    if desk.deals.is_selling(desk.buyer, desk.bundle or None) and not desk.conversation.another:
+        return _IN_FLIGHT if must_answer else None
+    if standing is None or standing.bundle != desk.bundle:
+        return _accepts_nothing(desk) if must_answer else None
+    verdict = _gate(yes, moves, desk)
+    if isinstance(verdict, Consent):
+        return Act(Line("confirm"), "the buyer accepted my standing offer", verdict)
+    if not verdict.whose or moves.audience is Audience.US:
+        return Act(Line("check"), f"no sale yet, as {verdict.reason}", standing, waiting=Verdict(yes.price))
+    rival = desk.memory.rival
+    names_rivals_price = rival.offer is not None and yes.price == rival.offer.price != standing.price
+    asked_before = isinstance(before.waiting, Verdict) and before.waiting.asked_whose and not yes.answer
+    stale = before.offer_turn < rival.offer_turn
+    if (names_rivals_price or stale or rival.offer is None or asked_before) and not must_answer:
+        return None
+    return Act(Line("whose"), verdict.reason, standing, waiting=Verdict(asked_whose=True))
+
+
+def _accepts_nothing(desk: Desk) -> Act:
+    reason = "no offer of mine was standing"
+    if standing := desk.context.standing:
+        return Act(Line("check"), "my offer for the latest order never arrived", standing)
+    if desk.bundle and (quote := desk.quote(desk.bundle)):
+        return Act(Line("check"), reason, Terms(desk.bundle, quote.price))
+    for dropped in desk.conversation.earlier[-1:]:
+        if desk.own_price(dropped.bundle(desk.stock)):
+            return advice.offer("check", dropped, desk)
+    last = desk.deals.sales[-1:]
+    just_sold = any(sale.terms.bundle == desk.conversation.bought.bundle(desk.stock) for sale in last)
+    return Act(Line("already_sold" if just_sold else "nothing_standing"), reason)
+
+
+def better_offer(moves: Moves, desk: Desk) -> Act | None:
+    """The rival may name a price in answer to words that asked us nothing."""
+    rival = desk.memory.rival
+    if (
+        rival.offer is None
+        or rival.offer_turn != desk.memory.turn_number
+        or any(t.topic == "farewell" for t in moves.talk)
+    ):
+        return None
+    quote = desk.quote(rival.offer.bundle)
+    if quote is None or quote.price >= rival.offer.price:
+        return None
+    key = "already_lower" if quote.price == desk.own_price(rival.offer.bundle) else "undercut"
+    return Act(Line(key), quote.reason, Terms(rival.offer.bundle, quote.price))
+
+
+def answer_short_budget(move: ShortBudget, desk: Desk) -> Act:
+    """When our count was too high, we don't know what is left."""
+    news, terms = Act(Line("short_budget"), "the orchestrator found the budget too short"), move.terms
+    if move.counted > terms.price:
+        return replace(news, after=(Line("ask_budget"),), waiting=Purse())
+    smaller = desk.shrink(terms, move.counted)
+    if move.counted == terms.price and terms.price - CENT >= lowest_price(desk.stock.cost_of(terms.bundle)):
+        smaller = Terms(terms.bundle, terms.price - CENT)
+    return Act(Line("smaller"), news.reason, smaller, before=(news.main,)) if smaller else news

@@ -1,0 +1,74 @@
+"""The one way in which words bear on others: a rule's match marks all that lies within its reach.
+
+A modifier ("not", "if", "she said") and a verb ("add", "only") are both found like this.
+"""
+
+from dataclasses import dataclass
+
+from nlu.commands import Modifier
+from nlu.grammar.clauses import Clause
+from nlu.grammar.rules import Cue, Cues
+from nlu.lexicon import MARKINGS, Reach
+
+MODIFIERS = {modifier.value: modifier for modifier in Modifier}
+_MARKINGS = frozenset(MARKINGS.split())
+# A clause that no rule has, but whose learned stance takes back what was said before it.
+_STANCES = {
+    **dict.fromkeys(
+        ["refuse", "walk_away", "misunderstood", "undo", "start_over", "not_you"], Modifier.NEGATED
+    ),
+    **dict.fromkeys(["haggle", "split", "free", "trim"], Modifier.CONDITIONAL),
+    "stall": Modifier.DELAYED,
+}
+
+
+@dataclass(slots=True)
+class Scope:
+    """`trigger` is where the words stand that mark the positions in `reach`."""
+
+    marks: str
+    trigger: range
+    reach: range
+    cue: Cue | None = None
+
+    def has(self, trait: str) -> bool:
+        return self.cue is not None and self.cue.has(trait)
+
+    def covers(self, start: int, end: int) -> bool:
+        return self.reach.start < end and start < self.reach.stop
+
+
+def find_scopes(
+    cues: Cues, clauses: list[Clause], clause_at: list[Clause], agreeable: set[int]
+) -> list[Scope]:
+    """A trigger inside a yes or a courtesy is part of that idiom, as the "no" of "no problem" is."""
+    scopes = []
+    turns = [cue.start for cue in cues.get("turn", ())]
+    for signal, found in cues.items():
+        for cue in found:
+            marks = cue.rule.marks or signal
+            if marks not in _MARKINGS:
+                continue
+            trigger = range(cue.start, cue.end)
+            if marks in MODIFIERS and trigger and agreeable.issuperset(trigger):
+                continue
+            own = clause_at[max(cue.start, cue.end - 1)].index
+            first, last = _furthest(cue.rule.back, clauses[own::-1]), _furthest(cue.rule.ahead, clauses[own:])
+            start = min(first.start, cue.start) if first else cue.start
+            end = min([last.end if last else cue.end, *(turn for turn in turns if turn >= cue.end)])
+            scopes.append(Scope(marks, trigger, range(start, end), cue))
+    for clause in clauses:
+        if not clause.bare and clause.is_about(*_STANCES):
+            scopes.append(Scope(_STANCES[clause.topic], range(clause.start, clause.end), range(clause.start)))
+    return scopes
+
+
+def _furthest(reach: Reach | None, onward: list[Clause]) -> Clause | None:
+    """The last clause that is reached. `onward` starts with the trigger's own."""
+    if reach == "message":
+        return onward[-1]
+    if reach == "sentence":
+        return [clause for clause in onward if clause.sentence == onward[0].sentence][-1]
+    if reach == "neighbour":
+        return next((clause for clause in onward[1:] if not clause.bare), onward[-1])
+    return onward[0] if reach else None

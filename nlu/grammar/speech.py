@@ -1,0 +1,204 @@
+"""Draws a message's commands from the evidence, and says what is left unexplained."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from operator import attrgetter
+
+from nlu.commands import (
+    Agree,
+    Command,
+    Dish,
+    Modifier,
+    Name,
+    NameUse,
+    Price,
+    PriceRole,
+    Say,
+    Unexplained,
+    Unstocked,
+)
+from nlu.grammar import prices as grammar
+from nlu.grammar.clauses import SURE_OF_TOPIC, Clause
+from nlu.grammar.edits import Edits
+from nlu.grammar.evidence import Evidence
+from nlu.grammar.rules import covered
+from nlu.grammar.totals import rate_of
+from nlu.grammar.words import EVERYDAY, FUNCTION_WORDS, MARKS, word_class
+from nlu.stock import Stock
+from nlu.tokens import MARGIN
+
+_GUESS = 0.25  # under this confidence a clause has no topic
+_NEGATORS = word_class("negator")
+_FIGURES = frozenset({"NUMBER", "COUNT", "MEASURE", "MONEY", "UNREADABLE", "half", "DIGITS", "FRACTION"})
+_OTHER_THINGS = word_class("not_goods")
+_OF_THE_PURSE = ("advice", "money_left", "spend_rest", "trim", "yield", "can_bake", "scoring", "hardship")
+_COURTEOUS = ("yes", "ack", "thanks", "greeting", "compliment", "apology", "finished", "leave", "meant_you")
+_ON_THE_GAME = ("both_sellers", "why_us", "time", "rules", "recipe", "flavourings", "which_bake", "units")
+_USES = (NameUse.DISMISSED, NameUse.CHOSEN, NameUse.DISCUSSED, NameUse.THANKED)
+
+
+def draw_commands(evidence: Evidence, agree: Agree | None, stock: Stock, text: str) -> list[Command]:
+    prices = {price.at: _price(evidence, price, agree, stock) for price in evidence.prices}
+    accounted = prices.keys() | covered(evidence.cues, "share", "terms")
+    edits = Edits(evidence, stock, prices)
+    commands: list[Command] = [*edits.found, *_names(evidence, text), *_shares(evidence)]
+    # The "two" of "may I buy from you two?" is part of a question.
+    idle = {
+        at
+        for at, price in prices.items()
+        if not price.currency and evidence.clause_at[at].is_about(*_ON_THE_GAME)
+    }
+    commands += _on_offer([price for at, price in prices.items() if at not in edits.used | idle], evidence)
+    commands += [say for clause in evidence.clauses if (say := _say(evidence, clause, edits))]
+    commands += [agree] if agree else []
+    for item in evidence.outline.items:
+        if not item.on_sale:
+            accounted.add(item.at)
+            talks = evidence.clause_at[item.at].is_about(
+                "chat", "occasion", "likes", "dislikes", "have", "hurry"
+            )
+            if item in evidence.terms.items and not talks:
+                commands.append(
+                    Unstocked(text[item.start : item.end], **evidence.place(item.at, item.at + 1))
+                )
+    commands += _unexplained(evidence, edits.used | accounted, agree)
+    return sorted(commands, key=attrgetter("start"))
+
+
+def _on_offer(prices: list[Price], evidence: Evidence) -> list[Price]:
+    """Of several proposed prices, the one total that the message comes to."""
+    total = evidence.terms.price
+    offers = [price for price in prices if price.role is PriceRole.PROPOSED]
+    if not offers or total is None:
+        return prices
+    offer = next((price for price in reversed(offers) if price.value == total.value), offers[-1])
+    if any(item.count for item in evidence.terms.items):
+        modifiers = frozenset().union(*(price.modifiers for price in offers))
+        offer = replace(offer, value=total.value, per=None, good=None, modifiers=modifiers)
+    return [*(price for price in prices if price not in offers), offer]
+
+
+def _price(evidence: Evidence, price: grammar.Price, agree: Agree | None, stock: Stock) -> Price:
+    at, token, clause = price.at, price.token, evidence.clause_at[price.at]
+    # The "not" of "I won't go above 6" and the "if" of "deal, if you do 6" are how the price is put.
+    idiom = range(price.cue.start, price.cue.end) if price.cue and price.explicit else range(0)
+    scopes = [
+        scope
+        for scope in evidence.modifying(at, at + 1)
+        if (scope.marks != Modifier.ASKED or scope.trigger.stop > clause.end)
+        and scope.trigger.start not in idiom
+        and not (scope.marks == Modifier.CONDITIONAL and clause.start <= scope.trigger.start < at and agree)
+        and not (scope.trigger.stop <= clause.start and scope.marks == Modifier.NEGATED)
+        and (scope.cue is not None or scope.marks == Modifier.DELAYED)
+    ]
+    place = evidence.place(at, at + 1, scopes)
+    role, signal = price.role, price.cue.rule.signal if price.cue else ""
+    if role is PriceRole.PROPOSED and not any(item.count for item in evidence.terms.items):
+        # What the buyer has, or asks how to spend, is not yet an offer to pay it.
+        role = PriceRole.BUDGET if signal == "budget" or clause.is_about(*_OF_THE_PURSE) else role
+    asides = clause.is_about(
+        "chat", "hedge", "payment", "how_to_buy", "why_price", "quote", "breakdown", "ack"
+    )
+    if asides or (not evidence.terms.items and _has_stray_words(evidence, clause, idiom)):
+        place["modifiers"] |= {Modifier.DOUBTED}
+    good, per = rate_of(price, evidence.outline, stock) if token.unit else (None, None)
+    return Price(
+        role,
+        token.value,
+        token.name if token.tag == "MONEY" else None,
+        per or Decimal(0) if token.unit else None,
+        good,
+        put_forward=price.cue is not None and price.cue.has("paying"),
+        queried=clause.question,
+        alone=evidence.rest() in ([token.tag], ["here", "is", token.tag]),
+        **place,
+    )
+
+
+def _has_stray_words(evidence: Evidence, clause: Clause, idiom: range) -> bool:
+    """Any other word in a price's clause may change what it means: "I'll pay 12 in gold"."""
+    plain = covered(evidence.cues, "priced", "limit", "proposed", "total", "terms") | evidence.agreeable
+    after = range(max(clause.start, idiom.start), clause.end)
+    if any(evidence.tags[at] in ("NAME", "under", "below") for at in after if at in idiom):
+        return True
+    words = (evidence.tags[at] for at in after if at not in plain)
+    return any(word.islower() and word not in FUNCTION_WORDS for word in words)
+
+
+def _shares(evidence: Evidence) -> Iterator[Price]:
+    """ "10% off" and "half price"."""
+    for cue in evidence.found("share")[:1]:
+        figures = (token for token in evidence.outline.tokens[cue.start : cue.end] if token.tag in _FIGURES)
+        share = Decimal("0.5") if cue.has("half") else next((token.value / 100 for token in figures), None)
+        if share and share < 1:
+            yield Price(PriceRole.LESS, share, share=True, **evidence.place(cue.start, cue.end))
+
+
+def _say(evidence: Evidence, clause: Clause, edits: Edits) -> Say | None:
+    mentioned = [each for at, each in sorted(edits.mentioned.items()) if clause.start <= at < clause.end]
+    if not clause.topic or (clause.bare and clause.confidence < 1 and not clause.is_about(*_COURTEOUS)):
+        return None
+    dishes = [each for each in mentioned if isinstance(each, Dish)]
+    goods = [
+        *(each for each in mentioned if isinstance(each, str)),
+        *(d.flavour for d in dishes if d.flavour),
+    ]
+    return Say(
+        clause.topic if clause.confidence >= _GUESS else "",
+        tuple(dict.fromkeys(goods)),
+        tuple(dict.fromkeys(dish.name for dish in dishes if dish.name)),
+        next((dish.count for dish in dishes if dish.count), None),
+        clause.question,
+        clause.confidence < SURE_OF_TOPIC,
+        clause.elliptic,
+        **evidence.place(clause.start, clause.end, []),
+    )
+
+
+def _names(evidence: Evidence, text: str) -> Iterator[Name]:
+    tags, tokens = evidence.tags, evidence.outline.tokens
+    for at, tag in enumerate(tags[MARGIN:-MARGIN], MARGIN):
+        if tag == "NAME":
+            use = next((use for use in _USES if at in covered(evidence.cues, use)), NameUse.CALLED)
+            use = (
+                NameUse.DISCUSSED
+                if use is NameUse.CHOSEN and evidence.clause_at[at].is_about("both_sellers")
+                else use
+            )
+            yield Name(use, tokens[at].name, **evidence.place(at, at + 1, []))
+        elif tag not in EVERYDAY and tag.islower() and text[tokens[at].start].isupper():
+            clause = evidence.clause_at[at]
+            called = evidence.rest(clause.start, clause.end) == [tag] and len(evidence.clauses) > 1
+            if tags[at + 1] == "'s" or tags[at - 1] in ("from", "with"):
+                yield Name(NameUse.CHOSEN, None, **evidence.place(at, at + 1, []))
+            elif called and not clause.is_about("yes", "ack", "thanks", "greeting", "compliment"):
+                yield Name(NameUse.CALLED, None, **evidence.place(at, at + 1, []))
+
+
+def _unexplained(evidence: Evidence, used: set[int], agree: Agree | None) -> Iterator[Unexplained]:
+    """A clause with a topic explains its goods and its "not", but only a noun explains a number."""
+    tags = evidence.tags
+    for at, tag in enumerate(tags[MARGIN:-MARGIN], MARGIN):
+        if at in used or at in evidence.agreeable or tag in MARKS:
+            continue
+        clause = evidence.clause_at[at]
+        # A firm yes has the last word over what was said before it.
+        behind = agree is not None and agree.firm and evidence.outline.tokens[at].start < agree.start
+        understood = behind or (clause.confidence >= SURE_OF_TOPIC and clause.topic != "ack")
+        if (
+            tag in _FIGURES
+            and tags[at + 1] not in _OTHER_THINGS
+            and evidence.outline.tokens[at].form != "pronoun"
+        ):
+            yield Unexplained("number", **evidence.place(at, at + 1, []))
+        elif tag in ("GOOD", "ITEM") and not understood:
+            yield Unexplained("good", **evidence.place(at, at + 1, []))
+        elif tag in _NEGATORS and not understood and not _is_in_a_rule(evidence, at):
+            yield Unexplained("negation", **evidence.place(at, at + 1, []))
+
+
+def _is_in_a_rule(evidence: Evidence, at: int) -> bool:
+    return at in covered(
+        evidence.cues, "limit", "refused", "refusal", "no", "removed", "unwanted", "correction"
+    )

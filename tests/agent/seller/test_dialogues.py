@@ -1,0 +1,69 @@
+"""Whole conversations, through `evaluate`."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from agent.cli.rehearsal import rehearse
+from tests.training.samples import run
+from training.dialogues import read_dialogues
+
+DIALOGUES = Path(__file__).parents[2] / "data" / "dialogues"
+FAULTS = DIALOGUES / "faults.jsonl"
+
+
+@pytest.mark.parametrize("dialogue", read_dialogues(FAULTS), ids=lambda each: each.turns[-1].buyer)
+def test_each_known_kind_of_fault(reader, dialogue):
+    (performance,) = rehearse(reader, {FAULTS: [dialogue]}).performances
+    assert performance.faults == [], performance.transcript
+
+
+@pytest.fixture
+def evaluate(reader, monkeypatch, tmp_path):
+    monkeypatch.setattr("nlu.reader.Reader.load", lambda model: reader)
+
+    def evaluate(*lines, options=("--json",)):
+        (tmp_path / "talks.jsonl").write_text(
+            "".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8"
+        )
+        return run("evaluate", tmp_path / "talks.jsonl", *options)
+
+    return evaluate
+
+
+@pytest.mark.parametrize(
+    ("turn", "fault"),
+    [
+        ({"buyer": "deal at ${price}"}, "a wrongful sale"),
+        ({"buyer": "deal", "bid": ["Accept"], "goods": {"egg": 5}}, "a wrongful sale"),
+        ({"buyer": "hello", "bid": ["SellOffer"]}, "the bid should be SellOffer"),
+        ({"buyer": "make it 6 eggs", "goods": {"egg": [1, 5]}}, "the goods should be 1 to 5 egg"),
+        ({"buyer": "too expensive", "price": "same"}, "the price should be same (5.70 before)"),
+        ({"buyer": "say that again?", "price": 5}, "the price should be 5 at most"),
+        ({"buyer": "what do you sell?", "says": ["butter|jam"]}, "it should say butter|jam"),
+        ({"buyer": "what do you sell?", "avoids": ["FLOUR"]}, "it should not say FLOUR"),
+    ],
+)
+def test_each_check_can_fail(evaluate, turn, fault):
+    report = json.loads(evaluate({"turns": [{"buyer": "4 eggs"}, turn]}).output)["dialogues"]
+    assert [miss["wrong"] for miss in report["misses"]] == [[fault]]
+    assert report["wrongful_sales"] == (fault == "a wrongful sale")
+
+
+def test_the_report_goes_by_tag_and_sets_the_exit_status(evaluate):
+    right = {"tags": ["rival"], "turns": [{"buyer": "Celia, 4 eggs", "to": "rival", "price": 4.99}]}
+    right["turns"].append({"rival": "I can do 4 eggs for $5."})
+    wrong = {"tags": ["talk"], "turns": [{"buyer": "hello", "bid": ["Accept"]}]}
+    result = evaluate(right, wrong, options=("--fail-under", "0.9"))
+    assert result.exit_code == 1
+    assert all(words in result.output for words in ("rival   1 of 1", "talk    0 of 1", "Wrongful sales: 0"))
+
+
+@pytest.mark.parametrize(
+    ("turn", "cause"),
+    [({"buyer": "hi", "Bid": ["None"]}, "Bid"), ({"bid": ["None"]}, 'either "buyer" or "rival"')],
+)
+def test_a_mistake_in_a_dialogue_names_its_line(evaluate, turn, cause):
+    result = evaluate({"turns": [{"buyer": "hi"}]}, {"turns": [turn]})
+    assert (result.exit_code, "line 2" in result.output, cause in result.output) == (2, True, True)
