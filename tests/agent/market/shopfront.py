@@ -46,6 +46,9 @@ class Buyer:
 
     async def say(self, text, until=lambda state: False):
         await self.post("/messages", text=text)
+        return await self.wait(until)
+
+    async def wait(self, until=lambda state: False):
         state = await self.state()
         while state["waiting"] and not until(state):
             state = await self.state(state["revision"])
@@ -59,6 +62,7 @@ class Buyer:
     async def buy(self, seller, goods):
         deal = await self.agree(seller, goods)
         await self.post(f"/confirmations/{deal['number']}", agreed=True)
+        await self.wait()  # or the next line could overtake the news of the sale
         return deal["price"]
 
 

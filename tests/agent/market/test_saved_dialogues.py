@@ -2,11 +2,13 @@ import json
 
 import pytest
 
+from agent.market.practice import dialogue
 from agent.market.practice.dialogue import as_dialogue
 from agent.market.practice.round import PracticeRound, Settings, acceptance
 from agent.market.turns import DECLINED
 from tests.agent.market.shopfront import command
 from tests.agent.market.test_practice import Clock, say
+from training import dialogues
 
 
 class FourDollars:
@@ -25,6 +27,7 @@ def shopping_trip(reader, seed):
         say(practice, clock, "@watson: how much for 4 eggs and 2 cups of milk?")
         say(practice, clock, acceptance("Watson", practice.offers["Watson"]))
         practice.confirm(practice.confirmation.number, agreed=agreed)
+        clock.sleep(1)
     say(practice, clock, "Celia, hello")
     practice.say("thanks")
     return practice
@@ -73,3 +76,15 @@ def test_play_adds_a_line_to_a_file_whose_last_has_no_end(tmp_path):
         command("play", "--dialogue", path, typed=typed)
     saved = [json.loads(line)["turns"][0]["buyer"] for line in path.read_text().splitlines()]
     assert saved == ["hello", "2 eggs please"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_saved_round_passes_evaluate_and_fails_once_its_basket_is_changed(reader, seed, tmp_path):
+    path, saved = tmp_path / "dialogues.jsonl", as_dialogue(shopping_trip(reader, seed))
+    for text, status in ((saved, 0), (saved.replace('"egg": 4', '"egg": 5'), 1)):
+        path.write_text(text, "utf-8")
+        assert command("evaluate", path, "--fail-under", 1).exit_code == status
+
+
+def test_a_saved_round_is_never_longer_than_a_dialogue_may_be():
+    assert dialogue.MAX_TURNS == dialogues.MAX_TURNS
