@@ -42,6 +42,7 @@ class Dialogue(Located):
 
     turns: tuple[Turn, ...] = Field(min_length=1, max_length=MAX_TURNS)
     tags: tuple[str, ...] = ()
+    costs: dict[str, Amount] = Field(default_factory=dict)  # a good that is left out has its typical cost
     format: Literal[1] = 1
 
 

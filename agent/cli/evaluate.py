@@ -51,9 +51,12 @@ def evaluate(
         accuracies.append(evaluation.score.accuracy)
         shows.append(partial(show_evaluation, evaluation))
     if dialogues:
-        rehearsal = rehearse(
-            reader, dialogues, lambda name, stock: Seller(name, stock, strategy=make_strategy())
-        )
+        try:
+            rehearsal = rehearse(
+                reader, dialogues, lambda name, stock: Seller(name, stock, strategy=make_strategy())
+            )
+        except SourceError as error:
+            fail(error)
         report["dialogues"] = rehearsal.to_json()
         accuracies.append(rehearsal.score.accuracy)
         shows.append(partial(rehearsal.show))

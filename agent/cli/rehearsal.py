@@ -1,7 +1,7 @@
 """Plays dialogue files through the real seller, and scores its replies."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from operator import eq, ge, le, lt
 from pathlib import Path
@@ -14,6 +14,7 @@ from rich.table import Table
 from agent.market.game import BUYER, SELLERS, TYPICAL_STOCK
 from agent.seller.protocol import Message, OfferType, Reply, Stock
 from agent.seller.seller import Seller
+from nlu.errors import SourceError
 from nlu.reader import Reader
 from training.dialogues import Dialogue, Turn
 from training.evaluation import TOLERANCE, Score
@@ -177,6 +178,13 @@ def _score(performances: Sequence[Performance]) -> Score:
     return Score(sum(not each.faults for each in performances), len(performances))
 
 
+def _stocked(typical: Stock, dialogue: Dialogue, path: Path) -> Stock:
+    if unknown := sorted(dialogue.costs.keys() - typical.costs.keys()):
+        problem = f"costs: the shop has no {unknown[0]!r}; its goods are {', '.join(typical.costs)}"
+        raise SourceError(path, problem, dialogue.line)
+    return replace(typical, costs={**typical.costs, **dialogue.costs})
+
+
 def rehearse(
     reader: Reader,
     files: Mapping[Path, Sequence[Dialogue]],
@@ -185,8 +193,8 @@ def rehearse(
     name, rival = SELLERS
     return Rehearsal(
         [
-            perform(str(path), dialogue, reader, make_seller(name, TYPICAL_STOCK), rival)
+            perform(str(path), each, reader, make_seller(name, _stocked(TYPICAL_STOCK, each, path)), rival)
             for path, dialogues in files.items()
-            for dialogue in dialogues
+            for each in dialogues
         ]
     )

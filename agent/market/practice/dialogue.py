@@ -19,9 +19,14 @@ _NUMBER = re.compile(r"(?<![\d.,])\d*\.?\d+(?![.,]?\d)")
 
 
 def as_dialogue(practice: PracticeRound) -> str:
-    """One line of a dialogue file, or nothing if the buyer has not spoken."""
+    """One line of a dialogue file, or nothing if the buyer has not spoken.
+
+    It holds our seller's costs, so it must never be sent to a study's participant.
+    """
     turns = list(islice(_turns(practice.referee), MAX_TURNS))
-    return json.dumps({"tags": ["practice"], "turns": turns}, ensure_ascii=False) + "\n" if turns else ""
+    costs = {good: float(cost) for good, cost in practice.setup.stocks[OURS].costs.items()}
+    dialogue = {"tags": ["practice"], "costs": costs, "turns": turns}
+    return json.dumps(dialogue, ensure_ascii=False) + "\n" if turns else ""
 
 
 def _turns(referee: Referee) -> Iterator[dict[str, Any]]:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from agent.market.game import draw_setup
 from agent.market.practice import dialogue
 from agent.market.practice.dialogue import as_dialogue
 from agent.market.practice.round import PracticeRound, Settings, acceptance
@@ -83,6 +84,22 @@ def test_a_saved_round_passes_evaluate_and_fails_once_its_basket_is_changed(read
     path, saved = tmp_path / "dialogues.jsonl", as_dialogue(shopping_trip(reader, seed))
     for text, status in ((saved, 0), (saved.replace('"egg": 4', '"egg": 5'), 1)):
         path.write_text(text, "utf-8")
+        assert command("evaluate", path, "--fail-under", 1).exit_code == status
+
+
+def test_a_saved_sale_that_hung_on_the_rounds_costs_passes_only_with_them(reader, tmp_path):
+    seed = min(range(50), key=lambda seed: draw_setup(seed).stocks["Watson"].costs["flour"])
+    clock = Clock()
+    practice = PracticeRound(reader, Settings(600, "fixed", seed), clock=clock, polite=True)
+    say(practice, clock, "Watson, 4 cups of flour please")
+    say(practice, clock, f"Watson, I'll pay ${practice.offers['Watson'].price + 1} for 4 cups of flour")
+    practice.confirm(practice.confirmation.number, agreed=True)
+    clock.sleep(1)
+    saved = json.loads(as_dialogue(practice))
+    saved["turns"][0]["price"] = str(practice.referee.lines[1].bid.price)
+    path = tmp_path / "dialogues.jsonl"
+    for costs, status in ((saved["costs"], 0), ({}, 1)):
+        path.write_text(json.dumps(saved | {"costs": costs}), "utf-8")
         assert command("evaluate", path, "--fail-under", 1).exit_code == status
 
 

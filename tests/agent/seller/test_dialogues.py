@@ -51,6 +51,19 @@ def test_each_check_can_fail(evaluate, turn, fault):
     assert report["wrongful_sales"] == (fault == "a wrongful sale")
 
 
+def test_costs_hold_for_their_own_goods_and_dialogue_only(evaluate):
+    eggs, milk = ({"turns": [{"buyer": order, "price": 20}]} for order in ("4 eggs", "4 cups of milk"))
+    dear = {"costs": {"egg": 6}}
+    report = json.loads(evaluate(eggs | dear, milk | dear, eggs).output)["dialogues"]
+    assert [miss["line"] for miss in report["misses"]] == [1]
+
+
+@pytest.mark.parametrize(("costs", "cause"), [({"eggs": 1}, "'eggs'"), ({"egg": -1}, "costs.egg")])
+def test_a_mistake_in_the_costs_names_its_line(evaluate, costs, cause):
+    result = evaluate({"turns": [{"buyer": "hi"}]}, {"turns": [{"buyer": "hi"}], "costs": costs})
+    assert (result.exit_code, "line 2" in result.output, cause in result.output) == (2, True, True)
+
+
 def test_the_report_goes_by_tag_and_sets_the_exit_status(evaluate):
     right = {"tags": ["rival"], "turns": [{"buyer": "Celia, 4 eggs", "to": "rival", "price": 4.99}]}
     right["turns"].append({"rival": "I can do 4 eggs for $5."})
