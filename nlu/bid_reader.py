@@ -8,6 +8,8 @@ from spacy.tokens import Doc
 from nlu import wire
 from nlu.bids import draw_reading
 from nlu.classifier import Trained, example_key
+from nlu.corrections import corrected, correction_for
+from nlu.intents import intent_of
 from nlu.pipeline import message_of
 
 BID_READER = "humaine_bid"
@@ -29,7 +31,10 @@ class BidReader(Trained):
         if self._rules_decide is None:  # spaCy loads the meta after the components, and is slow to give it
             self._rules_decide = bool(self._nlp.meta.get("negotiation_rules", True))
         message, extensions = message_of(doc), doc._
-        message.reading = draw_reading(message, extensions.role, doc.cats, self._topic, self._rules_decide)
+        if correction := correction_for(message, extensions.role):
+            doc.cats = dict.fromkeys(doc.cats, 0.0) | {intent_of(correction.type): 1.0}
+        reading = draw_reading(message, extensions.role, doc.cats, self._topic, self._rules_decide)
+        message.reading = corrected(reading, correction, message.stock) if correction else reading
         extensions.bid = wire.bid(message.reading.bid)
         extensions.classification = wire.classification(message.reading)
         return doc

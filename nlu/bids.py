@@ -18,7 +18,17 @@ from nlu.grammar.prices import Price, find_prices
 from nlu.grammar.speech import draw_commands
 from nlu.grammar.totals import Terms, rate_of, settle_terms
 from nlu.intents import BUILT_IN, intents_for
-from nlu.reading import MAX_AMOUNT, Bid, BidType, GoodMention, Intent, MeasureMention, PriceMention, Reading
+from nlu.reading import (
+    MAX_AMOUNT,
+    WITH_TERMS,
+    Bid,
+    BidType,
+    GoodMention,
+    Intent,
+    MeasureMention,
+    PriceMention,
+    Reading,
+)
 from nlu.stock import Stock
 from nlu.tokenizer import Message
 
@@ -31,7 +41,6 @@ _TYPES = {
     Act.NOT_UNDERSTOOD: (BidType.NOT_UNDERSTOOD,) * 2,
 }
 _WITHHELD = {Act.REJECT: Modifier.NEGATED, Act.INFORM: Modifier.DOUBTED, Act.NOT_UNDERSTOOD: Modifier.DOUBTED}
-_WITH_TERMS = (Act.OFFER, Act.REQUEST, Act.ACCEPT)
 
 
 def outline_message(message: Message) -> Outline:
@@ -56,7 +65,7 @@ def draw_reading(
     goods = [_good(item, stock) for item in terms.items + terms.negated if item.on_sale]
     if terms.negated:
         goods.sort(key=attrgetter("start"))
-    bid = _bid(kind, terms, goods, message.text) if decision.act in _WITH_TERMS else Bid(kind)
+    bid = _bid(kind, terms, goods, message.text) if kind in WITH_TERMS else Bid(kind)
     measures = _measures(outline, counts, stock) if "MEASURE" in outline.tags else ()
     if agree:
         agree.whole = decision.act is Act.ACCEPT

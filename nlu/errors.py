@@ -39,7 +39,13 @@ class SourceError(Exception):
         return f"{place}: {self.problem}"
 
 
+def near_miss(name: str, choices: Iterable[str], cutoff: float = 0.8) -> str | None:
+    """The choice that `name` is most like, whatever its capitals, if they are at least `cutoff` alike."""
+    folded = {choice.casefold(): choice for choice in sorted(choices)}
+    return next((folded[close] for close in get_close_matches(name.casefold(), folded, 1, cutoff)), None)
+
+
 def suggestion(mistake: str, choices: Iterable[str]) -> str:
     """The end of an error message that names what was probably meant, or nothing."""
-    close = get_close_matches(mistake.lower(), list(choices), n=1)
-    return f"; did you mean {close[0]}?" if close else ""
+    close = near_miss(mistake, choices, 0.6)
+    return f"; did you mean {close}?" if close else ""

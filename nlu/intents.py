@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from nlu.grammar.acts import SURE, Act, Decision
-from nlu.reading import Intent
+from nlu.reading import BidType, Intent
 
 NONE_OF_THESE = "NotUnderstood"
 _INTENTS = {
@@ -17,6 +17,10 @@ _INTENTS = {
 BUILT_IN = frozenset(_INTENTS.values())
 _RULE_CONFIDENCE = 0.9
 _GUESS_CONFIDENCE = 0.51
+
+
+def intent_of(kind: BidType) -> str:
+    return kind.value if kind.value in BUILT_IN else "Offer"
 
 
 def intents_for(decision: Decision, scores: Mapping[str, float], rules_decide: bool) -> tuple[Intent, ...]:

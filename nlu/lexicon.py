@@ -5,16 +5,19 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 import regex
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from nlu.errors import PatternError, SourceError, suggestion
+from nlu.reading import BidType
 from nlu.textfiles import read_text
 
 DEFAULT_PATTERNS = Path(__file__).parent / "patterns"
+_DEEPEST = 50
 
 
 def _compiles(pattern: str) -> str:
@@ -22,6 +25,12 @@ def _compiles(pattern: str) -> str:
         regex.compile(pattern)
     except regex.error as error:
         raise ValueError(f"not a regular expression ({error})") from None
+    return pattern
+
+
+def _shallow(pattern: str) -> str:
+    if max(accumulate((mark == "(") - (mark == ")") for mark in pattern)) > _DEEPEST:
+        raise ValueError(f"it is nested too deeply; the limit is {_DEEPEST} brackets")
     return pattern
 
 
@@ -44,6 +53,7 @@ TRAITS = "passing idiom mild answer plain wanted bargaining paying offering conf
 
 Reach = Literal["clause", "neighbour", "sentence", "message"]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Notated = Annotated[Phrase, AfterValidator(_shallow)]
 Size = Annotated[Decimal, Field(gt=0, le=10**9)]
 Regex = Annotated[str, AfterValidator(_compiles)]
 
@@ -78,6 +88,13 @@ class CurrencyEntry(_Entry):
     hundredths: tuple[Phrase, ...] = ()
 
 
+class SumEntry(_Entry):
+    """A word for an amount of money, which may be counted: "two sawbucks"."""
+
+    value: Size
+    currency: Phrase = "USD"
+
+
 class ValueEntry(_Entry):
     synonyms: tuple[Phrase, ...] = ()
     patterns: tuple[Regex, ...] = ()
@@ -101,7 +118,7 @@ class UnsoldEntry(_Entry):
 class RuleEntry(_Entry):
     """A match `marks` the words within its reach, `back` and `ahead`, and `says` its clause's topic."""
 
-    patterns: tuple[Phrase, ...] = Field(min_length=1)
+    patterns: tuple[Notated, ...] = Field(min_length=1)
     examples: tuple[str, ...] = ()
     near_misses: tuple[str, ...] = ()
     role: Literal["buyer", "seller"] | None = None
@@ -120,21 +137,33 @@ class RulerEntry(_Entry):
     pattern: Phrase | list[dict[str, Any]]
 
 
+class Correction(_Entry):
+    """What one message is to be read as. With no `quantity`, the goods are left to the rules."""
+
+    type: BidType
+    quantity: dict[str, Decimal] | None = None
+    units: dict[str, str] = {}  # what each amount is in
+    price: Decimal | None = None
+    currency: str = "USD"
+
+
 class Lexicon(_Entry):
-    """Each field but `ruler` is the TOML file of its name, keyed by canonical name."""
+    """Each field but the last two is the TOML file of its name, keyed by canonical name."""
 
     goods: dict[Phrase, GoodEntry] = {}
     units: dict[Phrase, UnitEntry] = {}
     names: dict[Phrase, NameEntry] = {}
     currencies: dict[Phrase, CurrencyEntry] = {}
+    sums: dict[Phrase, SumEntry] = {}
     unsold: UnsoldEntry = UnsoldEntry()
     entities: dict[Phrase, EntityEntry] = {}
     spellings: dict[Phrase, Phrase] = {}
     recipes: dict[Phrase, NameEntry] = {}
-    phrases: dict[Phrase, Phrase] = {}
+    phrases: dict[Phrase, Notated] = {}
     homophones: dict[Phrase, dict[Phrase, RuleEntry]] = {}
     rules: dict[Annotated[str, _one_of(SIGNALS)], dict[Phrase, RuleEntry]] = {}
     ruler: tuple[RulerEntry, ...] = ()
+    corrections: dict[str, Correction] = {}  # by `nlu.corrections.correction_key`
 
     def merge(self, other: "Lexicon") -> Self:
         """This lexicon extended by `other`: lists are joined, and a setting that `other` gives wins."""
@@ -176,10 +205,10 @@ def load_lexicon(folder: Path = DEFAULT_PATTERNS) -> Lexicon:
 
 def load_pattern_file(path: Path) -> Lexicon:
     """Read TABLE.toml or TABLE.PART.toml, whose name says what it holds. Raises SourceError."""
-    table, tables = path.name.partition(".")[0], [name for name in Lexicon.model_fields if name != "ruler"]
+    table, tables = path.name.partition(".")[0], list(Lexicon.model_fields)[:-2]
     if table not in tables:
         known = ", ".join(f"{name}.toml" for name in tables)
-        raise SourceError(path, f"not a pattern file; the names are {known}")
+        raise SourceError(path, f"not a pattern file; the names are {known}{suggestion(table, tables)}")
     text = read_text(path)
     try:
         lexicon = Lexicon.model_validate({table: tomllib.loads(text)})
@@ -196,6 +225,8 @@ def load_pattern_file(path: Path) -> Lexicon:
         first = error.errors()[0]
         keys = [key for key in first["loc"][1:] if isinstance(key, str) and key != "[key]"]
         problem = _PROBLEMS.get(first["type"], first["msg"].removeprefix("Value error, "))
+        if first["type"] == "extra_forbidden":
+            problem += suggestion(keys[-1], _settings_at(table, len(keys)))
         raise SourceError(path, f"{'.'.join(keys)}: {problem}", line_of(keys, text)) from None
     for name, problem in _clashes(lexicon):
         raise SourceError(path, problem, line_of([name], text))
@@ -208,6 +239,14 @@ _PROBLEMS = {
     "model_type": "should be a [heading] with its settings on the lines below",
     "string_too_short": "should not be empty",
 }
+
+
+def _settings_at(table: str, depth: int) -> list[str]:
+    """The settings that a file may have under so many keys, the setting's own included."""
+    shape: Any = Lexicon.model_fields[table].annotation
+    for _ in range(depth - 1):
+        shape = (get_args(shape) or (shape.model_fields["values"].annotation,))[-1]
+    return list(shape.model_fields)
 
 
 def _clashes(lexicon: Lexicon) -> Iterator[tuple[str, str]]:

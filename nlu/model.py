@@ -29,7 +29,7 @@ def read_meta(folder: Path) -> dict[str, Any]:
         meta = json.loads((folder / "meta.json").read_bytes())
     except FileNotFoundError:
         meta = None
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise ModelError(f"{folder}: meta.json is damaged ({error}); {_RETRAIN}") from error
     if not isinstance(meta, dict) or FORMAT_KEY not in meta:
         raise ModelError(f"{folder}: not a model folder; a model is what `humaine-agent train --out` writes")
@@ -52,6 +52,8 @@ def load_model(path: Path | str | None = None) -> Language:
         LookupError,
         TypeError,
         ImportError,
+        AttributeError,
+        RecursionError,
         PatternError,
         EOFError,
         BadZipFile,

@@ -25,7 +25,7 @@ RULER = "entity_ruler"
 _BY_PLACE = attrgetter("start", "end")
 _MASKS = {"UNSOLD": "GOOD", "UNREADABLE": "NUMBER", "FRACTION": "NUMBER", "CODE": "NUMBER", "TIME": "NUMBER"}
 _SHOWN = frozenset({"GOOD", "UNSOLD", "RECIPE", "UNIT", "NAME", "CURRENCY", "CENTS", "NUMBER", "MONEY"})
-_TERMS = _SHOWN - {"NUMBER", "MONEY"}
+_TERMS = _SHOWN - {"NUMBER", "MONEY"} | {"SUM"}
 
 
 def message_of(doc: Doc) -> Message:

@@ -27,6 +27,10 @@ class BidType(StrEnum):
     NOT_UNDERSTOOD = "NotUnderstood"
 
 
+# The types that may have goods and a price.
+WITH_TERMS = frozenset(BidType) - {BidType.REJECT_OFFER, BidType.INFORMATION, BidType.NOT_UNDERSTOOD}
+
+
 @dataclass(frozen=True, slots=True)
 class Money:
     value: Decimal

@@ -28,7 +28,7 @@ _FORMS = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """What a phrase stands for: a GOOD, UNSOLD, RECIPE, UNIT, NAME, CURRENCY or CENTS, and which."""
+    """What a phrase stands for: a GOOD, UNSOLD, RECIPE, UNIT, NAME, CURRENCY, CENTS or SUM, and which."""
 
     label: str
     name: str
@@ -57,6 +57,7 @@ def lexicon_terms(lexicon: Lexicon) -> dict[Words, Term]:
             spellings([*[code] * (code not in _WORDS), *currency.synonyms]), Term("CURRENCY", code)
         )
         terms |= dict.fromkeys(spellings(currency.hundredths), Term("CENTS", code))
+    terms |= {words: Term("SUM", name) for name in lexicon.sums for words in spellings([name])}
     for name, unit in lexicon.units.items():
         phrases = (words for words in spellings([name, *unit.synonyms]) if words[0] not in _COUNTING_UNITS)
         terms |= dict.fromkeys(phrases, Term("UNIT", name))

@@ -10,20 +10,23 @@ from typing import cast
 from spacy.language import Language
 
 from nlu.bid_reader import BID_READER, BidReader
-from nlu.classifier import NOT_UNDERSTOOD, IntentClassifier, Weights
+from nlu.classifier import NOT_UNDERSTOOD, IntentClassifier, Trained, Weights
 from nlu.encoder import Encoder, SentenceEncoder
 from nlu.lexicon import Lexicon
-from nlu.model import FORMAT_KEY, FORMAT_VERSION
+from nlu.model import FORMAT_KEY, FORMAT_VERSION, load_model
 from nlu.pipeline import build_pipeline, placeholders
 from nlu.tokenizer import Tokenizer
+from training.corrections import apply_corrections
 from training.curation import Contradiction, IntentScore, score_intents, settle
 from training.errors import TrainingError
 from training.examples import Example, read_sentences
 from training.fitting import FOLDS, Sample, fit
 from training.hub import find_encoder
-from training.sources import NEGOTIATION_INTENTS, Sources, gather
+from training.lessons import Lesson
+from training.sources import NEGOTIATION_INTENTS, Sources, gather, gather_corrections
 from training.storage import check_destination, write_model
 from training.topics import has_own_topics, learn_topics, shipped_topics
+from training.warnings import find_warnings
 from training.watson.references import References
 
 # The project's own range. Left to itself, spaCy would ask for at least the release that trained the model.
@@ -32,6 +35,8 @@ MAX_EXAMPLES = 25_000
 MAX_INTENTS = 300
 OFF_TOPIC = Path(__file__).parent / "off_topic.txt"
 ENOUGH_COUNTEREXAMPLES = 50
+_KEPT_META = ("negotiation_rules", "intents", "seed", "performance")
+_FIGURES = frozenset({"NUMBER", "MONEY"})
 
 # Called with a stage's name, the steps of it that are done, and their total.
 Progress = Callable[[str, int, int], None]
@@ -43,6 +48,8 @@ class TrainingReport:
     negotiation_rules: bool
     intents: Sequence[IntentScore]
     contradictions: Sequence[Contradiction]
+    lessons: Sequence[Lesson] = ()
+    warnings: Sequence[str] = ()
 
     @property
     def examples(self) -> int:
@@ -68,9 +75,12 @@ def train_model(
     sources = gather(paths, extend)
     _check_size(sources.examples)
     sentence_encoder = None if encoder is None else find_encoder(encoder)
+    sources, lessons = _corrected(sources, progress)
 
     masker = _Masker(sources.lexicon, sentence_encoder, progress)
-    samples, contradictions = settle(masker.mask(sources.examples, "Reading examples"))
+    samples, contradictions = settle(
+        filter(_speaks_for_lookalikes, masker.mask(sources.examples, "Reading examples"))
+    )
     _check_size([sample.example for sample in samples])
     off_topic = []
     if sum(sample.intent == NOT_UNDERSTOOD for sample in samples) < ENOUGH_COUNTEREXAMPLES:
@@ -80,24 +90,60 @@ def train_model(
     result = fit(samples, off_topic, seed, lambda done: progress("Training", done, FOLDS + 1))
 
     negotiates = set(result.weights.labels) >= NEGOTIATION_INTENTS
-    report = TrainingReport(sources, negotiates, score_intents(samples, result.held_out), contradictions)
+    scores = score_intents(samples, result.held_out)
+    warnings = find_warnings(sources, build_pipeline(sources.lexicon))
+    report = TrainingReport(sources, negotiates, scores, contradictions, lessons, warnings)
     topics = (
         learn_topics(sources, seed, progress) if not paths or has_own_topics(sources) else shipped_topics()
     )
     nlp = _assemble(sources.lexicon, result.weights, topics, sentence_encoder)
-    nlp.meta |= {
-        FORMAT_KEY: FORMAT_VERSION,
-        "name": "humaine_reader",
-        "spacy_version": SPACY_RANGE,
+    nlp.meta |= _about(sources.lexicon) | {
         "negotiation_rules": negotiates,
         "intents": [label for label in result.weights.labels if label != NOT_UNDERSTOOD],
-        "entities": _entity_names(sources.lexicon),
         "seed": seed,
         "sources_digest": _digest(sources, samples),
         "performance": {"held_out_accuracy": round(report.accuracy, 4)},
     }
     write_model(nlp, out)
     return report
+
+
+def correct_model(
+    base: Path, paths: Sequence[Path], out: Path, progress: Progress = lambda stage, done, total: None
+) -> TrainingReport:
+    """A copy of a model with the corrections of case files. Its classifiers stay. Raises as `train_model`."""
+    check_destination(out)
+    old = load_model(base)
+    lexicon = cast(Tokenizer, old.tokenizer).lexicon
+    sources, lessons = _corrected(gather_corrections(paths, lexicon), progress)
+    if not old.has_pipe("intent_classifier"):
+        raise TrainingError(f"{base}: the model has no intent classifier; train it again from its sources")
+    intents, topics = (cast(Trained, old.get_pipe(name)).scorer for name in ("intent_classifier", BID_READER))
+    encoding = cast(SentenceEncoder | None, dict(old.pipeline).get("sentence_encoder"))
+    nlp = _assemble(sources.lexicon, intents.weights, topics.weights, encoding.encoder if encoding else None)
+    nlp.meta |= {key: old.meta[key] for key in _KEPT_META if key in old.meta} | _about(sources.lexicon)
+    write_model(nlp, out)
+    return TrainingReport(sources, nlp.meta.get("negotiation_rules", True), (), (), lessons)
+
+
+def _corrected(sources: Sources, progress: Progress) -> tuple[Sources, Sequence[Lesson]]:
+    corrected = apply_corrections(sources.lexicon, sources.corrections, progress)
+    left_out = [*sources.left_out, *corrected.left_out]
+    return replace(sources, lexicon=corrected.lexicon, left_out=left_out), corrected.lessons
+
+
+def _about(lexicon: Lexicon) -> dict[str, object]:
+    return {
+        FORMAT_KEY: FORMAT_VERSION,
+        "name": "humaine_reader",
+        "spacy_version": SPACY_RANGE,
+        "entities": _entity_names(lexicon),
+    }
+
+
+def _speaks_for_lookalikes(sample: Sample) -> bool:
+    """The classifier sees no numbers, and whether a message with some is a yes or a no may turn on them."""
+    return not sample.example.exact or sample.intent == "Offer" or _FIGURES.isdisjoint(sample.words)
 
 
 def _check_size(examples: Sequence[Example]) -> None:

@@ -4,15 +4,16 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from nlu.catalogue import Catalogue, Good
-from nlu.errors import SourceError
+from nlu.errors import SourceError, near_miss
 from nlu.reading import MAX_AMOUNT, MAX_TEXT_LENGTH, BidType
 from training.jsonfiles import Located, read_documents, validated
 
 OTHER = "Other"
 TYPES = (*(kind.value for kind in BidType), OTHER)
+_KEYS = {"text", "types", "role", "quantity", "price", "currency", "tags", "catalogue"}
 
 Amount = Annotated[Decimal, Field(ge=0, le=MAX_AMOUNT)]
 
@@ -28,8 +29,19 @@ class Case(Located):
     currency: str = "USD"
     tags: tuple[str, ...] = ()
     goods: dict[str, str] | None = Field(None, alias="catalogue")  # good -> base unit
+    names: tuple[str, ...] = ()  # the sellers', where the patterns lack them
 
-    @field_validator("types", "tags", mode="before")
+    @model_validator(mode="before")
+    @classmethod
+    def _no_near_miss(cls, data: Any) -> Any:
+        """Other keys are ignored, but a misspelt one would leave its part of the case unscored."""
+        given = data.keys() if isinstance(data, dict) else set()
+        for key in given - _KEYS:
+            if meant := near_miss(key, _KEYS - given):
+                raise ValueError(f"no such key as {key!r}; did you mean {meant}?")
+        return data
+
+    @field_validator("types", "tags", "names", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value
@@ -44,7 +56,8 @@ class Case(Located):
 
     @property
     def catalogue(self) -> Catalogue | None:
-        return Catalogue(tuple(Good(name, unit) for name, unit in self.goods.items())) if self.goods else None
+        goods = tuple(Good(name, unit) for name, unit in (self.goods or {}).items())
+        return Catalogue(goods, self.names) if goods or self.names else None
 
 
 def read_cases(path: Path) -> list[Case]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nlu.catalogue import Catalogue
 from nlu.errors import SourceError
-from nlu.lexicon import Lexicon
+from nlu.lexicon import Correction, Lexicon
 from nlu.reading import MAX_TEXT_LENGTH
 from nlu.textfiles import read_text, tidy
 
@@ -22,10 +22,27 @@ class Example:
     line: int | None = None
     own: bool = False  # the user's, as against shipped or an unchanged copy of a shipped one
     catalogue: Catalogue | None = None  # the goods of the round that it was said in, if they are special
+    exact: bool = False  # from a correction, which is certain only for its own words and numbers
 
     @property
     def place(self) -> str:
         return str(self.path) if self.line is None else f"{self.path}, line {self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class CorrectedCase:
+    text: str  # as it was sent, line breaks and all
+    role: str
+    right: Correction
+    example: Example
+
+    @property
+    def catalogue(self) -> Catalogue | None:
+        return self.example.catalogue
+
+    @property
+    def place(self) -> str:
+        return self.example.place
 
 
 @dataclass(slots=True)
@@ -35,6 +52,7 @@ class Material:
     left_out: list[str] = field(default_factory=list)  # whatever the file has and the model will not
     from_watson: bool = False
     topics: list[Example] = field(default_factory=list)  # examples of clauses, each with its topic as intent
+    corrections: list[CorrectedCase] = field(default_factory=list)
 
 
 def make_example(text: str, intent: str, path: Path, line: int | None) -> Example:

@@ -89,9 +89,8 @@ def fit_once(samples: Sequence[Sample], seed: int) -> Weights:
 
 def _taught(samples: Sequence[Sample]) -> dict[str, str]:
     """A wordless example must not speak for every wordless message."""
-    return {
-        key: sample.intent for sample in samples if sample.example.own and (key := example_key(sample.words))
-    }
+    own = (sample for sample in samples if sample.example.own and not sample.example.exact)
+    return {key: sample.intent for sample in own if (key := example_key(sample.words))}
 
 
 def _assign_folds(samples: Sequence[Sample], seed: int) -> NDArray[np.intp]:

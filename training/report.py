@@ -1,6 +1,8 @@
 """What `train` shows in a terminal."""
 
+import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,6 +39,45 @@ def show_progress(console: Console) -> Iterator[Progress]:
 
 
 def print_report(report: TrainingReport, out: Path, console: Console) -> None:
+    sources = report.sources
+    if report.intents:
+        _print_classifier(report, console)
+    topics = Counter(example.intent for example in sources.topics if example.own)
+    if topics:
+        listed = (f"{topic} ({count} of your examples)" for topic, count in sorted(topics.items()))
+        say(console, f"Your topics: {', '.join(listed)}")
+    if sources.corrections:
+        count = len(sources.lexicon.corrections)
+        say(console, f"Corrections: {count}, each certain for its own words and numbers")
+    lessons = [f"{lesson} ({lesson.place})" for lesson in report.lessons]
+    _section(console, "New words from your corrections, which carry over to other messages", lessons, "bold")
+    thin = [f"{score.intent} has {score.examples}" for score in report.intents if score.thin]
+    _section(console, f"Thin intents (give each at least {THIN} differently worded examples)", thin)
+    _section(console, "Intents with nearly the same name, which are kept apart", _namesakes(report))
+    _section(console, "Examples that contradict each other", [_describe(c) for c in report.contradictions])
+    _section(console, "Warnings", report.warnings)
+    _section(console, "Not carried over", sources.left_out)
+    say(console, f'\nWrote {out}. Use it with: humaine-agent serve --model "{out}"')
+
+
+def print_json_progress(stage: str, done: int, total: int) -> None:
+    print(json.dumps({"stage": stage, "done": done, "total": total}), flush=True)
+
+
+def report_json(report: TrainingReport, out: Path) -> str:
+    return json.dumps(
+        {
+            "model": str(out),
+            "accuracy": report.accuracy if report.intents else None,
+            "corrections": len(report.sources.lexicon.corrections),
+            "words": [str(lesson) for lesson in report.lessons],
+            "warnings": report.warnings,
+            "left_out": report.sources.left_out,
+        }
+    )
+
+
+def _print_classifier(report: TrainingReport, console: Console) -> None:
     sources, lexicon = report.sources, report.sources.lexicon
     table = Table("Intent", "Examples", "Accuracy", "Often taken for", box=box.SIMPLE_HEAD)
     table.columns[1].justify = table.columns[2].justify = "right"
@@ -60,17 +101,10 @@ def print_report(report: TrainingReport, out: Path, console: Console) -> None:
         if names:
             say(console, f"{title}: {', '.join(names)}")
 
-    thin = [f"{score.intent} has {score.examples}" for score in report.intents if score.thin]
-    _section(console, f"Thin intents (give each at least {THIN} differently worded examples)", thin)
-    _section(console, "Intents with nearly the same name, which are kept apart", _namesakes(report))
-    _section(console, "Examples that contradict each other", [_describe(c) for c in report.contradictions])
-    _section(console, "Not carried over", sources.left_out)
-    say(console, f'\nWrote {out}. Use it with: humaine-agent serve --model "{out}"')
 
-
-def _section(console: Console, title: str, lines: Sequence[str]) -> None:
+def _section(console: Console, title: str, lines: Sequence[str], style: str = "bold yellow") -> None:
     if lines:
-        say(console, f"\n{title}:", "bold yellow")
+        say(console, f"\n{title}:", style)
     for line in lines:
         say(console, f"  {line}")
 

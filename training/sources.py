@@ -8,12 +8,12 @@ from itertools import chain
 from pathlib import Path
 
 from nlu.classifier import NOT_UNDERSTOOD
-from nlu.errors import RuleError, SourceError
+from nlu.errors import RuleError, SourceError, suggestion
 from nlu.grammar.rules import grammar_of
 from nlu.lexicon import Lexicon, line_of, load_pattern_file, shipped_lexicon
 from nlu.textfiles import is_folder, read_text
 from training.corrections import read_corrections
-from training.examples import Example, Material, read_sentences
+from training.examples import CorrectedCase, Example, Material, read_sentences
 from training.ruler import read_ruler
 from training.watson.references import References
 from training.watson.skill import read_skill
@@ -37,6 +37,7 @@ class Sources:
     extends_defaults: bool
     left_out: Sequence[str]
     topics: Sequence[Example] = ()
+    corrections: Sequence[CorrectedCase] = ()
 
 
 def gather(paths: Sequence[Path] = (), extend: bool | None = None) -> Sources:
@@ -58,7 +59,16 @@ def gather(paths: Sequence[Path] = (), extend: bool | None = None) -> Sources:
         lexicon = _without_claimed(lexicon, material.lexicon, left_out).merge(material.lexicon)
     left_out += _unresolved_references(materials, lexicon)
     _check_rules(lexicon, files)
-    return Sources(lexicon, examples, extend, left_out, topics)
+    corrections = [case for material in materials for case in material.corrections]
+    return Sources(lexicon, examples, extend, left_out, topics, corrections)
+
+
+def gather_corrections(paths: Sequence[Path], lexicon: Lexicon) -> Sources:
+    """The case files alone, for a model that has `lexicon` already. Raises SourceError."""
+    materials = [read_corrections(path) for path in paths]
+    left_out = [note for material in materials for note in material.left_out]
+    corrections = [case for material in materials for case in material.corrections]
+    return Sources(lexicon, (), False, left_out, corrections=corrections)
 
 
 def _combined(shipped: list[list[Example]], given: list[list[Example]], extend: bool) -> list[Example]:
@@ -162,11 +172,14 @@ def _read_settings(path: Path) -> bool:
         settings = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise SourceError(path, f"not valid TOML: {error}") from None
+    except RecursionError:
+        raise SourceError(path, "not valid TOML: it is nested too deeply") from None
     if (version := settings.pop("format", SOURCES_FORMAT)) != SOURCES_FORMAT:
         raise SourceError(path, f"the folder has format {version}, and this release reads {SOURCES_FORMAT}")
     extend = settings.pop("extend", True)
     if settings or not isinstance(extend, bool):
-        raise SourceError(path, "the only setting is `extend = true` or `extend = false`")
+        hint = suggestion(next(iter(settings), ""), ["extend", "format"])
+        raise SourceError(path, f"the only setting is `extend = true` or `extend = false`{hint}")
     return extend
 
 

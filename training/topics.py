@@ -29,6 +29,10 @@ def has_own_topics(sources: Sources) -> bool:
     return len(sources.topics) != shipped or any(example.own for example in sources.topics)
 
 
+def shipped_topic_names() -> set[str]:
+    return {path.name.partition(".")[0] for path in TOPICS.glob("*.txt")}
+
+
 def shipped_topics() -> Weights:
     return Weights.load(DEFAULT_MODEL / BID_READER)
 

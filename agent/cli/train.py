@@ -35,20 +35,37 @@ def train(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same sources and seed give the same model.")] = 0,
+    onto: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Only add the corrections in case files to a copy of this model."),
+    ] = None,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print progress and a summary as JSON Lines.")
+    ] = False,
 ) -> None:
     """Build a model from the shipped sources, your own, or a Watson skill."""
+    from contextlib import nullcontext
+
     from rich.console import Console
 
     from nlu.errors import ModelError, PatternError, SourceError
-    from training.build import train_model
+    from training.build import correct_model, train_model
     from training.errors import TrainingError
-    from training.report import print_report, show_progress
+    from training.report import print_json_progress, print_report, report_json, show_progress
 
+    if onto and (not sources or extend is not None or encoder):
+        fail("--onto needs case files after --from, and takes no --extend, --replace or --encoder")
     try:
-        with show_progress(Console(stderr=True)) as progress:
-            report = train_model(
-                sources or [], out, extend=extend, encoder=encoder, seed=seed, progress=progress
-            )
+        with nullcontext(print_json_progress) if as_json else show_progress(Console(stderr=True)) as progress:
+            if onto:
+                report = correct_model(onto, sources or [], out, progress)
+            else:
+                report = train_model(
+                    sources or [], out, extend=extend, encoder=encoder, seed=seed, progress=progress
+                )
     except (SourceError, TrainingError, ModelError, PatternError) as error:
         fail(error)
-    print_report(report, out, Console())
+    if as_json:
+        typer.echo(report_json(report, out))
+    else:
+        print_report(report, out, Console())

@@ -11,8 +11,8 @@ from nlu.tokens import ONE, Joined, Token, joined, rewrite
 
 DEFAULT_CURRENCY = "USD"
 COINS = {"nickel": Decimal("0.05"), "dime": Decimal("0.1"), "fiver": Decimal(5), "tenner": Decimal(10)}
-_STARTERS = frozenset({"NUMBER", "CURRENCY", "TIME", "a", "an", "another"})
-_COIN_WORDS = frozenset({*COINS, *(f"{coin}s" for coin in COINS)})
+_STARTERS = frozenset({"NUMBER", "CURRENCY", "TIME", "SUM", "a", "an", "another"})
+_COIN_WORDS = frozenset({"SUM", *COINS, *(f"{coin}s" for coin in COINS)})
 _BEFORE_CURRENCY = ("more", "extra", "single", "whole", "measly")
 _AFTER_NUMBER = frozenset({"CURRENCY", "CENTS", "UNIT", "NUMBER", "a", "of", "oh", "o", *_BEFORE_CURRENCY})
 _GOODS = ("GOOD", "UNSOLD")
@@ -179,6 +179,9 @@ def _number_first(tokens: list[Token], at: int, stock: Stock) -> _Money:
         after += tokens[after].tag == "of"
         after += tokens[after].tag == "a"
     after += tokens[after].tag in _BEFORE_CURRENCY
+    if tokens[after].tag == "SUM":
+        named = stock.lexicon.sums[tokens[after].name]
+        return value * named.value, after + 1, named.currency
     if coin := COINS.get(tokens[after].tag.removesuffix("s")):
         return value * coin, after + 1, DEFAULT_CURRENCY
     currency = _currency_after(tokens, after, stock)
@@ -198,6 +201,8 @@ def _money_token(stock: Stock, tokens: list[Token], at: int) -> Joined:
     token = tokens[at]
     if token.tag == "CURRENCY":
         found = _sign_first(tokens, at)
+    elif token.tag == "SUM":
+        found = stock.lexicon.sums[token.name].value, at + 1, stock.lexicon.sums[token.name].currency
     elif token.form == "fraction" and _is_quarters(tokens, at):
         found = token.value, at + 1, DEFAULT_CURRENCY
     elif token.tag == "TIME" or tokens[at + 1].tag in _AFTER_NUMBER or tokens[at + 1].tag in _COIN_WORDS:

@@ -1,0 +1,194 @@
+"""Finds the new words that corrections show, for a good, a unit or a sum, so that they carry over.
+
+Each is a guess that is tried: it is kept only if the patterns alone then read the correction's terms.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import groupby
+from typing import Any, cast
+
+from nlu.bids import draw_reading, outline_message
+from nlu.english import word_forms
+from nlu.grammar.numbers import NUMBER_WORDS
+from nlu.grammar.words import DESCRIPTIONS, EVERYDAY, FUNCTION_WORDS
+from nlu.lexicon import Lexicon
+from nlu.pipeline import build_pipeline, message_of
+from nlu.reading import Money, Reading
+from nlu.tokenizer import Message, Tokenizer
+from nlu.tokens import ONE, Token
+from nlu.wire import json_number
+from training.examples import CorrectedCase
+
+_LONGEST_PHRASE = 3
+_MOST_GUESSES = 12  # a message that allows more shows nothing clearly
+_SMALLEST, _LARGEST = Decimal("0.000001"), 10**9
+_AN_OFFER = {"Offer": 0.9}
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    phrase: str
+    meaning: str  # "is chocolate"
+    tables: dict[str, Any]  # what the lexicon gains
+    place: str
+    about: str = ""  # the good
+
+    def __str__(self) -> str:
+        return f'"{self.phrase}" {self.meaning}'
+
+
+class Probe:
+    """Reads the terms of a message with a lexicon and no classifier."""
+
+    def __init__(self, lexicon: Lexicon, lessons: Sequence[Lesson] = ()) -> None:
+        self.lexicon, self.lessons = lexicon, lessons
+        self._nlp = build_pipeline(lexicon)
+
+    def taught(self, lesson: Lesson) -> "Probe":
+        return Probe(self.lexicon.merge(Lexicon.from_json(lesson.tables)), (*self.lessons, lesson))
+
+    def message(self, case: CorrectedCase) -> Message:
+        return message_of(self._nlp(cast(Tokenizer, self._nlp.tokenizer)(case.text, case.catalogue)))
+
+    def read(self, case: CorrectedCase) -> Reading:
+        return draw_reading(self.message(case), case.role, _AN_OFFER, lambda words: ("", 0.0), True)
+
+    def goods_wrong(self, case: CorrectedCase) -> int:
+        """A good that is not even named counts twice."""
+        if (right := case.right.quantity) is None:
+            return 0
+        reading = self.read(case)
+        read, named = reading.bid.quantity, {each.good for each in reading.goods}
+        return sum(read.get(good) != right.get(good) for good in {*read, *right}) + len(right.keys() - named)
+
+    def price_wrong(self, case: CorrectedCase) -> int:
+        right = case.right
+        return right.price is not None and self.read(case).bid.price != Money(right.price, right.currency)
+
+
+_Guesser = Callable[[Probe, CorrectedCase], Iterator[Lesson]]
+_Faults = Callable[[Probe, CorrectedCase], int]
+
+
+def learn_words(lexicon: Lexicon, cases: Sequence[CorrectedCase], advance: Callable[[int], None]) -> Probe:
+    """A probe with all the lessons. The last word on a phrase wins, so the newest case comes first."""
+    probe = Probe(lexicon)
+    for done, case in enumerate(reversed(cases), 1):
+        # Goods come first because a rate is multiplied by them.
+        for guess, wrong in _PARTS:
+            wiser = _mended(probe, case, guess, wrong)
+            if wiser and not any(_spoils(probe, wiser, other) for other in cases):
+                probe = wiser
+        advance(done)
+    return probe
+
+
+def _mended(probe: Probe, case: CorrectedCase, guess: _Guesser, wrong: _Faults) -> Probe | None:
+    """One lesson after another until the part is right. None if it was, or if no clear way leads there."""
+    start = probe
+    while faults := wrong(probe, case):
+        guesses = list(guess(probe, case))
+        trials = [probe.taught(each) for each in guesses] if len(guesses) <= _MOST_GUESSES else []
+        left = [wrong(trial, case) for trial in trials]
+        if min(left, default=faults) >= faults:
+            return None
+        probe, *rivals = (trial for trial, count in zip(trials, left, strict=True) if count == min(left))
+        best = probe.lessons[-1]
+        if any(best.phrase == r.lessons[-1].phrase or best.about == r.lessons[-1].about for r in rivals):
+            return None
+    return None if probe is start else probe
+
+
+def _spoils(before: Probe, after: Probe, case: CorrectedCase) -> bool:
+    stems = (lesson.phrase.rstrip("s") for lesson in after.lessons[len(before.lessons) :])
+    return any(stem in case.text.lower() for stem in stems) and any(
+        wrong(after, case) and not wrong(before, case) for _, wrong in _PARTS
+    )
+
+
+def _new_phrases(message: Message) -> Iterator[tuple[Token, str, Token]]:
+    """Each run of words that the reader has no use for, between its neighbours."""
+
+    def is_new(at: int) -> bool:
+        word = tokens[at].tag
+        return word == "UNSOLD" or (word.isalpha() and word.islower() and word not in known)
+
+    tokens = message.tokens
+    known = EVERYDAY | FUNCTION_WORDS | DESCRIPTIONS | NUMBER_WORDS | message.grammar.words
+    for new, places in groupby(range(len(tokens)), is_new):
+        run = list(places)
+        if new and len(run) <= _LONGEST_PHRASE:
+            yield tokens[run[0] - 1], " ".join(tokens[at].text for at in run), tokens[run[-1] + 1]
+
+
+def _guess_goods(probe: Probe, case: CorrectedCase) -> Iterator[Lesson]:
+    message, reading, right = probe.message(case), probe.read(case), case.right
+    named, phrases = {each.good for each in reading.goods}, list(_new_phrases(message))
+    # In "2 noggins of moo for two fins", the word before "of" is the unit and the one after it the good.
+    nouns = [phrase for before, phrase, _ in phrases if before.tag == "of"]
+    nouns = nouns or [phrase for _, phrase, after in phrases if after.tag != "of"]
+    for good, amount in (right.quantity or {}).items():
+        if reading.bid.quantity.get(good) == amount:
+            continue
+        base = right.units.get(good, "each")
+        entry = {} if good in probe.lexicon.goods else {"unit": base}
+        if good not in named:
+            for phrase in dict.fromkeys(nouns):
+                tables: dict[str, Any] = {"goods": {good: entry | {"synonyms": [phrase]}}}
+                yield Lesson(phrase, f"is {good}", tables, case.place, good)
+            continue
+        units = {
+            item.unit: item.count
+            for item in outline_message(message).items
+            if item.good == good and item.unit and good in reading.bid.unclear_units
+        } | {_singular(p): _count(before) for before, p, after in phrases if after.tag in ("of", "GOOD")}
+        for unit, count in units.items():
+            if size := _each(amount, count):
+                tables = {"goods": {good: entry | {"conversions": {unit: size}}}, "units": {unit: {}}}
+                meaning = f"of {good} is {json_number(size)}" + f" {base}" * (base != "each")
+                yield Lesson(unit, meaning, tables, case.place, good)
+
+
+def _guess_sums(probe: Probe, case: CorrectedCase) -> Iterator[Lesson]:
+    if (case.right.quantity or {}).keys() - {each.good for each in probe.read(case).goods}:
+        return  # a new word may as well be the good that was not found
+    message, price, code = probe.message(case), case.right.price or Decimal(0), case.right.currency
+    counted = {phrase: _count(before) for before, phrase, _ in _new_phrases(message)}
+    tokens = message.tokens
+    for article, number, noun in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        # The number of "a five spot" is part of its name, and says what it is worth.
+        numbered = article.tag in ("a", "an") and number.tag == "NUMBER" and number.value == price
+        if numbered and noun.tag.islower() and noun.tag not in FUNCTION_WORDS | DESCRIPTIONS:
+            counted = {f"{number.text} {noun.text}": ONE}
+    for phrase, count in counted.items():
+        if value := _each(price, count):
+            word = _singular(phrase)
+            if value == 1:
+                yield Lesson(word, f"is {code}", {"currencies": {code: {"synonyms": [word]}}}, case.place)
+            else:
+                tables = {"sums": {word: {"value": value, "currency": code}}}
+                yield Lesson(word, f"is {json_number(value)} {code}", tables, case.place)
+
+
+def _count(token: Token) -> Decimal | None:
+    return token.value if token.tag == "NUMBER" else ONE if token.tag in ("a", "an", "another") else None
+
+
+def _each(total: Decimal, count: Decimal | None) -> Decimal | None:
+    """What one is worth, if that can be said exactly."""
+    if not count or not _SMALLEST <= total / count <= _LARGEST:
+        return None
+    return total / count if (total / count).quantize(_SMALLEST) * count == total else None
+
+
+def _singular(phrase: str) -> str:
+    *words, noun = phrase.split()
+    return " ".join([*words, next((form for form in word_forms(noun) if len(form) < len(noun)), noun)])
+
+
+_PARTS: tuple[tuple[_Guesser, _Faults], ...] = (
+    (_guess_goods, Probe.goods_wrong),
+    (_guess_sums, Probe.price_wrong),
+)
