@@ -20,12 +20,10 @@ from nlu.commands import (
     Verb,
 )
 from nlu.lexicon import Correction
-from nlu.reading import WITH_TERMS, Bid, BidType, GoodMention, Money, PriceMention, Reading
+from nlu.reading import CORRECTED, WITH_TERMS, Bid, BidType, GoodMention, Money, PriceMention, Reading
 from nlu.stock import Stock
 from nlu.tokenizer import Message
 from nlu.tokens import MARGIN, TOO_MANY
-
-RULE = "correction"  # among a reading's rules, when a correction decided it
 
 _LEADING, _TRAILING = ("@", ",", ":", "-", "."), (".", ",")
 _SPOKEN_OF = ("'s", "is", "was", "has", "had", "wants", "said", "says", "offers", "offered", "asks", "asked")
@@ -89,7 +87,7 @@ def corrected(reading: Reading, right: Correction, stock: Stock) -> Reading:
             commands = _with_goods(commands, wanted)
             reading = _naming(reading, commands)
     commands.sort(key=attrgetter("start"))
-    return reading._replace(commands=tuple(commands), rules=(RULE, *reading.rules))
+    return reading._replace(commands=tuple(commands), rules=(CORRECTED, *reading.rules))
 
 
 def _with_stance(reading: Reading, kind: BidType) -> list[Command]:

@@ -14,6 +14,8 @@ MAX_TEXT_LENGTH = 2048
 MAX_TOKENS = 800
 # A larger number is not read as an amount or a price.
 MAX_AMOUNT = 10**12
+# Among a reading's rules when a user's correction decided it.
+CORRECTED = "your correction"
 
 
 class BidType(StrEnum):

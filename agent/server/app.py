@@ -1,5 +1,7 @@
 """Builds the Quart application."""
 
+from functools import partial
+
 from quart import Quart, Response, request
 from werkzeug.exceptions import HTTPException
 
@@ -10,6 +12,7 @@ from agent.server.guard import Guard
 from agent.server.host import Host
 from agent.server.logs import log
 from agent.server.routes import inspection_routes, round_routes
+from agent.server.timed_strategy import SelfTimedStrategy
 from agent.server.watson_routes import watson_routes
 from agent.server.watson_wire import PREFIXES, watson_error
 from nlu.textfiles import printable
@@ -31,9 +34,10 @@ def build_app(host: Host) -> Quart:
         app.register_blueprint(
             practice_blueprint(
                 host.reader,
-                strategy=settings.strategy,
+                strategy=partial(SelfTimedStrategy, settings.strategy) if settings.strategy else None,
                 polite=settings.polite,
                 examples=settings.examples,
+                model=settings.model,
                 visitor=settings.visitor,
                 store=PracticeJournal(host.journal),
                 study=settings.study,

@@ -5,6 +5,7 @@ import ctypes
 import queue
 import threading
 import time
+import weakref
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from decimal import Decimal
@@ -94,6 +95,21 @@ class TimedStrategy:
         else:
             if answer.running():
                 answer.set_result(price)
+
+
+class SelfTimedStrategy:
+    """The same deadline for a host that does not say when a reply begins or the round is over."""
+
+    def __init__(self, make: Callable[[], Strategy]) -> None:
+        self._timed = TimedStrategy(make)
+        self._moment: float | None = None
+        weakref.finalize(self, self._timed.close)
+
+    def quote(self, situation: Situation) -> Price:
+        if situation.time_used != self._moment:  # the quotes behind one reply share their moment
+            self._moment = situation.time_used
+            self._timed.begin_reply()
+        return self._timed.quote(situation)
 
 
 def _quoting_with(make: Callable[[], Strategy]) -> Callable[[Situation], Price]:

@@ -93,6 +93,15 @@ def test_the_report_names_what_needs_attention(skill, tmp_path):
         assert words in result.stdout
 
 
+def test_the_report_lists_a_users_topics_and_warnings(skill, tmp_path):
+    write(tmp_path / "mine/topics/fines.txt", "how much do I owe\nis there a late fee")
+    write(tmp_path / "mine/topics/parking.txt", "where can I park")
+    write(tmp_path / "mine/goods.toml", '[tea]\nunit = "cupp"')
+    report = run("train", "--from", skill, "--from", tmp_path / "mine", "--out", tmp_path / "model").stdout
+    assert "Your topics: fines (2 of your examples), parking (1 of your examples)" in report
+    assert "did you mean cup?" in report
+
+
 def test_a_mistake_leaves_the_old_model_whole(library_model, tmp_path):
     before = contents(library_model)
     result = run(
@@ -168,6 +177,7 @@ class TestExtendingTheDefaults:
             "catalogue": {"kale": "bunch"},
         }
         lines.append(json.dumps(other_goods))
+        write(folder / "patterns.jsonl", page.split("```jsonl\n")[1].partition("```")[0])
         write(folder / "corrections.jsonl", "\n".join(lines))
         assert run("train", "--from", folder, "--out", folder / "model").exit_code == 0
         return Reader.load(folder / "model")
@@ -182,6 +192,9 @@ class TestExtendingTheDefaults:
     )
     def test_the_new_intent_in_new_words(self, bakery, text):
         assert top_intent(bakery, text) == "AskDelivery"
+
+    def test_patterns_in_spacys_format(self, bakery):
+        assert bakery.read("3 cackleberries and 2 cups of Tipo Uno").bid.quantity == {"egg": 3, "flour": 2}
 
     def test_the_shipped_intents_remain(self, bakery):
         texts = ("I accept your offer", "that is too expensive", "Can you sell me some milk?")

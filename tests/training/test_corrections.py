@@ -12,7 +12,7 @@ from nlu.catalogue import Catalogue, Good
 from nlu.commands import Agree, Goods, Verb
 from nlu.lexicon import shipped_lexicon
 from nlu.reader import Reader
-from nlu.reading import BidType, Money
+from nlu.reading import CORRECTED, BidType, Money
 from tests.training.samples import run, write
 from training.corrections import apply_corrections, read_corrections
 
@@ -90,7 +90,7 @@ def test_the_report_names_the_new_words(trained):
 def test_new_words_carry_over(taught):
     reading = taught.read("I'll give you two five spots for 3 cartons of eggs and an ounce of cocoa")
     assert terms(reading) == (BidType.BUY_OFFER, {"egg": 36, "chocolate": 1}, 10)
-    assert "correction" not in reading.rules
+    assert CORRECTED not in reading.rules
 
 
 @pytest.mark.parametrize("text", ["Celia, the usual", "@Watson: The usual!", "watson teh usual."])
@@ -115,7 +115,7 @@ def test_a_lookalike_is_read_as_before(taught, reader, text):
 
 
 def test_a_correction_is_for_its_own_role(taught):
-    assert "correction" not in taught.read("the usual", "seller").rules
+    assert CORRECTED not in taught.read("the usual", "seller").rules
 
 
 def test_the_commands_change_with_the_bid(taught):

@@ -73,7 +73,7 @@ def test_cases_teach_their_intents(tmp_path, name):
         "Information",
         "NotUnderstood",
     ]
-    assert sources.extends_defaults and "goods and prices" in sources.left_out[0]
+    assert sources.extends_defaults and "its goods and price, as Information has none" in sources.left_out[0]
 
 
 def test_a_later_file_takes_a_word_from_a_shipped_entry(tmp_path):

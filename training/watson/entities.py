@@ -10,7 +10,7 @@ from nlu.errors import SourceError
 from nlu.lexicon import Lexicon, load_lexicon
 from nlu.textfiles import tidy
 from training.examples import NAME
-from training.watson.patterns import has_nested_repeats, python_pattern
+from training.watson.patterns import python_pattern
 
 BUILT_IN = ("sys-number", "sys-currency")
 _SHOP_ENTITIES = {"good": "goods", "avatarName": "names"}  # and our table for each
@@ -126,12 +126,6 @@ class EntityCollector:
                 usable.append(python_pattern(pattern))
             except re.error as error:
                 self._leave_out(f"the pattern /{pattern}/ of @{entity}: Python cannot read it ({error.msg})")
-            else:
-                if has_nested_repeats(usable[-1]):
-                    self._leave_out(
-                        f"some matches of /{pattern}/ of @{entity}: it repeats a repeat, as (a*)* does, "
-                        "so on a long text it may run out of time and find nothing"
-                    )
         return usable
 
     def _leave_out(self, what: str) -> None:

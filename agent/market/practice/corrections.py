@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -12,7 +13,8 @@ from agent.market.game import UNITS
 from agent.market.practice.errors import PracticeError
 from agent.seller.protocol import Message
 from nlu.errors import SourceError
-from nlu.reading import Bid, BidType
+from nlu.lexicon import shipped_lexicon
+from nlu.reading import WITH_TERMS, Bid, BidType
 from nlu.textfiles import read_text, write_lines
 from nlu.wire import json_number
 
@@ -25,18 +27,43 @@ def default_examples_path() -> Path:
     return user_data_path("humaine-agent", appauthor=False) / "examples.jsonl"
 
 
-def commands_for(path: Path) -> dict[str, str]:
+def command_line(*arguments: str) -> str:
     quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return quote(["humaine-agent", *arguments])
+
+
+def commands_for(path: Path, served: Path | None = None) -> dict[str, str]:
+    onto = ("--onto", str(served)) if served else ()
+    out = "my-corrected-model" if served else "my-model"
     return {
-        "train": quote(["humaine-agent", "train", "--from", str(path), "--out", "my-model"]),
-        "evaluate": quote(["humaine-agent", "evaluate", str(path), "--model", "my-model"]),
+        "train": command_line("train", "--from", str(path), *onto, "--out", out),
+        "evaluate": command_line("evaluate", str(path), "--model", out),
     }
 
 
-def save_correction(path: Path, message: Message, right: Bid) -> int:
-    """Add a case, in place of any earlier one for the same words. Returns how many the file now holds."""
+def saved_correction(path: Path, message: Message) -> dict[str, object] | None:
+    """The correction of these words in the shape of a bid, unless there is none that the page could show."""
+    try:
+        cases = [json.loads(line) for line in _read_lines(path) if _is_case_for(line, message)]
+    except OSError:
+        return None  # saving will say why
+    case = cases[-1] if cases else {}
+    match case.get("types"):
+        case [str(kind), *_] | str(kind):
+            price = {"value": case.get("price"), "unit": case.get("currency", "USD")}
+            kind = BidType.INFORMATION.value if kind == "Other" else kind
+            return {"type": kind, "quantity": case.get("quantity"), "price": price}
+    return None
+
+
+def save_correction(path: Path, message: Message, right: Bid, units: Mapping[str, str] = UNITS) -> int:
+    """Add a case, in place of any earlier one for the same words. Returns how many the file now holds.
+
+    `units` are those of the round's goods.
+    """
+    right = right if right.type in WITH_TERMS else Bid(right.type)
     bid_type, quantity, price = right.type, right.quantity, right.price
-    if unknown := set(quantity) - set(UNITS):
+    if unknown := set(quantity) - set(units):
         raise PracticeError(f"The market does not sell {min(unknown)}.")
     if bid_type.startswith("Sell" if message.role == "buyer" else "Buy"):
         raise PracticeError(f"A {message.role}'s message cannot be a {bid_type}.")
@@ -53,6 +80,11 @@ def save_correction(path: Path, message: Message, right: Bid) -> int:
     }
     if price and price.unit != "USD":
         case["currency"] = price.unit
+    shipped = shipped_lexicon()
+    if units != {name: good.unit for name, good in shipped.goods.items()}:
+        case["catalogue"] = dict(units)
+    if message.role == "buyer" and message.addressee and message.addressee not in shipped.names:
+        case["names"] = [message.addressee]
     try:
         lines = [line for line in _read_lines(path) if not _is_case_for(line, message)]
         lines.append(json.dumps(case, ensure_ascii=False))
@@ -77,7 +109,7 @@ def _read_lines(path: Path) -> list[str]:
 def _is_case_for(line: str, message: Message) -> bool:
     try:
         case = json.loads(line)
-    except ValueError:
+    except (ValueError, RecursionError):
         return False  # not ours to judge, so it is kept
     return isinstance(case, dict) and (case.get("text"), case.get("role", "buyer")) == (
         message.text,

@@ -16,7 +16,8 @@ from agent.seller.phrasing import counted_as, describe, in_general, plural
 from agent.seller.protocol import Bundle, OfferType, SellerBid
 from agent.seller.recipes import RECIPES, Recipe
 from nlu import wire
-from nlu.reading import BidType, Reading
+from nlu.commands import Amount
+from nlu.reading import CORRECTED, BidType, Reading
 
 Json = dict[str, Any]
 TRANSCRIPT_VERSION = 1
@@ -80,6 +81,13 @@ def line_view(line: Line) -> Json:
         "offer": line.bid and _bid(line.bid),
         "pieces": _pieces(line.reading),
         "intents": [{"name": each.name, "confidence": each.confidence} for each in line.reading.intents],
+        "commands": [str(command) for command in line.reading.commands],
+        "countOrPrice": [
+            float(each.or_price.value)
+            for each in line.reading.commands
+            if isinstance(each, Amount) and each.or_price
+        ],
+        "corrected": CORRECTED in line.reading.rules,
         "readGoods": describe(line.reading.bid.quantity, UNITS),
     }
 

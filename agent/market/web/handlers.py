@@ -5,19 +5,20 @@ import secrets
 import time
 from dataclasses import dataclass
 from decimal import Decimal
-from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, ClassVar, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, ValidationError
 from quart import Response, jsonify, request
 
 from agent.market.practice import views
-from agent.market.practice.corrections import commands_for, default_examples_path, save_correction
+from agent.market.practice.corrections import commands_for, save_correction, saved_correction
 from agent.market.practice.dialogue import as_dialogue
 from agent.market.practice.errors import PracticeError
 from agent.market.practice.round import PracticeRound, Settings
 from agent.market.practice.views import Json
+from agent.market.web.retraining import Retraining
 from agent.market.web.rounds import Rounds
+from agent.seller.protocol import Message
 from nlu.reading import Bid, BidType, Money
 
 # A request for news is held this long at most, so that no connection outlasts a stopping server.
@@ -26,6 +27,7 @@ HOLD_SECONDS = 0.8
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
+    problems: ClassVar[dict[str, str]] = {}  # what to say of a field that a person fills in
 
 
 class NewRound(Body):
@@ -43,6 +45,13 @@ class Answer(Body):
 
 
 class Correction(Body):
+    problems: ClassVar[dict[str, str]] = {
+        "type": "Choose what type of message it is.",
+        "quantity": "An amount must be over 0 and at most a million, with up to 6 decimals.",
+        "price": "The price must be from 0 to a billion, with up to 6 decimals.",
+        "currency": "The currency must be a code of three capital letters, such as USD.",
+    }
+
     type: BidType
     quantity: dict[str, Annotated[Decimal, Field(gt=0, le=1_000_000, decimal_places=6)]] = {}
     price: Annotated[Decimal, Field(ge=0, le=1_000_000_000, decimal_places=6)] | None = None
@@ -58,7 +67,7 @@ B = TypeVar("B", bound=Body)
 @dataclass(frozen=True)
 class Handlers:
     rounds: Rounds
-    examples: Path | None = None
+    retraining: Retraining
 
     async def progress(self) -> Response:
         return jsonify(study=None)
@@ -103,12 +112,21 @@ class Handlers:
         return _download(text, f"dialogue-{practice.settings.seed}.jsonl")
 
     async def correct(self, key: str, number: int) -> Json:
-        lines, body = (await self._round(key)).referee.lines, await read_body(Correction)
-        if number >= len(lines):
-            raise PracticeError("There is no such message in this round.", 404)
-        path = (self.examples or default_examples_path()).absolute()
-        count = save_correction(path, lines[number].message, body.to_bid())
-        return {"path": str(path), "count": count, "commands": commands_for(path)}
+        practice, body, path = await self._round(key), await read_body(Correction), self.retraining.examples
+        units = next(iter(practice.setup.stocks.values())).units
+        count = save_correction(path, _message(practice, number), body.to_bid(), units)
+        return {"path": str(path), "count": count, "commands": commands_for(path, self.retraining.served)}
+
+    async def correction(self, key: str, number: int) -> Json:
+        return {"saved": saved_correction(self.retraining.examples, _message(await self._round(key), number))}
+
+    async def retrain(self) -> tuple[Json, int]:
+        await read_body(Body)
+        self.retraining.start()
+        return self.retraining.status, 202
+
+    async def retrained(self) -> Json:
+        return self.retraining.status
 
     async def _round(self, key: str) -> PracticeRound:
         if practice := await self.rounds.find(key):
@@ -121,6 +139,12 @@ class Handlers:
     async def _done(self) -> Json:
         await self.rounds.flush()
         return {}
+
+
+def _message(practice: PracticeRound, number: int) -> Message:
+    if number >= len(practice.referee.lines):
+        raise PracticeError("There is no such message in this round.", 404)
+    return practice.referee.lines[number].message
 
 
 def _download(text: str, name: str) -> Response:
@@ -136,7 +160,8 @@ async def read_body(model: type[B]) -> B:
         return model.model_validate_json(await request.get_data())
     except ValidationError as error:
         first = error.errors()[0]
-        raise PracticeError(f"{'.'.join(map(str, first['loc'])) or 'The body'}: {first['msg']}.") from None
+        field = [str(part) for part in first["loc"]] or ["The body"]
+        raise PracticeError(model.problems.get(field[0], f"{'.'.join(field)}: {first['msg']}.")) from None
 
 
 def _count(name: str) -> int:

@@ -30,6 +30,9 @@ ROUTES = {
 # These show how the seller thinks, or change it, so a study has none of them.
 INSIDE_ROUTES = {
     "correct": ("POST", "/practice/rounds/<key>/lines/<int:number>/correction"),
+    "correction": ("GET", "/practice/rounds/<key>/lines/<int:number>/correction"),
+    "retrain": ("POST", "/practice/retraining"),
+    "retrained": ("GET", "/practice/retraining"),
     "transcript": ("GET", "/practice/rounds/<key>/transcript"),
     "dialogue": ("GET", "/practice/rounds/<key>/dialogue"),
 }
@@ -55,6 +58,7 @@ def practice_blueprint(
     strategy: Callable[[], "Strategy"] | None = None,
     polite: bool = False,
     examples: Path | None = None,
+    model: Path | None = None,
     visitor: "Visitor | None" = None,
     store: "RoundStore | None" = None,
     study: "Study | None" = None,
@@ -66,12 +70,19 @@ def practice_blueprint(
         # The market loads on first use, because the server must listen within a second of launch.
         from agent.market.practice.round import PracticeRound
         from agent.market.web.handlers import Handlers
+        from agent.market.web.retraining import Retraining
         from agent.market.web.rounds import Rounds
         from agent.market.web.study import StudyHandlers
 
         new_round = partial(PracticeRound, strategy=strategy, polite=polite, visitor=visitor)
-        rounds = Rounds(get_reader, new_round, store)
-        return StudyHandlers(rounds, study=study) if study else Handlers(rounds, examples)
+        retraining = Retraining(get_reader, examples, model)
+        rounds = Rounds(retraining.reader, new_round, store)
+        return StudyHandlers(rounds, retraining, study=study) if study else Handlers(rounds, retraining)
+
+    @blueprint.after_app_serving
+    async def stop_training() -> None:
+        if handlers.cache_info().currsize:
+            await handlers().retraining.stop()
 
     async def handle(name: str, **arguments: object) -> Any:
         return await getattr(handlers(), name)(**arguments)

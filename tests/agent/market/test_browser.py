@@ -16,6 +16,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from nlu.model import DEFAULT_MODEL
+
 CAKE = "2 eggs, 2 cups of flour, 1 cup of milk and 1 cup of sugar"
 EVERYTHING = (
     "6 eggs, 8 cups of flour, 7 cups of milk, 2 cups of sugar, 9 ounces of chocolate, "
@@ -213,6 +215,36 @@ def test_a_message_opens_and_can_be_corrected(page, examples):
     expect(page.get_by_role("dialog")).to_contain_text("humaine-agent train --from")
     case = json.loads(examples.read_text("utf-8"))
     assert (case["text"], case["quantity"], case["price"]) == ("Watson, 3 eggs for $1", {"egg": 3}, 3)
+
+
+@pytest.fixture
+def own_model_page(browser, tmp_path):
+    """With a server of its own, because retraining changes how later rounds are read."""
+    flags = ("--journal", "off", "--examples", tmp_path / "examples.jsonl", "--model", DEFAULT_MODEL)
+    with launched(tmp_path, free_port(), "serve", *flags) as address, browser.new_page() as page:
+        page.goto(address)
+        yield start(page)
+
+
+def test_a_correction_is_shown_again_and_retrained(own_model_page):
+    page = own_model_page
+    ask(page, "Watson, 3 mugs of milk")
+    message, dialog = page.locator(".message.buyer"), page.get_by_role("dialog")
+    message.locator("summary").click()
+    expect(message).to_contain_text(re.compile("mug of milk.*Watson made of it"))
+    press(page, "Correct it")
+    dialog.get_by_label("It is").select_option("Information")
+    expect(dialog.get_by_label("milk")).to_be_hidden()
+    dialog.get_by_label("It is").select_option("BuyRequest")
+    dialog.get_by_label("milk").fill("4.5")
+    press(page, "Save example")
+    press(page, "Done")
+    press(page, "Correct it")
+    expect(dialog.get_by_label("milk")).to_have_value("4.5")
+    press(page, "Save example")
+    press(page, "Retrain now")
+    expect(dialog.get_by_role("progressbar")).to_be_visible()
+    expect(dialog).to_contain_text('"mug" of milk is 1.5 cup', timeout=120_000)
 
 
 def test_markup_stays_text(page):

@@ -102,7 +102,7 @@ async def test_a_request_with_no_news_still_returns(client):
         ("{}/lines/0/correction", {"type": "SellRequest"}, "cannot be"),
         ("{}/lines/0/correction", {"type": "BuyOffer", "price": "NaN"}, "price"),
         ("{}/lines/0/correction", {"type": "BuyRequest", "quantity": {"ham": 1}}, "does not sell ham"),
-        ("{}/lines/0/correction", {"type": "BuyRequest", "quantity": {"egg": -1}}, "quantity.egg"),
+        ("{}/lines/0/correction", {"type": "BuyRequest", "quantity": {"egg": -1}}, "must be over 0"),
     ],
 )
 async def test_bad_input_is_refused_with_its_cause(client, url, examples, path, body, cause):

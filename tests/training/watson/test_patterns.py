@@ -54,7 +54,7 @@ def test_javas_unicode_classes_are_carried(java, text):
 
 def test_training_warns_of_nested_repeats_and_keeps_the_pattern(trained):
     model, report = trained
-    assert report.count("it repeats a repeat") == 1
+    assert report.count("repeats a repeat") == 1
     assert entities_in(Reader.load(model), "see shop.example") == [("contact", "site", "shop.example")]
 
 

@@ -36,8 +36,12 @@ log.onkeydown = (event) => {
   event.preventDefault();
 };
 
+let asked; // the buyer's newest line, which collects the sellers' answers
+
 export function addLines(lines, correct) {
   for (const line of lines) {
+    if (line.role === "buyer") asked = Object.assign(line, { answers: [] });
+    else asked?.answers.push(line);
     const added = log.appendChild(message(line, correct));
     const summary = added.querySelector("summary");
     if (summary && !log.contains(document.activeElement)) setTabStop(summary);
@@ -65,7 +69,8 @@ function message(line, correct) {
   // Built on opening, so that the live region announces the message alone.
   const toggle = ({ target }) => {
     if (!target.open) return;
-    if (target.children.length === 1) target.append(inspector(line, correct));
+    target.children[1]?.remove(); // an answer may have come since
+    target.append(inspector(line, correct));
     target.scrollIntoView({ block: "nearest" });
   };
   return html(
@@ -83,11 +88,16 @@ function inspector(line, correct) {
   const rows = [
     ["Intents", line.intents.length && html("div", { class: "intents" }, line.intents.flatMap(intent))],
     ["Read as", bid(reading.type, line.readGoods, reading.price)],
+    ["Decided by", line.corrected && "Your correction of these words"],
+    ["Commands", line.commands.length && line.commands.map((command) => html("div", {}, html("code", {}, command)))],
+    ["Bare number", line.countOrPrice.length && `${line.countOrPrice.join(", ")}: a count or a price, which the seller decides from the conversation`],
+    ["Unclear unit", Object.entries(reading.unclearUnits ?? {}).map(([good, unit]) => `${unit} of ${good}`).join(", ")],
     ["No amount", reading.missingAmounts?.join(", ")],
     ["Not sold", reading.unknownGoods?.join(", ")],
     ["Addressed to", line.role === "buyer" && (line.addressee ?? "Nobody: only a name at the very start counts")],
+    ...(line.answers ?? []).map((answer) => [`${answer.speaker} made of it`, outcome(answer)]),
     ["Bid sent", offer && bid(line.bid.type, offer.goods, line.bid.type !== "Reject" && line.bid.price)],
-    ["Reason", line.reason && line.reason[0].toUpperCase() + line.reason.slice(1).replace(/\.?$/, ".")],
+    ["Reason", sentence(line.reason)],
     ["Refused", line.refusal],
   ];
   return html(
@@ -101,6 +111,13 @@ function inspector(line, correct) {
     ),
     html("button", { type: "button", class: "small", click: () => correct(line) }, "Misread? Correct it"),
   );
+}
+
+const sentence = (reason) => reason && reason[0].toUpperCase() + reason.slice(1).replace(/\.?$/, ".");
+
+function outcome({ bid: sent, offer, reason }) {
+  const terms = offer ? bid(sent.type, offer.goods, sent.type !== "Reject" && sent.price) : ["No bid"];
+  return [...terms, `. ${sentence(reason) ?? ""}`];
 }
 
 function piece({ text, entity, value }) {

@@ -2,6 +2,7 @@
 
 import { call } from "./api.js";
 import { byId, counted, html } from "./dom.js";
+import { retrainingPanel } from "./retraining.js";
 
 const SHARED_TYPES = {
   AcceptOffer: "An acceptance",
@@ -13,35 +14,49 @@ const TYPES = {
   buyer: { BuyOffer: "An offer, with a price", BuyRequest: "A request, with no price", ...SHARED_TYPES },
   seller: { SellOffer: "An offer, with a price", SellRequest: "A pitch, with no price", ...SHARED_TYPES },
 };
+const WITHOUT_TERMS = ["RejectOffer", "Information", "NotUnderstood"];
 
 const dialog = byId("correct");
 const form = byId("correct-form");
 byId("correct-cancel").onclick = byId("correct-done").onclick = () => dialog.close();
+form.elements.type.onchange = offerFields;
 
-export function openCorrection(url, line, pantry) {
-  const { reading } = line;
+/** Only the fields that the chosen type can have. What the others hold is kept, in case the user goes back. */
+function offerFields() {
+  const { type, price, currency } = form.elements;
+  const goods = byId("correct-goods").parentElement;
+  goods.disabled = WITHOUT_TERMS.includes(type.value);
+  price.disabled = currency.disabled = goods.disabled;
+}
+
+export async function openCorrection(url, line, pantry) {
+  const { saved, problem } = await call(url).catch((error) => ({ problem: error.message }));
+  const reading = saved ?? line.reading;
   const types = Object.entries(TYPES[line.role]);
   const amountField = ({ good, label }) =>
-    html("label", {}, label, html("input", { name: good, type: "number", min: 0, step: "any", value: reading.quantity?.[good] }));
+    html("label", {}, label, html("input", { "data-good": good, type: "number", min: 0, step: "any", value: reading.quantity?.[good] }));
 
   byId("correct-text").textContent = line.text;
-  byId("correct-error").textContent = "";
+  byId("correct-title").textContent = saved ? "Change your correction" : "Correct this reading";
+  byId("correct-error").textContent = problem ?? "";
   byId("correct-goods").replaceChildren(...pantry.map(amountField));
   form.elements.type.replaceChildren(...types.map(([value, name]) => html("option", { value, selected: value === reading.type }, name)));
   form.elements.price.value = reading.price?.value ?? "";
   form.elements.currency.value = reading.price?.unit ?? "USD";
   form.onsubmit = (event) => {
     event.preventDefault();
-    call(url, correction(pantry)).then(showSaved, (error) => (byId("correct-error").textContent = error.message));
+    call(url, correction()).then(showSaved, (error) => (byId("correct-error").textContent = error.message));
   };
+  offerFields();
   form.hidden = false;
   byId("correct-saved").hidden = true;
   dialog.showModal();
 }
 
-function correction(pantry) {
+function correction() {
   const { type, price, currency } = form.elements;
-  const amounts = pantry.map(({ good }) => [good, Number(form.elements[good].value)]);
+  if (WITHOUT_TERMS.includes(type.value)) return { type: type.value };
+  const amounts = [...byId("correct-goods").querySelectorAll("input")].map((field) => [field.dataset.good, Number(field.value)]);
   return {
     type: type.value,
     price: price.value === "" ? null : Number(price.value),
@@ -56,9 +71,10 @@ function showSaved({ path, count, commands }) {
   byId("correct-report").replaceChildren(
     html("p", {}, html("strong", {}, "Saved. "), `This file now holds ${counted(count, "example")}:`),
     html("pre", {}, path),
-    html("p", {}, "Train a model with them, and check it:"),
+    html("p", {}, "Retrain here, or train and check a model in a terminal:"),
     html("pre", {}, commands.train),
     html("pre", {}, commands.evaluate),
   );
+  byId("correct-report").after(retrainingPanel());
   byId("correct-done").focus();
 }
