@@ -55,7 +55,7 @@ def draw_reading(
     outline = outline_message(message)
     cues = message.grammar.rules.find(outline.tags, "seller" if selling else "buyer")
     counts = settle_amounts(outline, cues, stock)
-    prices = find_prices(outline, cues, counts, selling, scores)
+    prices = find_prices(outline, cues, counts, selling, scores, stock.currency)
     terms = settle_terms(outline, cues, prices, stock, selling)
     evidence = Evidence(outline, cues, counts, prices, terms, scores, find_topic)
     agree = find_agreement(evidence)

@@ -18,3 +18,4 @@ class Catalogue:
     goods: tuple[Good, ...] = ()
     names: tuple[str, ...] = ()
     recipes: tuple[str, ...] = ()  # words for what is made from the goods
+    currency: str = "USD"  # of a price that names none

@@ -74,6 +74,8 @@ def lexicon_terms(lexicon: Lexicon) -> dict[Words, Term]:
 class Stock:
     """What is on sale by the patterns alone."""
 
+    currency = Catalogue().currency  # of a price that names none
+
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
         self.terms = lexicon_terms(lexicon)
@@ -175,6 +177,9 @@ class RoundStock(Stock):
         self.extra_terms = {word: list(terms) for word, terms in patterns.extra_terms.items()}
         self.base_units, self.sold_as = patterns.base_units, patterns.sold_as
         self.conversions = patterns.conversions
+        self.currency = catalogue.currency
+        if (code := words_of(self.currency)) and code not in self.terms and self.currency not in _WORDS:
+            self._learn([code], Term("CURRENCY", self.currency))
         for name in catalogue.names:
             self._learn(filter(None, [words_of(name)]), Term("NAME", name))
         for word in catalogue.recipes:

@@ -13,7 +13,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 from nlu.errors import SourceError
 from nlu.textfiles import read_text
 
-_BETWEEN_DOCUMENTS = re.compile(r"[\s,]*")
+_BETWEEN_DOCUMENTS = re.compile(r"(?:[\s,]+|#.*)*")  # with comment lines
 
 
 class JsonObject(dict[str, Any]):

@@ -27,6 +27,8 @@ NEGOTIATION_INTENTS = frozenset({"Offer", "AcceptOffer", "RejectOffer"})
 
 # Numbers, money and rules are read in any skill, so these stand in for any that a replacement lacks.
 _GENERAL_TABLES = ("units", "currencies", "spellings", "recipes", "phrases", "homophones", "rules")
+# What `init` writes beside the sources, under these names or longer ones such as tea-shop.toml.
+_SELLERS_FILE = re.compile(r"[^.]*((shop|voice)[^.]*\.toml|dialogues[^.]*\.jsonl|\.py)")
 _PROSE_FILE = re.compile(r"(readme|licen[cs]e|notice|requirements)\b", re.IGNORECASE)
 
 
@@ -96,7 +98,7 @@ def _files(path: Path) -> list[Path]:
         return [path]
     if _is_model(path):
         raise SourceError(path, "this is a trained model; give --from the files that it was made from")
-    files = list(_walk(path, set()))
+    files = [file for file in _walk(path, set()) if not _SELLERS_FILE.fullmatch(file.name)]
     if not any(file.suffix.lower() in _READERS for file in files):
         raise SourceError(path, f"the folder has no {_KINDS} file")
     return files

@@ -2,12 +2,23 @@
 
 import json
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli.common import JsonOption, ModelOption, StrategyOption, fail, load_reader
+from agent.cli.common import (
+    JsonOption,
+    ModelOption,
+    ShopOption,
+    StrategyOption,
+    VoiceOption,
+    fail,
+    load_reader,
+    load_shop,
+    load_voice,
+)
 from agent.cli.remote import ListenOption, RulesOption, switchboard_on
 from agent.market.remote import DEFAULT_LISTEN
 from agent.market.turns import Rules
@@ -56,7 +67,9 @@ def arena(
     ] = None,
     transcript: Annotated[
         str | None,
-        typer.Option(metavar="SEAT", help="Print one round instead, with the seller as Watson or Celia."),
+        typer.Option(
+            metavar="SEAT", help="Print one round instead, with the seller under this name, such as Celia."
+        ),
     ] = None,
     as_json: JsonOption = False,
     plot: Annotated[
@@ -67,6 +80,8 @@ def arena(
         Path | None, typer.Option(metavar="DIR", help="Write a row for each round to DIR/arena.csv.")
     ] = None,
     listen: ListenOption = DEFAULT_LISTEN,
+    shop: ShopOption = None,
+    voice: VoiceOption = None,
 ) -> None:
     """Play seeded rounds against simulated buyers and rivals, and compare profits.
 
@@ -84,11 +99,12 @@ def arena(
 
     if transcript is not None and (as_json or plot or csv):
         fail("--transcript prints one round, and cannot go with --json, --plot or --csv")
+    own_shop = load_shop(shop)
     try:
         live = any(map(looks_like_address, _names([seller, *(baseline or ()), *(rival or ())])))
         baselines = _names(baseline, *(() if live else ("sample", "undercutter")))
         plan = Plan(
-            Policy.named(seller, strategy, polite),
+            replace(Policy.named(seller, strategy, polite), voice=load_voice(voice, own_shop, model)),
             tuple(Policy.named(name) for name in baselines if name != "none"),
             tuple(map(Policy.named, _names(rival, *(("ours",) if live else POLICY_NAMES)))),
             buyers_named(_names(buyer, *(("noisy",) if live else ("classic", "tuning")))),
@@ -97,6 +113,7 @@ def arena(
             duration,
             rules,
             model,
+            own_shop,
         )
         for policy in (*plan.sellers, *plan.rivals):
             if policy.strategy:
@@ -107,7 +124,7 @@ def arena(
 
     with switchboard_on(listen) if live else nullcontext() as switchboard:
         if transcript is not None:
-            _print_round(plan, transcript.capitalize(), switchboard)
+            _print_round(plan, transcript, switchboard)
             return
         report = _play(plan, jobs, csv, switchboard)
     if as_json:
@@ -169,13 +186,14 @@ def _print_round(plan: "Plan", seat: str, switchboard: "Switchboard | None") -> 
     from rich.console import Console
 
     from agent.market.arena.display import transcript
-    from agent.market.game import SELLERS, other_seller
 
-    if seat not in SELLERS:
-        fail(f"--transcript takes the seller's seat: {' or '.join(SELLERS)}")
+    sellers = plan.shop.sellers
+    seat = {name.lower(): name for name in sellers}.get(seat.lower(), seat)
+    if seat not in sellers:
+        fail(f"--transcript takes the seller's seat: {' or '.join(sellers)}")
     pairing = plan.pairings[0]
     match = plan.match(load_reader(plan.model), pairing, plan.first_seed, seat, switchboard)
-    labels = {seat: pairing.seller.label, other_seller(seat): pairing.rival.label}
+    labels = {seat: pairing.seller.label, plan.shop.other_seller(seat): pairing.rival.label}
     console = Console(soft_wrap=True)
     console.print(f"Seed {plan.first_seed}, buyer: {pairing.buyer}", highlight=False)
     for line in transcript(match, match.play(), labels):

@@ -8,6 +8,8 @@ import typer
 from nlu.textfiles import printable
 
 if TYPE_CHECKING:
+    from agent.seller.script import Script
+    from agent.seller.shop import Shop
     from nlu.reader import Reader
 
 ModelOption = Annotated[
@@ -18,12 +20,51 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of 
 StrategyOption = Annotated[
     str | None, typer.Option("--strategy", metavar="MODULE:CLASS", help="Your own pricing strategy.")
 ]
+ShopOption = Annotated[
+    Path | None,
+    typer.Option("--shop", metavar="FILE", help="Your own goods, money and recipes. Default: the bakery."),
+]
+VoiceOption = Annotated[
+    str | None,
+    typer.Option(
+        "--voice", metavar="NAME|FILE", help="How our seller talks: butler, pirate or your own file."
+    ),
+]
 
 
 def fail(problem: object) -> NoReturn:
     """Stop over a mistake in the user's input, with no traceback."""
     typer.echo("\n".join(map(printable, f"Error: {problem}".split("\n"))), err=True)
     raise typer.Exit(2)
+
+
+def load_shop(path: Path | None) -> "Shop":
+    from agent.seller.shop import BAKERY
+    from nlu.errors import SourceError
+
+    if path is None:
+        return BAKERY
+    from agent.custom import shops
+
+    try:
+        return shops.load_shop(path)
+    except SourceError as error:
+        fail(error)
+
+
+def load_voice(voice: str | None, shop: "Shop", model: "Path | Reader | None") -> "Script | None":
+    """Its lines are read back with the model, which is loaded only if there is a voice."""
+    from nlu.errors import SourceError
+
+    if voice is None:
+        return None
+    from agent.custom import voices
+
+    reader = load_reader(model) if isinstance(model, Path | None) else model
+    try:
+        return voices.load_voice(voice, shop, reader)
+    except SourceError as error:
+        fail(error)
 
 
 def load_reader(model: Path | None) -> "Reader":

@@ -5,7 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from agent.cli.common import JsonOption, ModelOption, StrategyOption, fail, load_reader
+from agent.cli.common import (
+    JsonOption,
+    ModelOption,
+    ShopOption,
+    StrategyOption,
+    VoiceOption,
+    fail,
+    load_reader,
+    load_shop,
+    load_voice,
+)
 
 
 def evaluate(
@@ -22,6 +32,8 @@ def evaluate(
         typer.Option(metavar="SHARE", help="Exit with status 1 below this accuracy, given as 0.9 or as 90."),
     ] = None,
     strategy: StrategyOption = None,
+    shop: ShopOption = None,
+    voice: VoiceOption = None,
 ) -> None:
     """Score the reader on messages, or the seller on dialogues, whose right answers are known."""
     from rich.console import Console
@@ -44,7 +56,9 @@ def evaluate(
         make_strategy = load_strategy(strategy) if strategy else Shopkeeper
     except (SourceError, StrategyError) as error:
         fail(error)
+    own_shop = load_shop(shop)
     reader, report, accuracies, shows = load_reader(model), dict[str, Any](), [], []
+    script = load_voice(voice, own_shop, reader)
     if cases:
         evaluation = evaluate_cases(reader, cases)
         report = evaluation.to_json()
@@ -53,7 +67,10 @@ def evaluate(
     if dialogues:
         try:
             rehearsal = rehearse(
-                reader, dialogues, lambda name, stock: Seller(name, stock, strategy=make_strategy())
+                reader,
+                dialogues,
+                lambda name, stock: Seller(name, stock, strategy=make_strategy(), voice=script),
+                own_shop,
             )
         except SourceError as error:
             fail(error)

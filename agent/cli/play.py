@@ -5,7 +5,16 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.common import ModelOption, StrategyOption, fail, load_reader
+from agent.cli.common import (
+    ModelOption,
+    ShopOption,
+    StrategyOption,
+    VoiceOption,
+    fail,
+    load_reader,
+    load_shop,
+    load_voice,
+)
 from agent.cli.remote import ListenOption, RulesOption, visitor_at
 from agent.market.remote import DEFAULT_LISTEN
 from agent.market.turns import Rules
@@ -15,7 +24,7 @@ def play(
     rival: Annotated[
         str,
         typer.Option(
-            metavar="NAME", help="Celia: steady, sample, fixed, undercutter, ours or an agent's URL."
+            metavar="NAME", help="The rival: steady, sample, fixed, undercutter, ours or an agent's URL."
         ),
     ] = "steady",
     duration: Annotated[int, typer.Option(help="Seconds in the round.")] = 300,
@@ -23,9 +32,7 @@ def play(
         int | None, typer.Option(help="Fixes the costs and your values. Default: random.")
     ] = None,
     strategy: StrategyOption = None,
-    polite: Annotated[
-        bool, typer.Option("--polite", help="Watson never answers a message meant for Celia.")
-    ] = False,
+    polite: Annotated[bool, typer.Option("--polite", help="Never answer a message to the rival.")] = False,
     transcript: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Add the round's messages to this JSON Lines file.")
     ] = None,
@@ -38,6 +45,8 @@ def play(
     journal: Annotated[
         str | None, typer.Option(metavar="PATH|off", help="Default: a file in your state folder.")
     ] = None,
+    shop: ShopOption = None,
+    voice: VoiceOption = None,
 ) -> None:
     """Haggle with the seller and a rival in the terminal."""
     import sys
@@ -64,6 +73,7 @@ def play(
         factory = load_strategy(strategy) if strategy else None
     except (PracticeError, StrategyError) as error:
         fail(error)
+    own_shop = load_shop(shop)
     if journal and Path(journal).is_dir():
         fail(f"--journal takes a file, and {journal} is a folder")
     for path in (transcript, dialogue):
@@ -72,10 +82,18 @@ def play(
         with suppress(ImportError):
             import readline  # noqa: F401 (gives `input` its line editing and history)
 
+    reader = load_reader(model)
+    script = load_voice(voice, own_shop, reader)
     with visitor_at(address, listen, rules) as visitor, ExitStack() as stack:
         try:
             practice = PracticeRound(
-                load_reader(model), settings, strategy=factory, polite=polite, visitor=visitor
+                reader,
+                settings,
+                strategy=factory,
+                polite=polite,
+                visitor=visitor,
+                shop=own_shop,
+                voice=script,
             )
         except PracticeError as error:
             fail(error)

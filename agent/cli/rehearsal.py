@@ -11,9 +11,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from agent.market.game import BUYER, SELLERS, TYPICAL_STOCK
+from agent.market.game import BUYER
 from agent.seller.protocol import Message, OfferType, Reply, Stock
 from agent.seller.seller import Seller
+from agent.seller.shop import BAKERY, Shop
 from nlu.errors import SourceError
 from nlu.reader import Reader
 from training.dialogues import Dialogue, Turn
@@ -189,11 +190,14 @@ def rehearse(
     reader: Reader,
     files: Mapping[Path, Sequence[Dialogue]],
     make_seller: Callable[[str, Stock], Seller] = Seller,
+    shop: Shop = BAKERY,
 ) -> Rehearsal:
-    name, rival = SELLERS
+    name, rival = shop.sellers
     return Rehearsal(
         [
-            perform(str(path), each, reader, make_seller(name, _stocked(TYPICAL_STOCK, each, path)), rival)
+            perform(
+                str(path), each, reader, make_seller(name, _stocked(shop.typical_stock, each, path)), rival
+            )
             for path, dialogues in files.items()
             for each in dialogues
         ]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.common import ModelOption, StrategyOption, fail
+from agent.cli.common import ModelOption, ShopOption, StrategyOption, VoiceOption, fail, load_shop, load_voice
 from agent.cli.remote import ListenOption, RulesOption, visitor_at
 from agent.market.remote import DEFAULT_LISTEN
 from agent.market.turns import Rules
@@ -41,6 +41,8 @@ def serve(
     ] = None,
     listen: ListenOption = DEFAULT_LISTEN,
     rules: RulesOption = Rules.CURRENT,
+    shop: ShopOption = None,
+    voice: VoiceOption = None,
 ) -> None:
     """Run the seller agent, with a practice market in the browser."""
     from agent.seller.strategy import StrategyError, load_strategy
@@ -72,6 +74,10 @@ def serve(
             examples=examples,
         )
         sockets = open_port(chosen.host, chosen.port)
+        own_shop = load_shop(shop)  # after the port is taken, so that an early call waits and is not lost
+        chosen = replace(chosen, shop=own_shop, voice=load_voice(voice, own_shop, model))
+        if name is None and chosen.shop.sellers != load_shop(None).sellers:
+            chosen = replace(chosen, name=chosen.shop.sellers[0])
         from agent.server.launch import run
 
         with visitor_at(rival, listen, rules) as visitor:

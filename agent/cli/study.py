@@ -1,12 +1,13 @@
 """`humaine-agent study`."""
 
+import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from agent.cli.common import ModelOption, StrategyOption, fail
+from agent.cli.common import ModelOption, ShopOption, StrategyOption, VoiceOption, fail, load_shop, load_voice
 
 
 def study(
@@ -19,16 +20,14 @@ def study(
         ),
     ] = None,
     rival: Annotated[
-        str, typer.Option(metavar="NAME", help="Celia: steady, sample, fixed, undercutter or ours.")
+        str, typer.Option(metavar="NAME", help="The rival: steady, sample, fixed, undercutter or ours.")
     ] = "steady",
     duration: Annotated[int, typer.Option(help="Seconds in each round.")] = 300,
     shuffle: Annotated[
         bool, typer.Option("--shuffle", help="Give each participant the seeds in an order of their own.")
     ] = False,
     strategy: StrategyOption = None,
-    polite: Annotated[
-        bool, typer.Option("--polite", help="Watson never answers a message meant for Celia.")
-    ] = False,
+    polite: Annotated[bool, typer.Option("--polite", help="Never answer a message to the rival.")] = False,
     model: ModelOption = None,
     port: Annotated[int, typer.Option(min=0, max=65535)] = 14020,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines take part.")] = "localhost",
@@ -39,6 +38,8 @@ def study(
     journal: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Default: the study's own file in your state folder.")
     ] = None,
+    shop: ShopOption = None,
+    voice: VoiceOption = None,
 ) -> None:
     """Serve the same practice rounds to many participants, and keep their results."""
     import shlex
@@ -59,11 +60,23 @@ def study(
 
     if model is not None and not model.is_dir():
         fail(f"there is no model folder {model}. `humaine-agent train --out {model}` makes one")
+    own_shop = load_shop(shop)
+    script = load_voice(voice, own_shop, model)
     path = journal or default_path(f"study-{name}")
     try:
         chosen = tuple(parse_seeds(seeds)) if seeds is not None else (RoundSettings().seed,)
+        folder = str(model.resolve()) if model else None
         design = Design(
-            name, chosen, duration, rival, shuffle, strategy, polite, str(model.resolve()) if model else None
+            name,
+            chosen,
+            duration,
+            rival,
+            shuffle,
+            strategy,
+            polite,
+            folder,
+            _mark(shop, own_shop),
+            _mark(voice, script),
         )
         check_design(design)
         factory, networks = load_strategy(strategy) if strategy else None, parse_networks(allow_from or [])
@@ -83,6 +96,8 @@ def study(
             allow_from=networks,
             open_practice=True,
             study=Study(design, earlier),
+            shop=own_shop,
+            voice=script,
         )
     except (ValueError, PracticeError, StartupError, StoreError, StrategyError) as error:
         fail(error)
@@ -94,3 +109,8 @@ def study(
         run(settings, sockets)
     except StartupError as error:
         fail(error)
+
+
+def _mark(file: Path | str | None, contents: object) -> str | None:
+    """It changes when the file is edited, so that a study cannot change midway unnoticed."""
+    return f"{Path(file).name} (checksum {zlib.crc32(repr(contents).encode()):08x})" if file else None

@@ -1,18 +1,18 @@
-"""The buyer's score: the most valuable way to bake what is in the pantry."""
+"""The buyer's score: the most valuable use of what is in the pantry."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import product
+from functools import cache
 
 from agent.market.game import Tastes, to_cents
 from agent.seller.protocol import Bundle
-from agent.seller.recipes import RECIPES
+from agent.seller.recipes import Recipe
+from agent.seller.shop import BAKERY, Shop
 
-CAKE, PANCAKE = RECIPES["cake"], RECIPES["pancake"]
-# Chocolate suits both products, so they compete for it. Each also has a flavouring of its own.
-SHARED = "chocolate"
-OWN = {"cake": "vanilla", "pancake": "blueberry"}
+# A search that has tried this many choices finishes greedily.
+MOST_STEPS = 20_000
+_Amounts = tuple[tuple[str, int], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,20 +34,37 @@ class Bake:
     leftovers: Bundle
 
 
-def best_bake(pantry: Bundle, tastes: Tastes) -> Bake:
-    """The exact optimum, with flavourings used in whole units."""
-    best: tuple[float, dict[str, int], list[Topping]] | None = None
-    for cakes in range(CAKE.count_from(pantry), -1, -1):
-        counts = {"cake": cakes, "pancake": PANCAKE.count_from(_without(pantry, CAKE.bundle(cakes)))}
-        toppings = _best_toppings(counts, pantry, tastes)
-        value = sum(float(tastes[name].worth) * count for name, count in counts.items()) + _value(toppings)
-        if best is None or value > best[0]:
-            best = value, counts, toppings
-    assert best is not None
-    value, counts, toppings = best
-    used = [RECIPES[name].bundle(count) for name, count in counts.items()]
+def best_bake(pantry: Bundle, tastes: Tastes, shop: Shop = BAKERY) -> Bake:
+    """The optimum, with goods used in whole units."""
+    whole = {good: int(amount) for good, amount in pantry.items()}
+    counts = dict.fromkeys(shop.products, 0)
+    toppings: list[Topping] = []
+    for group in _competing([each for each in shop.products.values() if each.count_from(pantry)], whole):
+        # The most worth for its share of the pantry comes first, so that the first choice is a good one.
+        group.sort(
+            key=lambda r: sum(n / whole[g] for g, n in r.ingredients.items()) / float(tastes[r.name].worth)
+        )
+        search = _Search(group, tastes)
+        search.choose({}, whole, 0.0)
+        counts |= search.counts
+        toppings += search.toppings
+    value = sum(float(tastes[name].worth) * count for name, count in counts.items()) + _value(toppings)
+    used = [shop.products[name].bundle(count) for name, count in counts.items()]
     used += [{topping.good: Decimal(topping.amount)} for topping in toppings]
-    return Bake(counts, tuple(t for t in toppings if t.count), to_cents(value), _without(pantry, *used))
+    toppings.sort(key=lambda topping: list(counts).index(topping.product))
+    return Bake(counts, tuple(toppings), to_cents(value), _without(pantry, *used))
+
+
+def _competing(products: list[Recipe], pantry: Mapping[str, int]) -> list[list[Recipe]]:
+    """Groups that have no good of the pantry in common, and so can be solved apart."""
+    groups: list[tuple[set[str], list[Recipe]]] = []
+    for product in products:
+        goods = {good for good in (*product.ingredients, *product.flavourings) if pantry.get(good)}
+        linked = [group for group in groups if group[0] & goods]
+        groups = [group for group in groups if group not in linked]
+        members = [each for _, group in linked for each in group]
+        groups.append((goods.union(*(group[0] for group in linked)), [*members, product]))
+    return [members for _, members in groups]
 
 
 def _without(pantry: Bundle, *used: Bundle) -> dict[str, Decimal]:
@@ -59,50 +76,97 @@ def _value(toppings: list[Topping]) -> float:
     return sum(topping.value for topping in toppings)
 
 
-def _best_toppings(counts: Mapping[str, int], pantry: Bundle, tastes: Tastes) -> list[Topping]:
-    own = {
-        name: _own_toppings(name, count, int(pantry.get(OWN[name], 0)), tastes)
-        for name, count in counts.items()
-    }
-    supply = int(pantry.get(SHARED, 0))
-    least = {name: RECIPES[name].flavourings[SHARED].least for name in counts}
-    names = sorted(counts, key=lambda name: -_slope(name, SHARED, tastes))  # steepest gets the extra first
-    options = []
-    for split in product(*(range(min(counts[name], supply // least[name]) + 1) for name in names)):
-        spare = supply - sum(count * least[name] for name, count in zip(names, split, strict=True))
-        if spare < 0:
-            continue
-        toppings = []
-        for name, count in zip(names, split, strict=True):
-            topping = _spread(name, SHARED, count, count * least[name] + spare, tastes)
-            spare -= topping.amount - count * least[name]
-            toppings += [topping, own[name][counts[name] - count]]
-        options.append(toppings)
-    return max(options, key=_value)
+class _Search:
+    """Branch and bound over how many of each product to make, with the best toppings for each choice."""
 
+    def __init__(self, products: list[Recipe], tastes: Tastes) -> None:
+        self.counts: Mapping[str, int] = {}
+        self.toppings: list[Topping] = []
+        self._products = {product.name: product for product in products}
+        self._tastes = tastes
+        flavours = [good for product in products for good in product.flavourings]
+        self._flavours = sorted(dict.fromkeys(flavours), key=lambda good: -flavours.count(good))
+        self._best = -1.0
+        self._steps = 0
+        self._flavour = cache(self._best_toppings)
 
-def _own_toppings(name: str, most_items: int, supply: int, tastes: Tastes) -> list[Topping]:
-    """The best use of a product's own flavouring, for each number of items left to flavour."""
-    good = OWN[name]
-    table = [Topping(name, good, 0, 0, 0.0)]
-    for count in range(1, most_items + 1):
-        best = table[-1]
-        if count * RECIPES[name].flavourings[good].least <= supply:
-            best = max(best, _spread(name, good, count, supply, tastes), key=lambda topping: topping.value)
-        table.append(best)
-    return table
+    def choose(self, counts: dict[str, int], left: dict[str, int], worth: float) -> None:
+        rest = list(self._products.values())[len(counts) :]
+        if worth + self._most_to_gain(counts, rest, left) <= self._best:
+            return
+        if not rest:
+            supplies = tuple((good, left[good]) for good in self._flavours if left.get(good))
+            toppings = self._flavour(supplies, tuple(counts.items()))
+            if worth + _value(toppings) > self._best:
+                self._best, self.counts, self.toppings = worth + _value(toppings), counts, toppings
+            return
+        product = rest[0]
+        most = min(left[good] // need for good, need in product.ingredients.items())
+        contested = len(rest) > 1 or not product.ingredients.keys().isdisjoint(self._flavours)
+        for count in self._down_from(most) if contested else (most,):
+            after = left | {good: left[good] - count * need for good, need in product.ingredients.items()}
+            gain = count * float(self._tastes[product.name].worth)
+            self.choose(counts | {product.name: count}, after, worth + gain)
 
+    def _down_from(self, most: int) -> Iterator[int]:
+        for count in range(most, -1, -1):
+            self._steps += 1
+            yield count
+            if self._steps > MOST_STEPS:
+                return
 
-def _spread(name: str, good: str, count: int, supply: int, tastes: Tastes) -> Topping:
-    limits = RECIPES[name].flavourings[good]
-    amount = min(supply, count * limits.most)
-    base = count * float(tastes[name].bonuses[good][0])
-    return Topping(
-        name, good, count, amount, base + (amount - count * limits.least) * _slope(name, good, tastes)
-    )
+    def _most_to_gain(self, counts: dict[str, int], rest: list[Recipe], left: dict[str, int]) -> float:
+        """An upper bound: each product's scarcest ingredient goes wholly to its most rewarding use."""
 
+        def bonus(name: str) -> float:
+            highs = (ends[1] for good, ends in self._tastes[name].bonuses.items() if left.get(good))
+            return float(max(highs, default=0))
 
-def _slope(name: str, good: str, tastes: Tastes) -> float:
-    limits = RECIPES[name].flavourings[good]
-    low, high = tastes[name].bonuses[good]
-    return float(high - low) / (limits.most - limits.least)
+        rates: dict[str, float] = {}
+        for product in rest:
+            good, need = min(product.ingredients.items(), key=lambda item: left[item[0]] / item[1])
+            if left[good] >= need:
+                top = float(self._tastes[product.name].worth) + bonus(product.name)
+                rates[good] = max(rates.get(good, 0), top / need)
+        unmade = sum(left[good] * rate for good, rate in rates.items())
+        return unmade + sum(count * bonus(name) for name, count in counts.items())
+
+    def _best_toppings(self, supplies: _Amounts, plain: _Amounts) -> list[Topping]:
+        """`plain` counts the items with no flavouring yet. Shared flavourings come first in `supplies`."""
+        if not supplies:
+            return []
+        good, supply = supplies[0]
+        if len(plain) > 1 and sum(good in each.flavourings for each in self._products.values()) == 1:
+            return [topping for item in plain for topping in self._flavour(supplies, (item,))]
+        takers = [(name, count) for name, count in plain if good in self._products[name].flavourings]
+        takers.sort(key=lambda item: -self._slope(item[0], good))  # the steepest gets the extra first
+        options = []
+        for split, spare in self._splits(good, supply, takers):
+            toppings = []
+            for name, count in split.items():
+                limits, low = self._products[name].flavourings[good], self._tastes[name].bonuses[good][0]
+                extra = min(spare, count * (limits.most - limits.least))
+                spare -= extra
+                value = count * float(low) + extra * self._slope(name, good)
+                toppings += [Topping(name, good, count, count * limits.least + extra, value)] * bool(count)
+            still_plain = tuple((name, count - split.get(name, 0)) for name, count in plain)
+            options.append(toppings + self._flavour(supplies[1:], still_plain))
+        return max(options, key=_value)
+
+    def _splits(
+        self, good: str, supply: int, takers: list[tuple[str, int]]
+    ) -> Iterator[tuple[dict[str, int], int]]:
+        """Each choice of how many items get the least amount of `good`, with what is then spare."""
+        if not takers:
+            yield {}, supply
+            return
+        name, plain = takers[0]
+        least = self._products[name].flavourings[good].least
+        for count in self._down_from(min(plain, supply // least)):
+            for split, spare in self._splits(good, supply - count * least, takers[1:]):
+                yield {name: count} | split, spare
+
+    def _slope(self, name: str, good: str) -> float:
+        limits = self._products[name].flavourings[good]
+        low, high = self._tastes[name].bonuses[good]
+        return float(high - low) / (limits.most - limits.least) if limits.most > limits.least else 0.0

@@ -1,4 +1,4 @@
-"""The game's fixed numbers, and the seeded draw that sets up one round."""
+"""The seeded draw that sets up one round of a shop, and the bakery's numbers by name."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,28 +6,24 @@ from decimal import Decimal
 from random import Random
 
 from agent.seller.protocol import Bundle, Stock
-from agent.seller.recipes import RECIPES
+from agent.seller.recipes import Recipe
+from agent.seller.shop import BAKERY, Shop
 
 BUYER = "Human"
-SELLERS = ("Watson", "Celia")
-BUDGET = Decimal(50)
 CENT = Decimal("0.01")
-MOST_UNITS = 250  # of one good: what the whole budget buys at the lowest cost
 
+SELLERS = BAKERY.sellers
+BUDGET = BAKERY.market_budget
+MOST_UNITS = BAKERY.most_units
 # Each good's unit, and the range of a seller's cost in cents.
 GOODS = {
-    "egg": ("each", 25, 50),
-    "flour": ("cup", 50, 100),
-    "sugar": ("cup", 50, 100),
-    "milk": ("cup", 20, 40),
-    "chocolate": ("ounce", 20, 40),
-    "vanilla": ("teaspoon", 20, 40),
-    "blueberry": ("packet", 25, 50),
+    good: (ware.unit, int(ware.cost[0] / CENT), int(ware.cost[1] / CENT))
+    for good, ware in BAKERY.goods.items()
 }
-UNITS = {good: unit for good, (unit, _, _) in GOODS.items()}
-# What a buyer can know without seeing anyone's costs: the middle of each published range.
-TYPICAL_STOCK = Stock(UNITS, {good: Decimal(low + high) / 200 for good, (_, low, high) in GOODS.items()})
-CATALOGUE = TYPICAL_STOCK.catalogue(*SELLERS)
+UNITS = BAKERY.units
+TYPICAL_STOCK = BAKERY.typical_stock
+CATALOGUE = BAKERY.catalogue
+other_seller = BAKERY.other_seller
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,33 +39,33 @@ Tastes = Mapping[str, Taste]
 
 @dataclass(frozen=True, slots=True)
 class Setup:
-    """Everything private to one round."""
+    """Everything private to one round, and the shop that it was drawn from."""
 
     stocks: Mapping[str, Stock]
     tastes: Tastes
+    shop: Shop = BAKERY
 
 
-def draw_setup(seed: int) -> Setup:
+def draw_setup(seed: int, shop: Shop = BAKERY) -> Setup:
     rng = Random(f"setup {seed}")
 
-    def cents(low: int, high: int) -> Decimal:
-        return rng.randint(low, high) * CENT
+    def between(low: Decimal, high: Decimal) -> Decimal:
+        return rng.randint(int(low / CENT), int(high / CENT)) * CENT
+
+    def taste(product: Recipe) -> Taste:
+        assert product.worth is not None
+        assert product.bonus is not None
+        worth, (low, high) = between(*product.worth), product.bonus
+        middle = (low * high).sqrt()  # the platform draws from 2 to 4, and from 4 to 8
+        return Taste(
+            worth, {good: (between(low, middle), between(middle, high)) for good in product.flavourings}
+        )
 
     stocks = {
-        name: Stock(UNITS, {good: cents(low, high) for good, (_, low, high) in GOODS.items()})
-        for name in SELLERS
+        name: shop.market_stock({good: between(*ware.cost) for good, ware in shop.goods.items()})
+        for name in shop.sellers
     }
-    tastes = {
-        name: Taste(
-            cents(1500, 3000), {good: (cents(200, 400), cents(400, 800)) for good in recipe.flavourings}
-        )
-        for name, recipe in RECIPES.items()
-    }
-    return Setup(stocks, tastes)
-
-
-def other_seller(name: str) -> str:
-    return SELLERS[1 - SELLERS.index(name)]
+    return Setup(stocks, {name: taste(product) for name, product in shop.products.items()}, shop)
 
 
 def combined(first: Bundle, second: Bundle) -> Bundle:

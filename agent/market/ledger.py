@@ -16,7 +16,7 @@ from exchange import (
     Unlimited,
 )
 
-MONEY = "USD"
+MONEY = "<money>"  # no good can have this name
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +28,10 @@ class Sale:
 
 
 class Ledger:
-    def __init__(self, stocks: Mapping[str, Stock]) -> None:
+    def __init__(self, stocks: Mapping[str, Stock], budget: Decimal = BUDGET) -> None:
         self.sales: list[Sale] = []
         self._stocks = stocks
-        self._held = Inventory({MONEY: BUDGET})
+        self._held = Inventory({MONEY: budget})
         self._exchange = ExchangeSystem(negotiation_timeout_ticks=None)
         self._exchange.add_party(BUYER, self._held)
         for name in stocks:

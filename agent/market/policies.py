@@ -1,13 +1,14 @@
 """The sellers that can take a seat, by name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
 from agent.market.remote.caller import agent_url, looks_like_address
 from agent.market.rivals import FixedMarkupSeller, SampleSeller, Undercutter
 from agent.market.turns import Rules
 from agent.seller.protocol import Participant, Stock
+from agent.seller.script import Script
 from agent.seller.seller import Seller
 from agent.seller.strategy import load_strategy
 
@@ -29,13 +30,14 @@ class Policy:
     name: str = "ours"
     strategy: str | None = None
     polite: bool = False
+    voice: Script | None = field(default=None, hash=False)
 
     def __post_init__(self) -> None:
         if self.name not in POLICY_NAMES and not self.is_remote:
             choices = f"{', '.join(POLICY_NAMES)}, a strategy's module:Class or an agent's URL"
             raise ValueError(f"there is no seller called {self.name!r}: choose {choices}")
-        if self.name != "ours" and (self.strategy or self.polite):
-            raise ValueError(f"--strategy and --polite apply to our seller, not to {self.name}")
+        if self.name != "ours" and (self.strategy or self.polite or self.voice):
+            raise ValueError(f"--strategy, --voice and --polite apply to our seller, not to {self.name}")
 
     @classmethod
     def named(cls, spec: str, strategy: str | None = None, polite: bool = False) -> Self:
@@ -54,7 +56,11 @@ class Policy:
 
     @property
     def label(self) -> str:
-        return (self.strategy or self.name) + (" (polite)" if self.polite else "")
+        return (
+            (self.strategy or self.name)
+            + (" (polite)" if self.polite else "")
+            + " (voiced)" * bool(self.voice)
+        )
 
     def seat(
         self,
@@ -72,5 +78,11 @@ class Policy:
             return _SCRIPTED[self.name](name, stock, seed)
         strategy = load_strategy(self.strategy)() if self.strategy else None
         return Seller(
-            name, stock, strategy=strategy, polite=self.polite, seed=seed, window=rules.addressed_window
+            name,
+            stock,
+            strategy=strategy,
+            polite=self.polite,
+            seed=seed,
+            window=rules.addressed_window,
+            voice=self.voice,
         )

@@ -8,7 +8,7 @@ from itertools import count
 from random import Random
 from typing import TYPE_CHECKING
 
-from agent.market.game import BUYER, CATALOGUE, Setup
+from agent.market.game import BUYER, Setup
 from agent.market.ledger import Ledger
 from agent.market.remote.seller import RemoteSeller
 from agent.market.turns import (
@@ -81,7 +81,8 @@ class Referee:
         self.rules = rules
         self.now = 0.0
         self.ended = False
-        self.ledger = Ledger(setup.stocks)
+        self.shop = setup.shop
+        self.ledger = Ledger(setup.stocks, setup.shop.market_budget)
         self.lines: list[Line] = []
         self.confirmations: dict[int, Confirmation] = {}
         self.remote = {name: seller for name, seller in sellers.items() if isinstance(seller, RemoteSeller)}
@@ -121,7 +122,7 @@ class Referee:
         """The buyer speaks, which opens a new turn."""
         if self.ended:
             raise ValueError("the round is over")
-        line = self._record(Message(text, BUYER, "buyer", addressee_of(text)))
+        line = self._record(Message(text, BUYER, "buyer", addressee_of(text, self.shop.sellers)))
         self._turn = Turn(self.rules, self.now, line.message.addressee)
         self._broadcast(line)
         return line
@@ -213,7 +214,7 @@ class Referee:
             self._tell(name, *calls)
 
     def _record(self, message: Message, reply: Reply | None = None, refusal: str | None = None) -> Line:
-        reading = self._reader.read(message.text, message.role, CATALOGUE)
+        reading = self._reader.read(message.text, message.role, self.shop.catalogue)
         bid, reason, reply_id = (reply.bid, reply.reason, reply.reply_id) if reply else (None, "", None)
         self.lines.append(Line(len(self.lines), self.now, message, reading, bid, reason, refusal, reply_id))
         return self.lines[-1]

@@ -147,10 +147,9 @@ class SampleSeller(ScriptedSeller):
         bid = SellerBid(OfferType.ACCEPT, bundle, price)
         return self._reply(f"{self._rng.choice(self.ACCEPT_OPENINGS)} {self._terms(bid)}.", bid, reason)
 
-    @staticmethod
-    def _terms(bid: SellerBid) -> str:
+    def _terms(self, bid: SellerBid) -> str:
         goods = [f"{amount.normalize():f} {good}" for good, amount in bid.quantity.items()]
-        return " ".join([*goods, f"for {bid.price.normalize():f} USD"])
+        return " ".join([*goods, f"for {bid.price.normalize():f} {self._stock.currency}"])
 
 
 class FixedMarkupSeller(ScriptedSeller):
@@ -198,7 +197,7 @@ class FixedMarkupSeller(ScriptedSeller):
         return self._state(SellerBid(OfferType.ACCEPT, offer.quantity, offer.price))
 
     def _state(self, bid: SellerBid) -> Reply:
-        terms = f"{describe(bid.quantity, self._stock.units)} for {money(bid.price)}"
+        terms = f"{describe(bid.quantity, self._stock.units)} for {money(bid.price, self._stock.currency)}"
         if bid.type is OfferType.ACCEPT:
             self._standing = self._bundle = None
             return self._reply(f"Deal! I'm selling you {terms}.", bid, "The buyer met its price.")

@@ -28,8 +28,6 @@ MAX_WORDS = 100
 FIRST_RIGHT_SECONDS = 2.0
 COLLISION_SECONDS = 0.03
 
-_LEADING_NAME = re.compile(rf"@?({'|'.join(SELLERS)})", re.IGNORECASE | re.ASCII)
-
 
 class Rules(StrEnum):
     """The two generations of the orchestrator."""
@@ -47,10 +45,11 @@ class Rules(StrEnum):
         return 2.0 if self is Rules.CURRENT else 5.0
 
 
-def addressee_of(text: str) -> str | None:
+def addressee_of(text: str, sellers: tuple[str, str] = SELLERS) -> str | None:
     """As in the platform's UIs, only a name at the very start addresses a seller."""
-    match = _LEADING_NAME.match(text)
-    return match[1].capitalize() if match else None
+    # Those take any word that begins with the name, which would make "Both of you" a message to Bo.
+    end, flags = ("", re.I | re.ASCII) if sellers == SELLERS else (r"\b", re.I)
+    return next((name for name in sellers if re.match(f"@?{re.escape(name)}{end}", text, flags)), None)
 
 
 @dataclass(slots=True)

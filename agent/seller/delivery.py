@@ -98,6 +98,7 @@ class Deliveries:
     def _short_budget(self, buyer: str, terms: Terms) -> ShortBudget:
         memory = self.memory
         counted = memory.budget_left(self.stock.budget, self.deals.revenue)
-        memory.budget_correction -= max(Decimal(0), counted - terms.price + CENT)
+        if counted.is_finite():
+            memory.budget_correction -= max(Decimal(0), counted - terms.price + CENT)
         memory.conversations[buyer] = replace(memory.conversation(buyer), owed_budget_news=True)
         return ShortBudget(terms, counted)

@@ -48,10 +48,13 @@ class Memory:
             return 0.0
         return min(1.0, max(0.0, (now - self.started_at) / self.duration))
 
-    def budget_left(self, budget: Decimal, own_revenue: Decimal) -> Decimal:
+    def budget_left(self, budget: Decimal | None, own_revenue: Decimal) -> Decimal:
+        """Infinite when the budget is unknown, so that it limits nothing."""
+        if budget is None:
+            return Decimal("Infinity")
         return max(Decimal(0), budget + self.budget_correction - own_revenue - self.rival.revenue)
 
-    def raise_budget(self, budget: Decimal, own_revenue: Decimal) -> None:
+    def raise_budget(self, budget: Decimal | None, own_revenue: Decimal) -> None:
         """A sale was booked past the budget as we counted it, so this round's budget is a larger one."""
-        if budget + self.budget_correction < own_revenue + self.rival.revenue:
+        if budget is not None and budget + self.budget_correction < own_revenue + self.rival.revenue:
             self.budget_correction = 2 * (own_revenue + self.rival.revenue) - budget

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
-from agent.seller.protocol import Bundle
-
 _COUNTED_SINGLY = {"each", "ea", "unit", "item", "count", ""}
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 _ABBREVIATIONS = {"oz", "lb", "tsp", "tbsp", "g", "kg", "ml", "l", "cm", "m", "dozen"}
@@ -75,7 +73,7 @@ def counted_as(good: str, unit: str, *, many: bool = True) -> str:
     return f"{measure} of {in_general(good, unit)}"
 
 
-def describe(bundle: Bundle, units: Mapping[str, str]) -> str:
+def describe(bundle: Mapping[str, Decimal], units: Mapping[str, str]) -> str:
     """A bundle as a list: "4 eggs, 1 cup of milk and 2.5 cups of flour"."""
     return join(
         f"{number(amount)} {counted_as(good, units.get(good, 'each'), many=amount != 1)}"

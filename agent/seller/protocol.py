@@ -6,7 +6,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Protocol
 
-from agent.seller.recipes import RECIPES, Recipe
+from agent.seller.recipes import BAKERY_FILE, RECIPES, Recipe
 from nlu.catalogue import Catalogue, Good
 from nlu.reading import Reading
 
@@ -21,7 +21,7 @@ class Stock:
     costs: Mapping[str, Decimal]
     currency: str = "USD"
     recipes: Mapping[str, Recipe] = field(default_factory=lambda: RECIPES, repr=False)
-    budget: Decimal = Decimal(50)  # the buyer's, for the round
+    budget: Decimal | None = Decimal(BAKERY_FILE["budget"])  # the buyer's for the round, if it is known
 
     def __post_init__(self) -> None:
         """Only the recipes whose ingredients are in stock are kept."""
@@ -38,7 +38,8 @@ class Stock:
 
     def catalogue(self, *names: str) -> Catalogue:
         words = tuple(word for recipe in self.recipes.values() for word in recipe.words)
-        return Catalogue(tuple(Good(good, unit) for good, unit in self.units.items()), names, words)
+        goods = tuple(Good(good, unit) for good, unit in self.units.items())
+        return Catalogue(goods, names, words, self.currency)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,10 +1,22 @@
-"""The game's recipes, read from `recipes.toml`."""
+"""What a buyer can make from a shop's goods."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from importlib.resources import files
+from typing import Any, Self
+
+from agent.seller.phrasing import plain_name, plural
+
+Range = tuple[Decimal, Decimal]
+BAKERY_FILE = tomllib.loads(
+    files(__package__).joinpath("bakery.toml").read_text(encoding="utf-8"), parse_float=Decimal
+)
+
+
+def range_of(ends: Sequence[Decimal | int]) -> Range:
+    return Decimal(ends[0]), Decimal(ends[-1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +33,23 @@ class Recipe:
     words: tuple[str, ...]
     ingredients: Mapping[str, int]
     flavourings: Mapping[str, Flavouring]
-    worth: tuple[int, int] | None = None  # the least and the most that one is worth to a buyer
-    bonus: tuple[int, int] | None = None  # the same for what a flavouring adds
+    worth: Range | None = None  # the least and the most that one is worth to a buyer
+    bonus: Range | None = None  # the same for what a flavouring adds
+
+    @classmethod
+    def from_table(cls, name: str, row: Mapping[str, Any]) -> Self:
+        """From its entry in a shop file."""
+        one = row.get("singular") or plain_name(name)
+        many = row.get("plural") or plural(one)
+        return cls(
+            name,
+            one,
+            many,
+            tuple(row.get("words") or (one, many)),
+            row["ingredients"],
+            {good: Flavouring(**limits) for good, limits in row.get("flavourings", {}).items()},
+            *(range_of(row[key]) if key in row else None for key in ("worth", "bonus")),
+        )
 
     def bundle(self, count: int) -> dict[str, Decimal]:
         return {good: Decimal(amount * count) for good, amount in self.ingredients.items()}
@@ -32,20 +59,4 @@ class Recipe:
         return min(int(pantry.get(good, 0) // amount) for good, amount in self.ingredients.items())
 
 
-def _load() -> dict[str, Recipe]:
-    table = tomllib.loads(files(__package__).joinpath("recipes.toml").read_text(encoding="utf-8"))
-    return {
-        name: Recipe(
-            name,
-            row["singular"],
-            row["plural"],
-            tuple(row["words"]),
-            row["ingredients"],
-            {good: Flavouring(**limits) for good, limits in row["flavourings"].items()},
-            *(tuple(row[key]) if key in row else None for key in ("worth", "bonus")),
-        )
-        for name, row in table.items()
-    }
-
-
-RECIPES = _load()
+RECIPES = {name: Recipe.from_table(name, row) for name, row in BAKERY_FILE["recipes"].items()}

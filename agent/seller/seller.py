@@ -20,6 +20,7 @@ from agent.seller.protocol import Message, OfferType, Reply, SellerBid, Stock
 from agent.seller.resolve import resolve
 from agent.seller.resolve.audience import audience_of
 from agent.seller.rival import hear_rival
+from agent.seller.script import Script
 from agent.seller.shopkeeper import Shopkeeper
 from agent.seller.strategy import Strategy
 from agent.seller.turns import (
@@ -60,6 +61,7 @@ class Seller:
         polite: bool = False,
         seed: int | str = 0,
         window: float = CURRENT_WINDOW,
+        voice: Script | None = None,
     ) -> None:
         self.name = name
         self.stock = stock
@@ -67,6 +69,9 @@ class Seller:
         self._polite = polite
         self._seed = seed
         self._window = window
+        self._script = voice
+        self._rival_name = ""
+        self._rival_said = ""  # in this turn
         self._memory = Memory()
         self._deals = Deals()
         self.outbox = Outbox()
@@ -155,6 +160,8 @@ class Seller:
         turn.passed = act is None
         if act is None or self._waits_for_rival(turn, moves, act, now):
             return None
+        if turn.floor is not Floor.OURS and act.bid is None and voice.would_echo(act):
+            return None
         turn.attempts += 1
         return self._send(act, moves, voice, now)
 
@@ -199,7 +206,14 @@ class Seller:
 
     @property
     def _voice(self) -> Voice:
-        return Voice(self.name, self.stock, self._memory.recent_wording)
+        memory, rival = self._memory, self._rival_name
+        # Two copies must come to different seats, if need be before either has heard the other's name.
+        seat = self.name < rival if rival and len(rival) % 2 == len(self.name) % 2 else len(self.name)
+        at_once = self._turn is not None and self._turn.floor is Floor.OPEN and not self._rival_said
+        half = (seat + memory.turn_number) % 2 if at_once else None
+        return Voice(
+            self.name, self.stock, memory.recent_wording, self._script, heard=self._rival_said, half=half
+        )
 
     @property
     def _deliveries(self) -> Deliveries:
@@ -220,6 +234,7 @@ class Seller:
         buyer, memory = message.speaker, self._memory
         crossed = self._deliveries.settle_unknown(buyer, now)
         memory.turn_number += 1
+        self._rival_said = ""
         audience = audience_of(reading.commands, message.addressee, self.name)
         context = self._context(buyer, audience)
         moves, memory.conversations[buyer] = resolve(reading.commands, memory.conversation(buyer), context)
@@ -264,6 +279,7 @@ class Seller:
             self._deals.end_talks(moves.buyer)
 
     def _hear_rival(self, message: Message, reading: Reading, now: float) -> None:
+        self._rival_name, self._rival_said = message.speaker, message.text
         buyers = self._memory.conversations
         buyer = (
             message.addressee if message.addressee in buyers else next(reversed(buyers), message.addressee)

@@ -18,7 +18,7 @@ class Situation:
     bundle: Bundle
     cost: float
     time_used: float = 0.0  # share of the round, 0 to 1
-    budget_left: float = 50.0  # an estimate, from the sales heard
+    budget_left: float = 50.0  # an estimate, from the sales heard; infinite when the budget is unknown
     addressed: bool = True  # False when the buyer spoke to the rival or to nobody
     own_price: float | None = None  # our lowest quote for this bundle since the last sale
     related_price: float | None = None  # our latest quote for another bundle, scaled by cost

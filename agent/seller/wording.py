@@ -1,8 +1,9 @@
-"""Puts an act into words, from `wording.toml`. It decides nothing."""
+"""Puts an act into words, from `wording.toml` and the user's voice. It decides nothing."""
 
 import random
+import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from importlib.resources import files
 
@@ -10,30 +11,53 @@ from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.basket import Bake, Basket
 from agent.seller.protocol import Bundle, Stock
+from agent.seller.recipes import RECIPES
+from agent.seller.script import Script
 from agent.seller.turns import MAX_WORDS
 
-WORDINGS: dict[str, list[str]] = tomllib.loads(
-    files(__package__).joinpath("wording.toml").read_text(encoding="utf-8")
-)
+
+def _shipped(name: str) -> dict[str, list[str]]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+WORDINGS = _shipped("wording.toml")
+_ELSEWHERE = WORDINGS | _shipped("wording.elsewhere.toml")
+_REPLY = "reply to "
 _GOODS_LISTED = 12
 
 
 class Voice:
-    """`recent` holds the wording last used for each line, and is kept up to date."""
+    """`recent` holds the wording last used for each line, and is kept up to date.
 
-    def __init__(self, name: str, stock: Stock, recent: dict[str, int]) -> None:
+    So as not to sound like a copy of itself across the market, it avoids the wordings in what it has `heard`
+    in this turn. Where both may speak at once, each keeps to its own `half` (0 or 1) of the wordings.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        stock: Stock,
+        recent: dict[str, int],
+        script: Script | None = None,
+        *,
+        heard: str = "",
+        half: int | None = None,
+    ) -> None:
         self._stock = stock
         self._recent = recent
+        self._script = script or Script()
+        self._shipped = WORDINGS if stock.recipes.keys() & RECIPES.keys() else _ELSEWHERE
+        self._heard, self._half = heard.lower(), half
         goods = [phrasing.in_general(good, unit) for good, unit in stock.units.items()]
         listed = [*goods[:_GOODS_LISTED], "more"] if len(goods) > _GOODS_LISTED else goods
-        self._slots = {
+        self.slots = {
             "name": phrasing.plain_name(name),
             "stock": phrasing.join(listed),
             "currency": phrasing.plain_name(stock.currency),
         }
 
     def say(self, act: Act, chance: random.Random, *, brief: bool = False) -> str:
-        slots = dict(self._slots)
+        slots = dict(self.slots)
         if act.bid:
             slots["goods"] = self.goods(act.bid.quantity)
             slots["price"] = self.money(act.bid.price)
@@ -42,18 +66,39 @@ class Voice:
         return parts[len(act.before)] if brief or is_too_long(text) else text
 
     def _word(self, line: Line, slots: dict[str, str], chance: random.Random) -> str:
-        wordings = WORDINGS[line.key]
-        fresh = [index for index in range(len(wordings)) if index != self._recent.get(line.key)]
-        self._recent[line.key] = chance.choice(fresh or [0])
+        wordings = self._wordings(line.key)
+
+        def drawbacks(index: int) -> tuple[bool, bool, bool]:
+            theirs = self._half is not None and index % 2 != self._half
+            return self._was_heard(wordings[index]), index == self._recent.get(line.key), theirs
+
+        ranks = [drawbacks(index) for index in range(len(wordings))]
+        self._recent[line.key] = chance.choice([at for at, rank in enumerate(ranks) if rank == min(ranks)])
         text = wordings[self._recent[line.key]].format_map({**slots, **line.slots})
         return text[:1].upper() + text[1:]
+
+    def _wordings(self, key: str) -> Sequence[str]:
+        if key.startswith(_REPLY):
+            return self._script.replies[key.removeprefix(_REPLY)]
+        return self._script.lines.get(key) or self._shipped[key]
+
+    def _was_heard(self, wording: str) -> bool:
+        return bool(self._heard) and all(part in self._heard for part in re.split(r"{\w+}", wording.lower()))
+
+    def would_echo(self, act: Act) -> bool:
+        """Whether the rival has just said this, and there is no other way to put it."""
+        return all(map(self._was_heard, self._wordings(act.main.key)))
+
+    def reply_to(self, topic: str) -> Line | None:
+        """The user's own, which wins over any other answer."""
+        return Line(_REPLY + topic) if topic in self._script.replies else None
 
     def has(self, key: str) -> bool:
         return key in WORDINGS
 
     def asks(self, line: Line) -> bool:
         """Whether a line hands the turn back by itself."""
-        return all("?" in wording for wording in WORDINGS[line.key])
+        return all("?" in wording for wording in self._wordings(line.key))
 
     def money(self, value: Decimal) -> str:
         return phrasing.money(value, self._stock.currency)

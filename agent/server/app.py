@@ -41,6 +41,8 @@ def build_app(host: Host) -> Quart:
                 visitor=settings.visitor,
                 store=PracticeJournal(host.journal),
                 study=settings.study,
+                shop=settings.shop,
+                voice=settings.voice,
             )
         )
     guard = Guard(settings)

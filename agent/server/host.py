@@ -92,7 +92,8 @@ class Host:
 
     def catalogue(self, round_id: str | int | None) -> Catalogue | None:
         hosted = self.latest if round_id is None else self.find(round_id)
-        return hosted.catalogue if hosted else None
+        shop = self.settings.shop
+        return (hosted and hosted.catalogue) or (None if shop.is_bakery else shop.catalogue)
 
     async def set_utility(self, utility: Utility, body: Json) -> None:
         hosted = self._rounds.current.get(self._key(utility.roundId))
@@ -179,7 +180,8 @@ class Host:
         return key
 
     def _record(self, round_id: str | int | None) -> Record:
-        return Record(self.settings.round_id if round_id is None else round_id, self.name)
+        shop = None if self.settings.shop.is_bakery else self.settings.shop
+        return Record(self.settings.round_id if round_id is None else round_id, self.name, shop=shop)
 
     def _start(self, round_id: str | int | None, body: Json, at: float, duration: float) -> None:
         key = self._key(round_id)

@@ -8,6 +8,7 @@ from functools import partial, wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
 from agent.seller.protocol import Message, OfferType, Reply, Stock
+from agent.seller.shop import BAKERY
 from agent.seller.turns import CURRENT_WINDOW, WINDOW_2020
 from agent.server import clock, limits
 from agent.server.arrivals import Call
@@ -79,9 +80,9 @@ class HostedRound:
 
     @property
     def catalogue(self) -> Catalogue | None:
-        sellers = sorted(
-            {self.record.name, *(n for n, role in self.record.speakers.items() if role == "seller")}
-        )
+        record = self.record
+        heard = (name for name, role in record.speakers.items() if role == "seller")
+        sellers = sorted({record.name, *heard, *(record.shop.sellers if record.shop else ())})
         return self.stock.catalogue(*sellers) if self.stock else None
 
     @property
@@ -97,7 +98,7 @@ class HostedRound:
         return self.record.deadline is None or self.is_active(now)
 
     def set_utility(self, body: Json) -> None:
-        self.utility, self.stock = body, checked(Utility, body).stock()
+        self.utility, self.stock = body, checked(Utility, body).stock(self.record.shop or BAKERY)
         if self._settings.strategy and not (self._strategy or self.record.ended):
             self._strategy = TimedStrategy(self._settings.strategy)  # made during the warm-up
 
@@ -118,6 +119,7 @@ class HostedRound:
             polite=self._settings.polite,
             seed=record.id,
             window=WINDOW_2020 if record.round_id is None else CURRENT_WINDOW,
+            voice=self._settings.voice,
         )
         if record.started is not None and record.deadline is not None:
             self.seller.start(record.started, record.deadline - record.started)

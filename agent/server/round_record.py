@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
+from agent.seller.shop import Shop
 from agent.server import clock
 from agent.server.arrivals import Arrivals, Call
 from agent.server.journal.store import DealRow, RoundRow, shared_start
@@ -36,6 +37,7 @@ class Record:
     arrivals: Arrivals = field(default_factory=Arrivals)
     hears_back: bool = False  # whether a reply of this round is known to have got through
     revision: int = 0  # counts saves, so that an older copy never replaces a newer one
+    shop: Shop | None = None  # None for the bakery
 
     @property
     def key(self) -> str | None:
@@ -43,7 +45,7 @@ class Record:
 
 
 _RECORD = TypeAdapter(Record)
-_COMPACT = json.JSONEncoder(check_circular=False, separators=(",", ":"))
+_COMPACT = json.JSONEncoder(check_circular=False, separators=(",", ":"), default=str)  # a shop has Decimals
 
 
 def live_until(record: Record, awaits_confirmation: bool) -> float:

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
+from agent.seller.script import Script
+from agent.seller.shop import BAKERY, Shop
 from agent.seller.strategy import Strategy
 from agent.server import limits
 from agent.server.errors import StartupError
@@ -38,6 +40,8 @@ class Settings:
     examples: Path | None = None
     visitor: "Visitor | None" = None  # another agent, offered as a rival in the practice market
     study: "Study | None" = None  # with one, nothing is served but its page
+    shop: Shop = BAKERY
+    voice: Script | None = None
 
 
 def load_settings(path: Path | None = None, **flags: Any) -> Settings:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic_core import PydanticCustomError
 
 from agent.seller.protocol import Message, Stock
+from agent.seller.shop import BAKERY, Shop
 from agent.server import limits
 from agent.server.errors import RequestError
 
@@ -68,11 +69,11 @@ class Utility(InRound):
     name: OptionalName = None
     utility: dict[Name, GoodUtility] = Field(min_length=1, max_length=limits.GOODS)
 
-    def stock(self) -> Stock:
-        return Stock(
+    def stock(self, shop: Shop = BAKERY) -> Stock:
+        return shop.round_stock(
             {good: entry.unit or "each" for good, entry in self.utility.items()},
             {good: Decimal(repr(entry.parameters.unitcost)) for good, entry in self.utility.items()},
-            self.currencyUnit or "USD",
+            self.currencyUnit,
         )
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from nlu.grammar.items import YEARS, Outline, looks_like_money
-from nlu.grammar.money import DEFAULT_CURRENCY
 from nlu.grammar.rules import Cue, Cues
 from nlu.grammar.words import EVERYDAY, word_class
 from nlu.reading import Money, PriceRole
@@ -70,7 +69,7 @@ class Price:
 
 
 def find_prices(
-    outline: Outline, cues: Cues, counts: set[int], selling: bool, scores: Mapping[str, float]
+    outline: Outline, cues: Cues, counts: set[int], selling: bool, scores: Mapping[str, float], currency: str
 ) -> list[Price]:
     """`counts` are the positions of numbers that count goods, and `scores` are the classifier's."""
     tags, tokens = outline.tags, outline.tokens
@@ -78,7 +77,7 @@ def find_prices(
         return []
     places = [at for at, tag in enumerate(tags) if tag in _SUMS and at not in counts]
     deciding = _deciding_cues(outline, cues)
-    currency = next((tokens[at].name for at in places if tags[at] == "MONEY"), DEFAULT_CURRENCY)
+    currency = next((tokens[at].name for at in places if tags[at] == "MONEY"), currency)
     prices: list[Price] = []
     for at in places:
         token, cue = tokens[at], deciding.get(at)
@@ -92,7 +91,7 @@ def find_prices(
             )
             prices.append(Price(token, at, role, token.name or currency, cue))
     if not any(price.role is PriceRole.PROPOSED for price in prices):
-        _find_unmarked_offer(prices, places, outline, cues, scores)
+        _find_unmarked_offer(prices, places, outline, cues, scores, currency)
     else:
         _withdraw_offers(prices, outline, cues, scores)
     return prices
@@ -174,7 +173,12 @@ def _counts_something_else(outline: Outline, at: int) -> bool:
 
 
 def _find_unmarked_offer(
-    prices: list[Price], places: list[int], outline: Outline, cues: Cues, scores: Mapping[str, float]
+    prices: list[Price],
+    places: list[int],
+    outline: Outline,
+    cues: Cues,
+    scores: Mapping[str, float],
+    currency: str,
 ) -> None:
     """With no price plainly on offer, a budget or a bare number may be."""
     # A yes must not pass over a number that may be its price.
@@ -192,7 +196,7 @@ def _find_unmarked_offer(
         and not outline.names_goods
         and not _counts_something_else(outline, bare[-1])
     ):
-        currency = prices[0].currency if prices else DEFAULT_CURRENCY
+        currency = prices[0].currency if prices else currency
         prices.append(Price(outline.tokens[bare[-1]], bare[-1], PriceRole.PROPOSED, currency, None))
         prices.sort(key=lambda price: price.at)
 

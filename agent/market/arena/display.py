@@ -31,7 +31,9 @@ FAULT_NAMES = {
 
 def tables(report: Report) -> Iterator[RenderableType]:
     yield Text(
-        f"{report.seller}: means of {report.rounds:,} rounds a pairing, in USD, with 95% intervals", "bold"
+        f"{report.seller}: means of {report.rounds:,} rounds a pairing, "
+        f"in {report.currency}, with 95% intervals",
+        "bold",
     )
     yield _pairings(report)
     for baseline, comparisons in groupby(report.comparisons, lambda each: each.baseline):
@@ -175,5 +177,7 @@ def draw(report: Report, figure: "Figure") -> None:
         panel.spines[["top", "right"]].set_visible(False)
     panels[0].set_yticks(range(len(buyers)), buyers)
     panels[0].invert_yaxis()
-    figure.supxlabel(f"Profit per round in USD, with 95% intervals ({report.rounds:,} rounds a bar)")
+    figure.supxlabel(
+        f"Profit per round in {report.currency}, with 95% intervals ({report.rounds:,} rounds a bar)"
+    )
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=len(sellers))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from agent.market.baking import best_bake
 from agent.market.buyers.buyer import Buyer
-from agent.market.game import SELLERS, Setup
+from agent.market.game import Setup
 from agent.market.referee import Line, Referee
 from agent.market.remote.breaches import Breach, Kind
 from agent.market.remote.seller import RemoteSeller
@@ -46,6 +46,9 @@ class Score:
 class Outcome:
     scores: Mapping[str, Score]
     buyer_value: float
+
+    def rival_of(self, seat: str) -> str:
+        return next(name for name in self.scores if name != seat)
 
 
 class Match:
@@ -97,9 +100,9 @@ class Match:
                 Counter(fault for seller, fault, _ in self.faults if seller == name),
                 tuple(referee.remote[name].breaches) if name in referee.remote else (),
             )
-            for name in SELLERS
+            for name in self._setup.shop.sellers
         }
-        return Outcome(scores, float(best_bake(ledger.pantry, self._setup.tastes).value))
+        return Outcome(scores, float(best_bake(ledger.pantry, self._setup.tastes, self._setup.shop).value))
 
     def _wait(self, seconds: float) -> None:
         """Let time pass. The buyer answers each pop-up, and says nothing while one is open."""

@@ -10,7 +10,6 @@ from agent.market.arena import intervals
 from agent.market.arena.intervals import Estimate
 from agent.market.arena.match import Fault
 from agent.market.arena.schedule import Plan, Played, Results
-from agent.market.game import other_seller
 from agent.market.policies import Policy
 
 FORMAT_VERSION = 1
@@ -102,6 +101,7 @@ class Report:
     worst_groups: list[WorstGroup] = field(default_factory=list)
     agents: list[str] = field(default_factory=list)  # the URLs of those that were remote
     breaches: list[Incident] = field(default_factory=list)
+    currency: str = "USD"
 
     def to_json(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **asdict(self)}
@@ -146,13 +146,14 @@ def summarise(plan: Plan, results: Results) -> Report:
         _worst_groups([row for row in rows if row.seller == plan.seller.label], comparisons),
         [policy.label for policy in (*plan.sellers, *plan.rivals) if policy.is_remote],
         list(_incidents(results)),
+        plan.shop.currency,
     )
 
 
 def _incidents(results: Results) -> Iterator[Incident]:
     for (seller, rival, buyer), rounds in results.items():
         for seed, seat, outcome, _ in rounds:
-            for name, agent, opponent in ((seat, seller, rival), (other_seller(seat), rival, seller)):
+            for name, agent, opponent in ((seat, seller, rival), (outcome.rival_of(seat), rival, seller)):
                 for each in outcome.scores[name].breaches:
                     breach = each.kind.value, each.detail, each.message, each.time
                     yield Incident(agent.label, *breach, opponent.label, buyer, seed, name)
@@ -188,7 +189,7 @@ def _profits(rounds: list[Played]) -> list[float]:
 
 def _row(seller: str, rival: str, buyer: str, rounds: list[Played]) -> Row:
     ours = [played.outcome.scores[played.seat] for played in rounds]
-    theirs = [played.outcome.scores[other_seller(played.seat)] for played in rounds]
+    theirs = [played.outcome.scores[played.outcome.rival_of(played.seat)] for played in rounds]
     deals = sum(score.deals for score in ours + theirs)
     return Row(
         seller,

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from agent.market.arena.match import Match, Outcome
 from agent.market.buyers.kinds import BUYER_NAMES, PARTS, buyers_named, draw_buyer
-from agent.market.game import SELLERS, draw_setup, other_seller
+from agent.market.game import draw_setup
 from agent.market.policies import POLICY_NAMES, Policy
 from agent.market.turns import Rules
+from agent.seller.shop import BAKERY, Shop
 from agent.workers import cores, map_in_order
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class Plan:
     duration: float = 600
     rules: Rules = Rules.CURRENT
     model: Path | None = None
+    shop: Shop = BAKERY
 
     def __post_init__(self) -> None:
         if unknown := [buyer for buyer in self.buyers if buyer not in BUYER_NAMES]:
@@ -98,13 +100,13 @@ class Plan:
         seat: str,
         switchboard: "Switchboard | None" = None,
     ) -> Match:
-        setup = draw_setup(seed)
-        policies = {seat: pairing.seller, other_seller(seat): pairing.rival}
+        setup = draw_setup(seed, self.shop)
+        policies = {seat: pairing.seller, self.shop.other_seller(seat): pairing.rival}
         sellers = {
             name: policies[name].seat(name, setup.stocks[name], seed, self.rules, switchboard)
-            for name in SELLERS
+            for name in self.shop.sellers
         }
-        buyer = draw_buyer(pairing.buyer, setup.tastes, seed, reader)
+        buyer = draw_buyer(pairing.buyer, setup.tastes, seed, reader, self.shop)
         return Match(reader, setup, sellers, buyer, duration=self.duration, rules=self.rules, seed=seed)
 
 
@@ -149,7 +151,7 @@ def _play_pair(
     pairing, seed = pair
     reader = _reader_for(plan.model)
     played = []
-    for seat in SELLERS:
+    for seat in plan.shop.sellers:
         with _WarningCollector() as warnings:
             outcome = plan.match(reader, pairing, seed, seat, switchboard).play()
             played.append(Played(seed, seat, outcome, warnings))

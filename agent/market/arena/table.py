@@ -7,7 +7,6 @@ from agent.market.arena.match import Fault, Score
 from agent.market.arena.schedule import Plan, Results
 from agent.market.buyers.kinds import part_of
 from agent.market.buyers.population import GROUPS, Traits, draw_traits
-from agent.market.game import other_seller
 from agent.tables import Row
 
 FILE_NAME = "arena.csv"
@@ -36,7 +35,7 @@ def rows(plan: Plan, results: Results) -> Iterator[Row]:
                 "rules": plan.rules.value,
                 "duration": plan.duration,
                 **_figures(outcome.scores[seat], ""),
-                **_figures(outcome.scores[other_seller(seat)], "rival_"),
+                **_figures(outcome.scores[outcome.rival_of(seat)], "rival_"),
                 "buyer_value": outcome.buyer_value,
                 "buyer_spent": round(sum(score.revenue for score in outcome.scores.values()), 6),
                 **{f"buyer_{trait}": round(value, 4) for trait, value in traits.items()},

@@ -7,9 +7,10 @@ from random import Random
 from agent.market.buyers import habits
 from agent.market.buyers.planning import Planner, Wish
 from agent.market.buyers.voice import Voice
-from agent.market.game import BUDGET, SELLERS, Tastes, other_seller, to_cents
+from agent.market.game import Tastes, to_cents
 from agent.market.listening import Terms, offer_in
 from agent.seller.protocol import Bundle, SellerBid
+from agent.seller.shop import BAKERY, Shop
 from nlu.reading import Reading
 
 Talk = Iterator[str]
@@ -31,15 +32,16 @@ class Buyer:
     PRICES_NAMED: tuple[int, ...] = (1, 1, 2, 2, 3)
     FAILURES = MAX_FAILURES
 
-    def __init__(self, tastes: Tastes, seed: int) -> None:
-        self.budget = BUDGET
+    def __init__(self, tastes: Tastes, seed: int, shop: Shop = BAKERY) -> None:
+        self._shop = shop
+        self.budget = shop.market_budget
         self.time_used = 0.0  # share of the round
         self._rng = Random(f"buyer {seed}")
         # Wording and timing draw from their own streams, so that they never change a decision.
-        self._voice = Voice(Random(f"voice {seed}"))
+        self._voice = Voice(Random(f"voice {seed}"), shop)
         self._pace = Random(f"pace {seed}")
         self._keys_per_second = self._pace.uniform(4, 8)
-        self._planner = Planner(tastes, self._rng)
+        self._planner = Planner(tastes, self._rng, shop)
         self._reservation_share = self._rng.uniform(*self.RESERVATION_SHARE)
         self._paid_share: float | None = None
         self._failures = 0
@@ -96,7 +98,7 @@ class Buyer:
 
     def _next_wish(self) -> Wish | None:
         budget = float(self.budget)
-        spend = float(BUDGET) * self._rng.uniform(*self.LIST_SHARE)
+        spend = float(self._shop.market_budget) * self._rng.uniform(*self.LIST_SHARE)
         if spend > 0.7 * budget or self.time_used > 0.6:
             spend = budget
         return self._planner.next_wish(budget, spend, self.FLAVOUR_CHANCE)
@@ -104,8 +106,8 @@ class Buyer:
     def _negotiate(self, wish: Wish) -> Talk:
         seller = self._first_choice()
         yield from self._open(wish, seller)
-        first = seller or self._rng.choice(SELLERS)
-        for name in (first, other_seller(first)):
+        first = seller or self._rng.choice(self._shop.sellers)
+        for name in (first, self._shop.other_seller(first)):
             if self._best() is None:
                 yield self._voice.say("ask_plainly", name, self._wanted)
         if best := self._best():
@@ -118,7 +120,9 @@ class Buyer:
                 yield from self._accept()
 
     def _first_choice(self) -> str | None:
-        return None if self._rng.random() < self.OPEN_QUESTION_CHANCE else self._rng.choice(SELLERS)
+        return (
+            None if self._rng.random() < self.OPEN_QUESTION_CHANCE else self._rng.choice(self._shop.sellers)
+        )
 
     def _open(self, wish: Wish, seller: str | None) -> Talk:
         if self._rng.random() < self.PRICE_FIRST_CHANCE:
@@ -190,7 +194,7 @@ class Buyer:
 
     def _ask_the_other(self) -> Talk:
         """Get a quote from a seller who has not given one."""
-        for seller in SELLERS:
+        for seller in self._shop.sellers:
             if seller not in self._quotes and seller not in self._literal and self._rng.random() < 0.3:
                 yield self._voice.say("ask_same", seller)
                 if seller not in self._quotes:
@@ -200,7 +204,7 @@ class Buyer:
 
     def _cite(self, seller: str, bundle: Bundle, price: Decimal) -> Talk:
         """Ask `seller` to beat a price that the other seller is said to have offered."""
-        rival = other_seller(seller)
+        rival = self._shop.other_seller(seller)
         if seller not in self._literal:
             yield self._voice.say("beat", seller, price=price, rival=rival)
             if seller in self._answered:

@@ -10,9 +10,9 @@ from agent.market.buyers.buyer import Buyer, Talk
 from agent.market.buyers.person import Person
 from agent.market.buyers.planning import Wish
 from agent.market.buyers.population import GROUPS, HELD_OUT, TUNING, draw_traits
-from agent.market.buyers.voice import name_goods
-from agent.market.game import SELLERS, Tastes, other_seller
+from agent.market.game import Tastes
 from agent.market.listening import Terms
+from agent.seller.shop import BAKERY, Shop
 
 if TYPE_CHECKING:
     from nlu.reader import Reader
@@ -31,7 +31,7 @@ class Shopper(Buyer):
             best = self._best()
             if best is None or best.seller is None:
                 break
-            yield from self._cite(other_seller(best.seller), best.bundle, best.price)
+            yield from self._cite(self._shop.other_seller(best.seller), best.bundle, best.price)
             if self._best() == best:
                 break
         yield from self._haggle()
@@ -73,10 +73,10 @@ class Loyal(Buyer):
 
     @cached_property
     def favourite(self) -> str:
-        return self._rng.choice(SELLERS)
+        return self._rng.choice(self._shop.sellers)
 
     def _first_choice(self) -> str:
-        return other_seller(self.favourite) if self._failures % 2 else self.favourite
+        return self._shop.other_seller(self.favourite) if self._failures % 2 else self.favourite
 
     def _appeal(self, quote: Terms) -> float:
         favoured = quote.seller == self.favourite and self._acceptable(quote)
@@ -104,7 +104,7 @@ class Bluffer(Buyer):
 
 
 class RecipePlanner(Buyer):
-    """Thinks in cakes and pancakes, leaves amounts out, and adds the flavouring as an afterthought."""
+    """Thinks in recipes, leaves amounts out, and adds the flavouring as an afterthought."""
 
     FLAVOUR_CHANCE = 0.7
     PRICE_FIRST_CHANCE = 0.0
@@ -115,7 +115,7 @@ class RecipePlanner(Buyer):
         if seller in self._literal:
             yield from super()._open(wish, seller)
         elif wish.recipe is None:
-            yield self._voice.say("ask_vaguely", seller, goods=name_goods(wish.bundle))
+            yield self._voice.say("ask_vaguely", seller, goods=self._voice.name_goods(wish.bundle))
             if not self._has_quote_for_list():
                 yield self._voice.say("give_amounts", seller, wish.bundle)
         else:
@@ -165,7 +165,7 @@ def part_of(name: str) -> str:
     return next(part for part, members in PARTS.items() if name in members)
 
 
-def draw_buyer(name: str, tastes: Tastes, seed: int, reader: "Reader") -> Buyer:
+def draw_buyer(name: str, tastes: Tastes, seed: int, reader: "Reader", shop: Shop = BAKERY) -> Buyer:
     if name in BUYERS:
-        return BUYERS[name](tastes, seed)
-    return Person(tastes, seed, draw_traits(name, seed), reader)
+        return BUYERS[name](tastes, seed, shop)
+    return Person(tastes, seed, draw_traits(name, seed), reader, shop)

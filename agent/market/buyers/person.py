@@ -9,9 +9,10 @@ from agent.market.buyers.buyer import Buyer, Talk
 from agent.market.buyers.planning import Wish
 from agent.market.buyers.population import Traits
 from agent.market.buyers.suggestions import Suggestion, suggestions_in
-from agent.market.game import SELLERS, TYPICAL_STOCK, Tastes, other_seller, to_cents
+from agent.market.game import Tastes, to_cents
 from agent.market.listening import Terms
 from agent.seller.protocol import Bundle
+from agent.seller.shop import BAKERY, Shop
 from nlu.reading import Reading
 
 if TYPE_CHECKING:
@@ -22,19 +23,22 @@ BLUFF = (0.75, 0.95)  # a rival's price as reported, over the true one
 
 
 class Person(Buyer):
-    def __init__(self, tastes: Tastes, seed: int, traits: Traits, reader: "Reader") -> None:
+    def __init__(
+        self, tastes: Tastes, seed: int, traits: Traits, reader: "Reader", shop: Shop = BAKERY
+    ) -> None:
         self.RESERVATION_SHARE = (traits.limit, traits.limit)
         self.LIST_SHARE = (0.75 * traits.order_size, 1.25 * traits.order_size)
         self.PRICES_NAMED = tuple(range(traits.counters // 2, traits.counters + 1))
         self.FAILURES = traits.failures
-        super().__init__(tastes, seed)
+        super().__init__(tastes, seed, shop)
         self.traits = traits
-        self.favourite = self._rng.choice(SELLERS)
+        self.favourite = self._rng.choice(self._shop.sellers)
         self._reader = reader
+        self._cost_of = shop.typical_stock.cost_of
         self._prior_markup = self._fair_markup = self._planner.markup
-        self._grudges = dict.fromkeys(SELLERS, 0.0)
+        self._grudges = dict.fromkeys(self._shop.sellers, 0.0)
         # The rest lasts for one list.
-        self._whims = dict.fromkeys(SELLERS, 1.0)
+        self._whims = dict.fromkeys(self._shop.sellers, 1.0)
         self._patience = traits.patience
         self._list_prices: dict[str, Decimal] = {}  # each seller's latest, for exactly what was asked
         self._new_openings: list[Terms] = []
@@ -46,7 +50,7 @@ class Person(Buyer):
         offer = super().hear(seller, reading)
         if offer is None:
             return None
-        suggestions = list(suggestions_in(reading, offer, self._reader))
+        suggestions = list(suggestions_in(reading, offer, self._reader, self._shop))
         for gift in [each for each in suggestions if each.adds and each.price == 0]:
             offer = self._quotes[seller] = Terms(seller, gift.bundle_with(offer), offer.price)
             suggestions.remove(gift)
@@ -63,7 +67,7 @@ class Person(Buyer):
         self._grudges = {seller: grudge * GRUDGE_KEPT for seller, grudge in self._grudges.items()}
         # One whim for the whole list, so that a choice does not flip each time it is looked at.
         whim = (1 + self.traits.indifference) ** self._rng.uniform(-1, 1)
-        self._whims = dict(zip(SELLERS, (whim, 1.0), strict=True))
+        self._whims = dict(zip(self._shop.sellers, (whim, 1.0), strict=True))
         self._patience = self.traits.patience
         for memory in (self._list_prices, self._new_openings, self._suggestions, self._shunned):
             memory.clear()
@@ -72,7 +76,7 @@ class Person(Buyer):
     def _first_choice(self) -> str | None:
         if self._rng.random() < self.OPEN_QUESTION_CHANCE:
             return None
-        return min(SELLERS, key=self._bias)
+        return min(self._shop.sellers, key=self._bias)
 
     def _bargain(self) -> Talk:
         yield from self._judge_openings()
@@ -92,7 +96,7 @@ class Person(Buyer):
             cheapest = max(self._open_quotes(), key=self._merit, default=None)
             if cheapest is None or cheapest.seller is None:
                 return
-            dearer, price = other_seller(cheapest.seller), cheapest.price
+            dearer, price = self._shop.other_seller(cheapest.seller), cheapest.price
             if dearer in self._shunned:
                 return
             if self._rng.random() < self.traits.bluffs:
@@ -122,7 +126,7 @@ class Person(Buyer):
     def _judge_openings(self) -> Talk:
         while self._new_openings:
             opening = self._new_openings.pop(0)
-            fair = self._fair_markup * float(TYPICAL_STOCK.cost_of(opening.bundle))
+            fair = self._fair_markup * float(self._cost_of(opening.bundle))
             if opening.seller and opening.price > fair * (1 + self.traits.tolerance):
                 yield from self._take_offence(opening.seller, "outraged")
 
@@ -160,9 +164,7 @@ class Person(Buyer):
         """A suggestion with no price is expected to come at the rate of the quote."""
         bundle, price = suggestion.bundle_with(quote), suggestion.price_with(quote)
         if price is None:
-            price = to_cents(
-                quote.price * TYPICAL_STOCK.cost_of(bundle) / TYPICAL_STOCK.cost_of(quote.bundle)
-            )
+            price = to_cents(quote.price * self._cost_of(bundle) / self._cost_of(quote.bundle))
         return Terms(quote.seller, bundle, price)
 
     def _insist_on_the_list(self) -> Talk:
@@ -203,8 +205,6 @@ class Person(Buyer):
         """The list at the lowest price heard for it, or else at the markup of the keenest quote."""
         prices = [price for seller, price in self._list_prices.items() if seller not in self._shunned]
         if not prices:
-            cost = TYPICAL_STOCK.cost_of(self._wanted)
-            prices = [
-                cost * each.price / TYPICAL_STOCK.cost_of(each.bundle) for each in self._quotes.values()
-            ]
+            cost = self._cost_of(self._wanted)
+            prices = [cost * each.price / self._cost_of(each.bundle) for each in self._quotes.values()]
         return Terms(None, self._wanted, min(prices))

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from agent.market.game import CATALOGUE, combined
+from agent.market.game import combined
 from agent.market.listening import Terms
 from agent.seller.protocol import Bundle
+from agent.seller.shop import BAKERY, Shop
 from nlu.reading import Reading
 
 if TYPE_CHECKING:
@@ -37,7 +38,9 @@ class Suggestion:
         return offer.price + self.price if self.adds and self.price is not None else self.price
 
 
-def suggestions_in(whole: Reading, offer: Terms, reader: "Reader") -> Iterator[Suggestion]:
+def suggestions_in(
+    whole: Reading, offer: Terms, reader: "Reader", shop: Shop = BAKERY
+) -> Iterator[Suggestion]:
     """One for each sentence that names amounts of goods, other than the sentence that makes `offer`.
 
     Each is read alone, because a whole message is read as one order and a second lot would be lost.
@@ -47,7 +50,7 @@ def suggestions_in(whole: Reading, offer: Terms, reader: "Reader") -> Iterator[S
     ):
         return  # it names only the offer's goods, once each
     for sentence in _SENTENCE_GAP.split(whole.text):
-        reading, words = reader.read(sentence, "seller", CATALOGUE), sentence.lower()
+        reading, words = reader.read(sentence, "seller", shop.catalogue), sentence.lower()
         goods = {good.good: good.amount for good in reading.goods if good.amount and not good.negated}
         if not goods or goods == offer.bundle:
             continue

@@ -6,7 +6,9 @@ from decimal import Decimal
 from importlib.resources import files
 from random import Random
 
+from agent.seller.phrasing import counted_as, in_general, is_counted_singly, money, plain_name
 from agent.seller.protocol import Bundle
+from agent.seller.shop import BAKERY, Shop
 
 PHRASES = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
 _NUMBER_WORDS = dict(enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"], 1))
@@ -16,11 +18,13 @@ _NUMBER_WORDS |= {10: "ten", 12: "a dozen"}
 class Voice:
     """Habits, such as how to write units, are drawn once; the sentence is drawn each time."""
 
-    def __init__(self, rng: Random) -> None:
+    def __init__(self, rng: Random, shop: Shop = BAKERY) -> None:
+        self._shop = shop
+        self._bakes = shop.is_bakery
         self._rng = rng
         self._unit_style = rng.choices(range(3), (6, 2, 2))[0]
         self._spells_numbers = rng.random() < 0.15
-        self._money_style = self._weighted(PHRASES["money"])
+        self._money_style = self._weighted(PHRASES["dollars" if shop.currency == "USD" else "other_money"])
         self._careless = rng.random() < 0.25
 
     def say(
@@ -31,14 +35,17 @@ class Voice:
         price: Decimal | None = None,
         **words: str,
     ) -> str:
-        template: str = self._rng.choice(PHRASES[purpose])
+        template: str = self._rng.choice(
+            [each for each in PHRASES[purpose] if self._bakes or " bak" not in each]
+        )
         if bundle is not None:
             words["goods"] = join_words(self._amount(good, amount) for good, amount in bundle.items())
         if price is not None:
             # People drop the currency when a price is all that they are talking about.
             bare = purpose == "counter" and self._rng.random() < 0.35
             digits = f"{price:.0f}" if price % 1 == 0 else f"{price:.2f}"
-            words["price"] = digits if bare else self._money_style.format(n=digits)
+            forms = {"n": digits, "code": self._shop.currency, "money": money(price, self._shop.currency)}
+            words["price"] = digits if bare else self._money_style.format(**forms)
         text = template.format(**words)
         if to is None:
             text = text[0].upper() + text[1:]
@@ -49,11 +56,23 @@ class Voice:
             text = naming.format(name=to, lower_name=to.lower(), text=text)
         return text.lower().rstrip(".") if self._careless else text
 
+    def name_goods(self, goods: Iterable[str]) -> str:
+        return join_words(in_general(good, self._shop.units[good]) for good in goods)
+
     def _amount(self, good: str, amount: Decimal) -> str:
-        styles = PHRASES["goods"][good]
-        form: str = styles[self._unit_style % len(styles)][amount != 1]
         spelt = _NUMBER_WORDS.get(int(amount)) if self._spells_numbers and amount % 1 == 0 else None
-        return form.format(n=spelt or f"{amount.normalize():f}")
+        return f"{spelt or f'{amount.normalize():f}'} {self._counted(good, many=amount != 1)}"
+
+    def _counted(self, good: str, *, many: bool) -> str:
+        """In full, with a short unit, or with none."""
+        unit = self._shop.units[good]
+        full, name = counted_as(good, unit, many=many), in_general(good, unit)
+        if self._unit_style == 0 or is_counted_singly(unit):
+            return full
+        if self._unit_style == 1:
+            short = PHRASES["short_units"].get(unit)
+            return f"{short[many]} {name}" if short else full.replace(" of ", " ", 1)
+        return name if many else plain_name(good)
 
     def _weighted(self, weights: Mapping[str, int]) -> str:
         return self._rng.choices(list(weights), list(weights.values()))[0]
@@ -62,7 +81,3 @@ class Voice:
 def join_words(words: Iterable[str]) -> str:
     *most, last = words
     return f"{', '.join(most)} and {last}" if most else last
-
-
-def name_goods(goods: Iterable[str]) -> str:
-    return join_words(PHRASES["plurals"].get(good, good) for good in goods)

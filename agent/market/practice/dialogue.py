@@ -8,13 +8,11 @@ from itertools import islice, pairwise
 from typing import Any
 
 from agent.market.practice.entry import bid_json
-from agent.market.practice.round import OURS, RIVAL, PracticeRound
+from agent.market.practice.round import PracticeRound
 from agent.market.referee import Line, Referee
 from agent.seller.protocol import OfferType
 
 MAX_TURNS = 500  # all that a dialogue may have
-_TO = {OURS: "seller", RIVAL: "rival", None: "all"}
-_OUR_NAME = re.compile(rf"^@?{OURS}[\s,:;.!-]+(?=\S)", re.IGNORECASE)
 _NUMBER = re.compile(r"(?<![\d.,])\d*\.?\d+(?![.,]?\d)")
 
 
@@ -24,21 +22,26 @@ def as_dialogue(practice: PracticeRound) -> str:
     It holds our seller's costs, so it must never be sent to a study's participant.
     """
     turns = list(islice(_turns(practice.referee), MAX_TURNS))
-    costs = {good: float(cost) for good, cost in practice.setup.stocks[OURS].costs.items()}
+    costs = {
+        good: float(cost) for good, cost in practice.setup.stocks[practice.shop.sellers[0]].costs.items()
+    }
     dialogue = {"tags": ["practice"], "costs": costs, "turns": turns}
     return json.dumps(dialogue, ensure_ascii=False) + "\n" if turns else ""
 
 
 def _turns(referee: Referee) -> Iterator[dict[str, Any]]:
     lines, quote = referee.lines, None
+    ours, rival = referee.shop.sellers
+    to = {ours: "seller", rival: "rival", None: "all"}
+    our_name = re.compile(rf"^@?{re.escape(ours)}[\s,:;.!-]+(?=\S)", re.IGNORECASE)
     openings = [line.number for line in lines if line.message.role == "buyer"]
     for first, end in pairwise([*openings, len(lines)]):
         asked, *answers = lines[first:end]
         turn: dict[str, Any] = {
-            "buyer": _OUR_NAME.sub("", _with_placeholder(asked, quote)),
-            "to": _TO[asked.message.addressee],
+            "buyer": our_name.sub("", _with_placeholder(asked, quote)),
+            "to": to[asked.message.addressee],
         }
-        reply = next((line for line in answers if line.message.speaker == OURS), None)
+        reply = next((line for line in answers if line.message.speaker == ours), None)
         waited = (lines[end].time if end < len(lines) else referee.now) - asked.time
         # A seller that was given no time to answer has not chosen silence.
         if reply or waited >= referee.rules.addressed_window:
@@ -49,7 +52,7 @@ def _turns(referee: Referee) -> Iterator[dict[str, Any]]:
             turn["refused"] = reply.refusal
         yield turn
         for line in answers:
-            if line.message.speaker == RIVAL and line.refusal is None:
+            if line.message.speaker == rival and line.refusal is None:
                 yield {"rival": line.message.text}
 
 

@@ -43,9 +43,8 @@ class SavedLine:
     reading: Mapping[str, Any]  # as `/extractBid` gives it
     unsure: bool
 
-    @property
-    def sent(self) -> dict[str, Any] | None:
-        return bid_json(self.bid) if self.bid else None
+    def sent(self, currency: str) -> dict[str, Any] | None:
+        return bid_json(self.bid, currency) if self.bid else None
 
     @property
     def sale(self) -> SellerBid | None:
@@ -64,6 +63,8 @@ class Design:
     strategy: str | None = None
     polite: bool = False
     model: str | None = None
+    shop: str | None = None  # the file's name, with a digest of what it holds
+    voice: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,9 +121,9 @@ class RoundStore(Protocol):
     async def load(self, round_id: str) -> Entry | None: ...
 
 
-def bid_json(bid: SellerBid) -> dict[str, Any]:
+def bid_json(bid: SellerBid, currency: str = "USD") -> dict[str, Any]:
     return {
         "type": bid.type.value,
         "quantity": {good: json_number(amount) for good, amount in bid.quantity.items()},
-        "price": {"unit": "USD", "value": json_number(bid.price)},
+        "price": {"unit": currency, "value": json_number(bid.price)},
     }

@@ -1,11 +1,12 @@
 """What the buyer is told in place of a seller's line that the referee refused."""
 
 from agent.market import turns
+from agent.market.practice.examples import sample_offer
 from agent.market.referee import Line
-from agent.seller.phrasing import money
+from agent.seller.shop import BAKERY, Shop
 
 
-def note_on(line: Line, duration: float) -> str | None:
+def note_on(line: Line, duration: float, shop: Shop = BAKERY) -> str | None:
     if line.refusal is None:
         return None
     seller, rationales = line.message.speaker, line.refusal.split(", ")
@@ -14,9 +15,9 @@ def note_on(line: Line, duration: float) -> str | None:
     if turns.DECLINED in rationales:
         return f"No sale: you declined {seller}'s deal."
     if line.bid and turns.OVER_BUDGET in rationales:
-        return f"No sale: {money(line.bid.price)} is more than you have left. Try a smaller order."
+        return f"No sale: {shop.money(line.bid.price)} is more than you have left. Try a smaller order."
     if turns.bid_faults(line.bid, turns.Rules.CURRENT):
-        return f"{seller} missed which goods you meant. Try naming them: “{seller}, 4 eggs for $3”."
+        return f"{seller} missed which goods you meant. Try naming them: “{seller}, {sample_offer(shop)}”."
     if turns.TOO_LONG in rationales:
         return f"{seller}'s answer was too long to send. Try asking for fewer goods at once."
     return f"{seller} spoke out of turn, so it was not sent. For an answer, try starting with “{seller}”."

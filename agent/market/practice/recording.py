@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
-from agent.market.game import CATALOGUE, SELLERS
 from agent.market.practice.entry import Ending, Enrolment, Entry, SavedLine, Takings
 from agent.market.practice.round import PracticeRound, Settings
 from agent.market.practice.sellers import VISITOR
@@ -55,7 +54,7 @@ class Recording:
             buyer_score=practice.bake.value,
             takings={
                 name: Takings(len(ledger.sales_of(name)), ledger.revenue(name), ledger.profit(name))
-                for name in SELLERS
+                for name in practice.shop.sellers
             },
             enrolment=self.enrolment,
         )
@@ -70,7 +69,7 @@ class ClosedRound(PracticeRound):
         self._ending = entry.ending or Ending.INTERRUPTED
         referee = self.referee
         for number, line in enumerate(entry.lines):
-            reading = reader.read(line.message.text, line.message.role, CATALOGUE)
+            reading = reader.read(line.message.text, line.message.role, self.shop.catalogue)
             referee.lines.append(
                 Line(number, line.time, line.message, reading, line.bid, line.reason, line.refusal)
             )
@@ -86,9 +85,7 @@ class ClosedRound(PracticeRound):
         return self._ending
 
 
-def reopen(
-    entry: Entry, reader: "Reader", new_round: Callable[[Settings], PracticeRound], save: Save
-) -> Recording:
+def reopen(entry: Entry, reader: "Reader", new_round: Callable[..., PracticeRound], save: Save) -> Recording:
     """A running round goes on if its sellers, given the same moves, say again just what they said."""
     practice = _replayed(entry, new_round) or ClosedRound(reader, entry)
     practice.revision = entry.revision + (entry.ending is None)
@@ -98,10 +95,10 @@ def reopen(
     return recording if entry.ending else recording.begin()
 
 
-def _replayed(entry: Entry, new_round: Callable[[Settings], PracticeRound]) -> PracticeRound | None:
+def _replayed(entry: Entry, new_round: Callable[..., PracticeRound]) -> PracticeRound | None:
     if entry.ending or entry.rival == VISITOR:
         return None
-    practice = new_round(_settings(entry))
+    practice = new_round(_settings(entry), shop=entry.setup.shop)
     if not practice.replay(entry.moves, entry.played, since=time.time() - entry.started):
         return None
     told, retold = (

@@ -8,15 +8,16 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from agent.market.baking import Bake, best_bake
-from agent.market.game import SELLERS, UNITS, Setup, draw_setup
+from agent.market.game import SELLERS, Setup, draw_setup
 from agent.market.practice.entry import Answer, Ending, Move, Speech
 from agent.market.practice.errors import PracticeError
 from agent.market.practice.sellers import DEFAULT_RIVAL, RIVALS, VISITOR, open_offer, seat_rival
 from agent.market.referee import Confirmation, Referee
 from agent.market.turns import Rules
-from agent.seller.phrasing import describe, money
 from agent.seller.protocol import Participant, SellerBid
+from agent.seller.script import Script
 from agent.seller.seller import Seller
+from agent.seller.shop import BAKERY, Shop
 from agent.seller.strategy import Strategy
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Settings:
 
 
 class PracticeRound:
-    """Watson is our seller and Celia the chosen rival."""
+    """The shop's first seller is ours, and its second the chosen rival."""
 
     def __init__(
         self,
@@ -57,25 +58,29 @@ class PracticeRound:
         polite: bool = False,
         clock: Callable[[], float] = time.monotonic,
         visitor: "Visitor | None" = None,
+        shop: Shop = BAKERY,
+        voice: Script | None = None,
     ) -> None:
         visitor = visitor if settings.rival == VISITOR else None
         if settings.rival == VISITOR and visitor is None:
             raise PracticeError("There is no remote agent: name one with --rival URL.")
         rules = visitor.rules if visitor else Rules.CURRENT
-        setup = draw_setup(settings.seed)
+        setup = draw_setup(settings.seed, shop)
         stocks, seed = setup.stocks, settings.seed
+        ours, rival = shop.sellers
         sellers = {
-            OURS: Seller(
-                OURS,
-                stocks[OURS],
+            ours: Seller(
+                ours,
+                stocks[ours],
                 strategy=strategy() if strategy else None,
                 polite=polite,
                 seed=seed,
                 window=rules.addressed_window,
+                voice=voice,
             ),
-            RIVAL: visitor.seat(RIVAL, stocks[RIVAL])
+            rival: visitor.seat(rival, stocks[rival])
             if visitor
-            else seat_rival(settings.rival, RIVAL, stocks[RIVAL], seed),
+            else seat_rival(settings.rival, rival, stocks[rival], seed),
         }
         self._open(reader, settings, setup, sellers, rules, clock)
 
@@ -90,6 +95,7 @@ class PracticeRound:
     ) -> None:
         self.settings = settings
         self.setup = setup
+        self.shop = setup.shop
         self.referee = Referee(
             reader, setup, sellers, duration=settings.duration, rules=rules, seed=settings.seed
         )
@@ -102,7 +108,7 @@ class PracticeRound:
         self._has_answered = False  # a confirmation, since that message
         self._clock = clock
         self._started = clock()
-        self._bake = 0, best_bake({}, self.setup.tastes)
+        self._bake = 0, best_bake({}, self.setup.tastes, self.shop)
 
     @property
     def seconds_left(self) -> float:
@@ -119,7 +125,9 @@ class PracticeRound:
         """The deals to choose from. When both sellers were asked, none is shown until both are done."""
         if self._asked_both and not self.referee.quiet:
             return []
-        return sorted(self.referee.confirmations.values(), key=lambda held: SELLERS.index(held.seller))
+        return sorted(
+            self.referee.confirmations.values(), key=lambda held: self.shop.sellers.index(held.seller)
+        )
 
     @property
     def confirmation(self) -> Confirmation | None:
@@ -138,7 +146,7 @@ class PracticeRound:
     def bake(self) -> Bake:
         ledger = self.referee.ledger
         if self._bake[0] != len(ledger.sales):
-            self._bake = len(ledger.sales), best_bake(ledger.pantry, self.setup.tastes)
+            self._bake = len(ledger.sales), best_bake(ledger.pantry, self.setup.tastes, self.shop)
         return self._bake[1]
 
     def catch_up(self) -> None:
@@ -203,10 +211,10 @@ class PracticeRound:
             raise PracticeError("The round is over.")
 
 
-def terms_of(bid: SellerBid) -> str:
-    return f"{describe(bid.quantity, UNITS)} for {money(bid.price)}"
+def terms_of(bid: SellerBid, shop: Shop = BAKERY) -> str:
+    return f"{shop.describe(bid.quantity)} for {shop.money(bid.price)}"
 
 
-def acceptance(seller: str, offer: SellerBid) -> str:
+def acceptance(seller: str, offer: SellerBid, shop: Shop = BAKERY) -> str:
     """What the Accept button says. It restates the terms, so it cannot take an offer that has changed."""
-    return f"{seller}, I accept your offer of {terms_of(offer)}."
+    return f"{seller}, I accept your offer of {terms_of(offer, shop)}."

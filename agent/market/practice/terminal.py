@@ -3,32 +3,30 @@
 import sys
 import time
 from collections.abc import Callable
+from decimal import Decimal
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from agent.market.game import BUDGET, SELLERS, UNITS, to_cents
+from agent.market.game import to_cents
 from agent.market.practice import views
 from agent.market.practice.errors import PracticeError
+from agent.market.practice.examples import openings
 from agent.market.practice.notes import note_on
-from agent.market.practice.round import OURS, RIVAL, PracticeRound, acceptance, terms_of
+from agent.market.practice.round import PracticeRound, acceptance, terms_of
 from agent.market.referee import Confirmation, Line
-from agent.seller.phrasing import describe, in_general, money, number
+from agent.seller.phrasing import in_general, number
 from nlu.textfiles import printable
 
-COLOURS = {OURS: "cyan", RIVAL: "magenta"}
+SEAT_COLOURS = ("cyan", "magenta")
 ENTITY_COLOURS = {"good": "green", "sys-number": "blue", "sys-currency": "yellow", "avatarName": "magenta"}
 HELP = """Start with a seller's name to address them, or ask both:
-  Watson, how much for 4 eggs and 2 cups of milk?
-  I need enough for 2 cakes
+  {}
+  {}
 /offers  the standing offers          /accept NAME  take one
 /pantry  your goods and the recipes   /why          how the last turn was read
 /end     finish the round             /help         this text"""
-
-
-def _dollars(value: float) -> str:
-    return money(to_cents(value))
 
 
 class Terminal:
@@ -39,19 +37,23 @@ class Terminal:
     ) -> None:
         self._practice = practice
         self._referee = practice.referee
+        self._shop = shop = practice.shop
+        self._colours = dict(zip(shop.sellers, SEAT_COLOURS, strict=True))
+        self._help = HELP.format(*openings(shop))
         self._console = console
         self._sleep = sleep
         self._lines_shown = 0
 
     def play(self) -> None:
-        settings = self._practice.settings
+        settings, (ours, rival) = self._practice.settings, self._shop.sellers
         self._print(
-            f"You have {money(BUDGET)} and {settings.duration} seconds. Your score is what you can bake.",
+            f"You have {self._money(self._shop.market_budget)} and {settings.duration} seconds. "
+            f"Your score is {views.goal(self._shop)}.",
             "bold",
         )
-        self._print(f"{OURS} is our seller and {RIVAL} plays {settings.rival}. Seed {settings.seed}.\n")
+        self._print(f"{ours} is our seller and {rival} plays {settings.rival}. Seed {settings.seed}.\n")
         self._show_recipes()
-        self._print(f"\n{HELP}\n", "dim")
+        self._print(f"\n{self._help}\n", "dim")
         try:
             while not self._referee.ended:
                 try:
@@ -69,7 +71,7 @@ class Terminal:
             self._choose(deals)
         else:
             minutes, seconds = divmod(round(self._practice.seconds_left), 60)
-            text = self._ask(f"[{minutes}:{seconds:02} {money(self._referee.ledger.budget)}] You: ")
+            text = self._ask(f"[{minutes}:{seconds:02} {self._money(self._referee.ledger.budget)}] You: ")
             if text.startswith("/"):
                 self._command(*text.lower().split())
             elif text:
@@ -78,12 +80,12 @@ class Terminal:
 
     def _choose(self, deals: list[Confirmation]) -> None:
         if len(deals) == 1:
-            question = f"Buy {terms_of(deals[0].bid)} from {deals[0].seller}?"
+            question = f"Buy {terms_of(deals[0].bid, self._shop)} from {deals[0].seller}?"
             choices = {"y": deals[0]}
         else:
             self._print("Both accepted: choose one.")
             for each in deals:
-                self._print(f"  {each.seller}: {terms_of(each.bid)}")
+                self._print(f"  {each.seller}: {terms_of(each.bid, self._shop)}")
             question, choices = "Buy from whom?", {each.seller.lower(): each for each in deals}
         answer = self._ask(f"{question} [{'/'.join(choices)}/n] ").lower()
         if chosen := choices.get("y" if answer == "yes" else answer):
@@ -107,14 +109,14 @@ class Terminal:
             "/offers": self._show_offers,
             "/pantry": self._show_pantry,
             "/why": self._show_readings,
-            "/help": lambda: self._print(HELP),
+            "/help": lambda: self._print(self._help),
             "/end": self._practice.end,
             "/quit": self._practice.end,
         }
         if command in plain:
             plain[command]()
         elif command == "/accept":
-            self._accept(name.capitalize())
+            self._accept({each.lower(): each for each in self._shop.sellers}.get(name, name))
         else:
             raise PracticeError("There is no such command: try /help.")
 
@@ -123,7 +125,7 @@ class Terminal:
         name = name or (next(iter(offers)) if len(offers) == 1 else "")
         if name not in offers:
             raise PracticeError(f"Offers to accept: {', '.join(offers) or 'none yet'}.")
-        text = acceptance(name, offers[name])
+        text = acceptance(name, offers[name], self._shop)
         self._print(f"You: {text}")
         self._practice.say(text)
 
@@ -139,32 +141,35 @@ class Terminal:
 
     def _show_line(self, line: Line) -> None:
         speaker = line.message.speaker
-        if note := note_on(line, self._referee.duration):
+        if note := note_on(line, self._referee.duration, self._shop):
             self._print(f"  {note}", "dim")
-        elif speaker in SELLERS:
+        elif speaker in self._shop.sellers:
             self._console.print(
-                Text.assemble((f"{speaker}: ", f"bold {COLOURS[speaker]}"), line.message.text)
+                Text.assemble((f"{speaker}: ", f"bold {self._colours[speaker]}"), line.message.text)
             )
             if line.bid and line.is_sale:
-                self._print(f"  Bought {terms_of(line.bid)}.", "green")
+                self._print(f"  Bought {terms_of(line.bid, self._shop)}.", "green")
 
     def _show_offers(self) -> None:
         offers = self._practice.offers
-        for name in SELLERS:
-            self._print(f"  {name}: {terms_of(offers[name]) if name in offers else 'no offer'}")
+        for name in self._shop.sellers:
+            self._print(f"  {name}: {terms_of(offers[name], self._shop) if name in offers else 'no offer'}")
 
     def _show_pantry(self) -> None:
-        self._print(f"Pantry: {describe(self._referee.ledger.pantry, UNITS) or 'empty'}")
+        self._print(f"Pantry: {self._shop.describe(self._referee.ledger.pantry) or 'empty'}")
         self._show_recipes()
-        self._print(f"Score so far: {money(self._practice.bake.value)}")
+        self._print(f"Score so far: {self._money(self._practice.bake.value)}")
 
     def _show_recipes(self) -> None:
         for recipe in views.state(self._practice, self._lines_shown)["recipes"]:
-            self._print(f"{recipe['title']}, worth {_dollars(recipe['worth'])}: {recipe['ingredients']}")
+            needs = f": {recipe['ingredients']}" if recipe["made"] else ""
+            self._print(f"{recipe['title']}, worth {self._money(recipe['worth'])}{needs}")
             for flavouring in recipe["flavourings"]:
-                self._print(f"  {flavouring['text']}: +{'–'.join(map(_dollars, flavouring['bonus']))}", "dim")
-            if self._referee.ledger.sales:
-                self._print(f"  You can bake {recipe['count']}. One more needs {recipe['missing']}.")
+                self._print(
+                    f"  {flavouring['text']}: +{'–'.join(map(self._money, flavouring['bonus']))}", "dim"
+                )
+            if self._referee.ledger.sales and recipe["made"]:
+                self._print(f"  Enough for {recipe['count']}. One more needs {recipe['missing']}.")
 
     def _show_readings(self) -> None:
         lines = self._referee.lines
@@ -172,7 +177,7 @@ class Terminal:
         if not turns:
             raise PracticeError("Nothing has been said yet.")
         for line in lines[turns[-1] :]:
-            view, bid = views.line_view(line), line.reading.bid
+            view, bid = views.line_view(line, self._shop), line.reading.bid
             pieces = [(each["text"], ENTITY_COLOURS.get(each.get("entity"), "")) for each in view["pieces"]]
             self._console.print(Text.assemble((f"{line.message.speaker}: ", "bold"), *pieces))
             read = [
@@ -189,20 +194,25 @@ class Terminal:
 
     def _show_results(self) -> None:
         results = views.results(self._practice)
-        self._print(f"\nRound over. Your score: {money(self._practice.bake.value)}", "bold")
+        self._print(f"\nRound over. Your score: {self._money(self._practice.bake.value)}", "bold")
         for item in results["baked"]:
-            self._print(f"  {item['text']}: {_dollars(item['value'])}")
+            self._print(f"  {item['text']}: {self._money(item['value'])}")
         if results["leftovers"]:
             self._print(f"  Left over: {results['leftovers']}", "dim")
         table = Table("", box=None)
         for seller in results["sellers"]:
-            table.add_column(seller["name"], justify="right", header_style=f"bold {COLOURS[seller['name']]}")
-        table.add_row("Profit", *(_dollars(each["profit"]) for each in results["sellers"]), style="bold")
-        table.add_row("Sales", *(_dollars(each["revenue"]) for each in results["sellers"]))
-        for good, unit in UNITS.items():
-            costs = (_dollars(each["costs"][good]) for each in results["sellers"])
+            table.add_column(
+                seller["name"], justify="right", header_style=f"bold {self._colours[seller['name']]}"
+            )
+        table.add_row("Profit", *(self._money(each["profit"]) for each in results["sellers"]), style="bold")
+        table.add_row("Sales", *(self._money(each["revenue"]) for each in results["sellers"]))
+        for good, unit in self._shop.units.items():
+            costs = (self._money(each["costs"][good]) for each in results["sellers"])
             table.add_row(f"Cost of {in_general(good, unit)}", *costs, style="dim")
         self._console.print("", table)
+
+    def _money(self, value: float | Decimal) -> str:
+        return self._shop.money(to_cents(value))
 
     def _print(self, text: str, style: str = "") -> None:
         self._console.print(Text(text, style))

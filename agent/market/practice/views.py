@@ -7,14 +7,16 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from agent.market.baking import Bake
-from agent.market.game import BUDGET, SELLERS, UNITS, Tastes, to_cents
+from agent.market.game import Tastes, to_cents
 from agent.market.practice.entry import Ending, bid_json
+from agent.market.practice.examples import addition, openings
 from agent.market.practice.notes import note_on
 from agent.market.practice.round import PracticeRound, acceptance
 from agent.market.referee import Line
-from agent.seller.phrasing import counted_as, describe, in_general, plural
+from agent.seller.phrasing import counted_as, in_general, plural
 from agent.seller.protocol import Bundle, OfferType, SellerBid
-from agent.seller.recipes import RECIPES, Recipe
+from agent.seller.recipes import Recipe
+from agent.seller.shop import BAKERY, Shop
 from nlu import wire
 from nlu.commands import Amount
 from nlu.reading import CORRECTED, BidType, Reading
@@ -24,10 +26,11 @@ TRANSCRIPT_VERSION = 1
 
 
 def state(practice: PracticeRound, lines_seen: int = 0) -> Json:
-    referee = practice.referee
+    referee, shop = practice.referee, practice.shop
     pantry = referee.ledger.pantry
     deals = [
-        {"number": held.number, "seller": held.seller, **_bid(held.bid)} for held in practice.confirmations
+        {"number": held.number, "seller": held.seller, **_bid(held.bid, shop)}
+        for held in practice.confirmations
     ]
     return {
         "revision": practice.revision,
@@ -35,12 +38,14 @@ def state(practice: PracticeRound, lines_seen: int = 0) -> Json:
         "secondsLeft": round(practice.seconds_left, 2),
         "waiting": not referee.quiet,
         "budget": float(referee.ledger.budget),
-        "fullBudget": float(BUDGET),
+        "fullBudget": float(shop.market_budget),
+        "shop": shop_view(shop),
         "lines": [
-            line_view(line) | {"note": note_on(line, referee.duration)} for line in referee.lines[lines_seen:]
+            line_view(line, shop) | {"note": note_on(line, referee.duration, shop)}
+            for line in referee.lines[lines_seen:]
         ],
         "offers": {
-            seller: {**_bid(offer), "acceptance": acceptance(seller, offer)}
+            seller: {**_bid(offer, shop), "acceptance": acceptance(seller, offer, shop)}
             for seller, offer in practice.offers.items()
         },
         "confirmation": deals[0] if deals else None,
@@ -53,13 +58,37 @@ def state(practice: PracticeRound, lines_seen: int = 0) -> Json:
                 "label": in_general(good, unit) + ("" if unit == "each" else f" ({plural(unit)})"),
                 "amount": float(pantry.get(good, 0)),
             }
-            for good, unit in UNITS.items()
+            for good, unit in shop.units.items()
         ],
-        "recipes": [_recipe(recipe, practice) for recipe in RECIPES.values()],
+        "recipes": [_recipe(recipe, practice) for recipe in shop.products.values()],
         "value": float(practice.bake.value),
         "results": results(practice) if referee.ended else None,
         "interrupted": practice.ending is Ending.INTERRUPTED,
     }
+
+
+def shop_view(shop: Shop) -> Json:
+    return {
+        "sellers": shop.sellers,
+        "currency": shop.currency,
+        "budget": float(shop.market_budget),
+        "goods": list(shop.goods),
+        "bakery": shop.is_bakery,
+        "goal": goal(shop),
+        "openings": openings(shop),
+        "addition": addition(shop),
+    }
+
+
+def goal(shop: Shop) -> str:
+    """What the buyer's score is."""
+    return (
+        "what you can bake"
+        if shop.is_bakery
+        else "what you can make"
+        if shop.recipes
+        else "what your goods are worth"
+    )
 
 
 def participant_state(practice: PracticeRound, lines_seen: int = 0) -> Json:
@@ -74,11 +103,11 @@ def participant_state(practice: PracticeRound, lines_seen: int = 0) -> Json:
     return full | {"settings": {"duration": practice.settings.duration}, "lines": lines, "results": shown}
 
 
-def line_view(line: Line) -> Json:
+def line_view(line: Line, shop: Shop = BAKERY) -> Json:
     return {
-        **_record(line),
+        **_record(line, shop),
         "number": line.number,
-        "offer": line.bid and _bid(line.bid),
+        "offer": line.bid and _bid(line.bid, shop),
         "pieces": _pieces(line.reading),
         "intents": [{"name": each.name, "confidence": each.confidence} for each in line.reading.intents],
         "commands": [str(command) for command in line.reading.commands],
@@ -88,19 +117,19 @@ def line_view(line: Line) -> Json:
             if isinstance(each, Amount) and each.or_price
         ],
         "corrected": CORRECTED in line.reading.rules,
-        "readGoods": describe(line.reading.bid.quantity, UNITS),
+        "readGoods": shop.describe(line.reading.bid.quantity),
     }
 
 
 def transcript(practice: PracticeRound) -> str:
     """JSON Lines, one for each message, the refused ones included."""
     common = {"version": TRANSCRIPT_VERSION, **asdict(practice.settings)}
-    records = (_record(line) | common for line in practice.referee.lines)
+    records = (_record(line, practice.shop) | common for line in practice.referee.lines)
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
 def results(practice: PracticeRound) -> Json:
-    ledger, bake = practice.referee.ledger, practice.bake
+    ledger, bake, shop = practice.referee.ledger, practice.bake, practice.shop
     return {
         "sellers": [
             {
@@ -110,23 +139,23 @@ def results(practice: PracticeRound) -> Json:
                 "deals": len(ledger.sales_of(name)),
                 "costs": _amounts(practice.setup.stocks[name].costs),
             }
-            for name in SELLERS
+            for name in shop.sellers
         ],
-        "baked": _baked(bake, practice.setup.tastes),
-        "leftovers": describe(bake.leftovers, UNITS),
-        "prices": _prices(practice.referee.lines),
+        "baked": _baked(bake, practice.setup.tastes, shop),
+        "leftovers": shop.describe(bake.leftovers),
+        "prices": _prices(practice.referee.lines, shop),
     }
 
 
-def _baked(bake: Bake, tastes: Tastes) -> list[Json]:
+def _baked(bake: Bake, tastes: Tastes, shop: Shop) -> list[Json]:
     rows = [
-        (name, _count(RECIPES[name], count), float(count * tastes[name].worth))
+        (name, _count(shop.products[name], count), float(count * tastes[name].worth))
         for name, count in bake.counts.items()
         if count
     ]
     for each in bake.toppings:
-        amount = describe({each.good: Decimal(each.amount)}, UNITS)
-        rows.append((each.good, f"{amount} in {_count(RECIPES[each.product], each.count)}", each.value))
+        amount = shop.describe({each.good: Decimal(each.amount)})
+        rows.append((each.good, f"{amount} in {_count(shop.products[each.product], each.count)}", each.value))
     # Running totals are rounded rather than rows, so that the rows add up to the score.
     totals = [to_cents(total) for total in accumulate((value for _, _, value in rows), initial=0.0)]
     totals[-1] = bake.value
@@ -136,11 +165,11 @@ def _baked(bake: Bake, tastes: Tastes) -> list[Json]:
     ]
 
 
-def _record(line: Line) -> Json:
+def _record(line: Line, shop: Shop) -> Json:
     return {
         "time": round(line.time, 2),
         **asdict(line.message),
-        "bid": line.bid and bid_json(line.bid),
+        "bid": line.bid and bid_json(line.bid, shop.currency),
         "reading": wire.bid(line.reading.bid),
         "reason": line.reason or None,
         "refusal": line.refusal,
@@ -148,9 +177,9 @@ def _record(line: Line) -> Json:
     }
 
 
-def _bid(bid: SellerBid) -> Json:
-    items = [{"good": good, "text": describe({good: n}, UNITS)} for good, n in bid.quantity.items()]
-    return {"goods": describe(bid.quantity, UNITS), "items": items, "price": float(bid.price)}
+def _bid(bid: SellerBid, shop: Shop) -> Json:
+    items = [{"good": good, "text": shop.describe({good: n})} for good, n in bid.quantity.items()]
+    return {"goods": shop.describe(bid.quantity), "items": items, "price": float(bid.price)}
 
 
 def _amounts(bundle: Bundle) -> dict[str, int | float]:
@@ -175,19 +204,20 @@ def _pieces(reading: Reading) -> list[Json]:
 
 
 def _recipe(recipe: Recipe, practice: PracticeRound) -> Json:
-    taste, bake = practice.setup.tastes[recipe.name], practice.bake
+    taste, bake, shop = practice.setup.tastes[recipe.name], practice.bake, practice.shop
     short = {good: n - bake.leftovers.get(good, 0) for good, n in recipe.bundle(1).items()}
     return {
         "name": recipe.name,
-        "title": recipe.singular.capitalize(),
+        "title": recipe.singular[0].upper() + recipe.singular[1:],
+        "made": recipe.name in shop.recipes,  # or else a good that scores by itself
         "worth": float(taste.worth),
-        "ingredients": describe(recipe.bundle(1), UNITS),
+        "ingredients": shop.describe(recipe.bundle(1)),
         "count": bake.counts[recipe.name],
-        "missing": describe({good: n for good, n in short.items() if n > 0}, UNITS),
+        "missing": shop.describe({good: n for good, n in short.items() if n > 0}),
         "flavourings": [
             {
                 "good": good,
-                "text": f"{limits.least}–{limits.most} {counted_as(good, UNITS[good])}",
+                "text": f"{limits.least}–{limits.most} {counted_as(good, shop.units[good])}",
                 "bonus": [float(bonus) for bonus in taste.bonuses[good]],
             }
             for good, limits in recipe.flavourings.items()
@@ -195,7 +225,7 @@ def _recipe(recipe: Recipe, practice: PracticeRound) -> Json:
     }
 
 
-def _prices(lines: list[Line]) -> list[Json]:
+def _prices(lines: list[Line], shop: Shop) -> list[Json]:
     """Every price put forward. A buyer's bare price is for the goods last named."""
     points = []
     goods: Bundle = {}
@@ -214,7 +244,7 @@ def _prices(lines: list[Line]) -> list[Json]:
                     "time": round(line.time, 2),
                     "speaker": line.message.speaker,
                     "price": float(price),
-                    "goods": describe(dict(sorted(goods.items())), UNITS),
+                    "goods": shop.describe(dict(sorted(goods.items()))),
                     "sale": line.is_sale,
                 }
             )

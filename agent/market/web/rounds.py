@@ -33,7 +33,7 @@ class Rounds:
     def __init__(
         self,
         get_reader: Callable[[], Awaitable["Reader"]],
-        new_round: Callable[["Reader", Settings], PracticeRound],
+        new_round: Callable[..., PracticeRound],
         store: RoundStore | None,
     ) -> None:
         self._get_reader = get_reader

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from agent.market.practice.study import Study
     from agent.market.remote.visitor import Visitor
     from agent.market.web.handlers import Handlers
+    from agent.seller.script import Script
+    from agent.seller.shop import Shop
     from agent.seller.strategy import Strategy
     from nlu.reader import Reader
 
@@ -62,8 +64,15 @@ def practice_blueprint(
     visitor: "Visitor | None" = None,
     store: "RoundStore | None" = None,
     study: "Study | None" = None,
+    shop: "Shop | None" = None,
+    voice: "Script | None" = None,
 ) -> Blueprint:
     blueprint = Blueprint("practice", __name__)
+
+    def shop_on_offer() -> "Shop":
+        from agent.seller.shop import BAKERY
+
+        return shop or BAKERY
 
     @cache
     def handlers() -> "Handlers":
@@ -74,7 +83,14 @@ def practice_blueprint(
         from agent.market.web.rounds import Rounds
         from agent.market.web.study import StudyHandlers
 
-        new_round = partial(PracticeRound, strategy=strategy, polite=polite, visitor=visitor)
+        new_round = partial(
+            PracticeRound,
+            strategy=strategy,
+            polite=polite,
+            visitor=visitor,
+            shop=shop_on_offer(),
+            voice=voice,
+        )
         retraining = Retraining(get_reader, examples, model)
         rounds = Rounds(retraining.reader, new_round, store)
         return StudyHandlers(rounds, retraining, study=study) if study else Handlers(rounds, retraining)
@@ -93,6 +109,12 @@ def practice_blueprint(
     @blueprint.get("/practice/remote")
     async def remote() -> dict[str, bool]:
         return {"offered": visitor is not None}
+
+    @blueprint.get("/practice/shop")
+    async def describe_shop() -> dict[str, Any]:
+        from agent.market.practice.views import shop_view
+
+        return shop_view(shop_on_offer())
 
     @blueprint.get("/")
     @blueprint.get("/practice/static/<name>")

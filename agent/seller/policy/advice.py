@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from agent.seller.acts import Act, Line
 from agent.seller.basket import Bake, Basket, Goods, combined
-from agent.seller.conversation import Terms
+from agent.seller.conversation import Purse, Terms
 from agent.seller.moves import MAX_AMOUNT
 from agent.seller.pricing import Desk
 from agent.seller.recipes import Recipe
@@ -113,7 +113,8 @@ def advise(money: Decimal | None, desk: Desk) -> Act:
     if (recipe := best_recipe(desk)) is None:
         return Act(Line("catalogue"), "I know no recipe for these goods")
     lot = Basket((Bake(recipe.name),))
-    act = fill(lot, money, desk) if money or conversation.pantry else offer("recipe_quote", lot, desk)
+    spends_the_rest = conversation.pantry and desk.stock.budget is not None
+    act = fill(lot, money, desk) if money or spends_the_rest else offer("recipe_quote", lot, desk)
     return act.led_by(Line("best_value", {"bake": recipe.plural})) if act.terms else act
 
 
@@ -127,6 +128,8 @@ def offer(key: str, basket: Basket, desk: Desk) -> Act:
 
 def fill(lot: Basket, money: Decimal | None, desk: Desk) -> Act:
     """Offers a lot as many times over as the money buys, or once."""
+    if not money and desk.stock.budget is None:
+        return Act(Line("ask_budget"), "I do not know the budget", waiting=Purse())
     if not lot:
         return advise(money or desk.budget_left, desk)
     money, bundle = min(money or desk.budget_left, desk.budget_left), lot.bundle(desk.stock)

@@ -35,7 +35,10 @@ def respond(talk: Talk, desk: Desk, beside: Act | None) -> Act | None:
         priced = priced and not desk.selling
         if topic in _COVERED_BY_AN_OFFER or (priced and set(talk.goods) <= desk.bundle.keys()):
             return None
-    if topic in _ANSWERS:
+    found: Act | Line
+    if own := desk.voice.reply_to(topic):
+        found = own
+    elif topic in _ANSWERS:
         found = _ANSWERS[topic](talk, replace(desk, may_offer=beside is None or beside.terms is None))
     else:
         found = Line(topic if desk.voice.has(topic) else "no_answer" if topic else "not_understood")
@@ -63,7 +66,8 @@ def ask_for_the_rest(move: Incomplete, moves: Moves, desk: Desk) -> Act:
 
 def _rules(talk: Talk, desk: Desk) -> Act:
     bakes = phrasing.join(recipe.plural for recipe in desk.stock.recipes.values())
-    slots = {"budget": desk.voice.money(desk.stock.budget), "length": phrasing.duration(desk.memory.duration)}
+    budget = desk.voice.money(desk.stock.budget) if desk.stock.budget else "your budget"
+    slots = {"budget": budget, "length": phrasing.duration(desk.memory.duration)}
     line = Line(talk.topic if bakes else "how_to_buy", slots | {"bakes": bakes})
     return Act(
         line, f"the buyer asked about the {talk.topic}", after=_worths(desk) * (talk.topic == "scoring")
@@ -93,6 +97,8 @@ def _time(_: Talk, desk: Desk) -> Line:
 
 
 def _money(_: Talk, desk: Desk) -> Act:
+    if desk.stock.budget is None:
+        return Act(Line("budget_unknown", {"spent": desk.voice.money(desk.spent)}), "by the sales heard")
     sums = {"spent": desk.spent, "left": desk.budget_left, "budget": desk.spent + desk.budget_left}
     slots = {name: desk.voice.money(value) for name, value in sums.items()}
     offer = None if desk.selling else desk.context.standing

@@ -39,7 +39,7 @@ from nlu.commands import Amount, Command, Dish, Edit, Goods, Modifier, PriceRole
 _EDITING = ("add", "remove", "change", "only")
 _RESTATING = ("quote", "reconsider", "meant_you", "hedge", "yes", "everything", "same_again", "earlier_offer")
 # Topics that are business, and so get no answer of their own.
-_BUSINESS = frozenset(
+BUSINESS_TOPICS = frozenset(
     {
         *HAGGLING,
         *_EDITING,
@@ -77,7 +77,7 @@ def resolve(
     talk = [Talk(topic, names=names) for topic, names in _unknown(heard, context).items() if names]
     talk += [Talk(outcome.note, money=budget)] * bool(outcome.note) + next_order
     for say in heard.says:
-        if say.topic not in _BUSINESS and not (say.topic == "undo" and outcome.business):
+        if say.topic not in BUSINESS_TOPICS and not (say.topic == "undo" and outcome.business):
             topic = say.topic or ("no_answer" if say.question else "")
             talk.append(Talk(topic, goods_in(say, stock), bakes_in(say, stock), budget))
     return Moves(outcome.business, tuple(talk), context.audience, before=before), outcome.conversation
@@ -272,7 +272,7 @@ def _stance(heard: Heard, conversation: Conversation, touched: bool, context: Co
     if heard.about("trim") or (budget and not heard.about("advice", "money_left", "can_bake", "yield")):
         return _Outcome(conversation, Request(budget=budget, trim=True))
     refused = heard.offers or heard.sum_as(PriceRole.REFUSED)
-    claims = claimed and all(say.topic in _BUSINESS | {"rival_price", "why_us"} for say in heard.says)
+    claims = claimed and all(say.topic in BUSINESS_TOPICS | {"rival_price", "why_us"} for say in heard.says)
     if (heard.about(*HAGGLING) or refused or claims) and not heard.about("why_price"):
         return _Outcome(conversation, Pushback(claimed))
     hedges = agree and agree.modifiers - {Modifier.NEGATED, Modifier.DELAYED}
@@ -280,7 +280,7 @@ def _stance(heard: Heard, conversation: Conversation, touched: bool, context: Co
     if touched or guessed or heard.about(*_RESTATING, "why_price") or (hedges and not heard.says):
         return _Outcome(conversation, Request())
     stray = any(each.kind == "number" for each in heard.all(Unexplained))
-    if stray and all(say.topic in _BUSINESS | {""} for say in heard.says):
+    if stray and all(say.topic in BUSINESS_TOPICS | {""} for say in heard.says):
         return _Outcome(replace(conversation, waiting=Clarity()), note="unclear_number")
     if heard.about(*_EDITING) and not heard.all(Unstocked):
         return _Outcome(replace(conversation, waiting=Clarity()), note="unclear_change")
@@ -308,7 +308,9 @@ def _with_no_order(heard: Heard, conversation: Conversation, context: Context) -
         return _Outcome(
             replace(conversation, waiting=replace(waiting, price=heard.offers[-1].value)), Incomplete()
         )
-    silent = all(say.topic in _BUSINESS | PLEASANTRIES for say in heard.says) and not heard.all(Unstocked)
+    silent = all(say.topic in BUSINESS_TOPICS | PLEASANTRIES for say in heard.says) and not heard.all(
+        Unstocked
+    )
     notes = {
         "advice": heard.sum_as(PriceRole.BUDGET) or heard.about("trim"),
         "price_for_what": heard.offers,

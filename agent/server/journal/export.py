@@ -10,11 +10,13 @@ from typing import Any
 from agent.market.practice.entry import Entry, StoreError
 from agent.seller import phrasing
 from agent.seller.protocol import Bundle, Stock
+from agent.seller.shop import BAKERY
 from agent.server import clock
 from agent.server.errors import RequestError
 from agent.server.journal.history import PastRound, transcript
-from agent.server.journal.practice import OURS, RIVAL, entry_of, status_of
+from agent.server.journal.practice import entry_of, status_of
 from agent.server.journal.store import MessageRow
+from agent.server.round_record import from_row
 from agent.server.wire import Utility, checked
 from agent.tables import Row, open_table
 
@@ -62,13 +64,13 @@ def write_tables(folder: Path, rounds: Iterable[PastRound], warn: Callable[[str]
 
 
 def practice_summary(entry: Entry) -> Row:
-    who = entry.enrolment
+    who, (ours, rival) = entry.enrolment, entry.setup.shop.sellers
     return {
         "participant": who and who.participant,
         "kind": "practice",
         "study": who and who.design.name,
         "number": who and who.number,
-        "seller": OURS,
+        "seller": ours,
         "rival": entry.rival,
         "seed": entry.seed,
         "started": clock.iso(entry.started),
@@ -77,10 +79,10 @@ def practice_summary(entry: Entry) -> Row:
         "status": status_of(entry),
         "restarts": entry.restarts,
         "buyer_messages": sum(line.message.role == "buyer" for line in entry.lines),
-        "currency": entry.setup.stocks[OURS].currency,
-        **{each: getattr(entry.takings[OURS], each) for each in _TAKINGS},
+        "currency": entry.setup.stocks[ours].currency,
+        **{each: getattr(entry.takings[ours], each) for each in _TAKINGS},
         "unconfirmed": 0,
-        **{f"rival_{each}": getattr(entry.takings[RIVAL], each) for each in _TAKINGS},
+        **{f"rival_{each}": getattr(entry.takings[rival], each) for each in _TAKINGS},
         "buyer_spent": sum(each.revenue for each in entry.takings.values()),
         "buyer_value": entry.buyer_score,
     }
@@ -91,7 +93,7 @@ def _practice(entry: Entry) -> Rows:
     yield "rounds", practice_summary(entry)
     for number, line in enumerate(entry.lines, 1):
         said = line.message
-        bid = line.reading if said.role == "buyer" else line.sent
+        bid = line.reading if said.role == "buyer" else line.sent(entry.setup.shop.currency)
         where = {"line": number, "time": round(line.time, 2), "addressee": said.addressee}
         notes = {"reason": line.reason, "refusal": line.refusal, "unsure": line.unsure}
         yield (
@@ -106,6 +108,8 @@ def _practice(entry: Entry) -> Rows:
     for seller, stock in stocks.items():
         yield from _costs(seller, stock)
     for product, taste in entry.setup.tastes.items():
+        if not taste.bonuses:
+            yield "values", {"product": product, "worth": taste.worth}
         for good, (least, most) in taste.bonuses.items():
             bonus = {"flavouring": good, "least_bonus": least, "most_bonus": most}
             yield "values", {"product": product, "worth": taste.worth, **bonus}
@@ -116,7 +120,8 @@ def _competition(past: PastRound) -> Rows:
     row, lines = past.row, transcript(past)
     host = json.loads(row.state)["host"]
     started, deadline = host.get("started"), host.get("deadline")
-    stock = checked(Utility, json.loads(row.utility)).stock() if row.utility else None
+    shop = from_row(row)[0].shop or BAKERY
+    stock = checked(Utility, json.loads(row.utility)).stock(shop) if row.utility else None
     running = bool(started and deadline and deadline > clock.now())
     summary = {
         "kind": "competition",

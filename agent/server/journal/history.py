@@ -106,7 +106,11 @@ def unsure_cases(rounds: Iterable[PastRound]) -> list[Json]:
 
 def _catalogue(past: PastRound) -> Json:
     """A case is read with the platform's usual goods unless it names others."""
-    units = checked(Utility, json.loads(past.row.utility)).stock().units if past.row.utility else UNITS
+    if past.row.utility:
+        units = checked(Utility, json.loads(past.row.utility)).stock().units
+    else:
+        stocks = json.loads(past.row.state).get("practice", {}).get("setup", {}).get("stocks", {})
+        units = next((stock["units"] for stock in stocks.values()), UNITS)
     return {} if units == UNITS else {"catalogue": units}
 
 

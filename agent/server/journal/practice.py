@@ -8,15 +8,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from agent.market.game import SELLERS
 from agent.market.practice.entry import Ending, Enrolment, Entry, SavedLine, StoreError, bid_json
 from agent.server import clock
 from agent.server.journal import history
 from agent.server.journal.keeper import Batch, Keeper
 from agent.server.journal.store import PRACTICE_PORT, DealRow, MessageRow, RoundRow
 from agent.server.journal.writer import Journal
-
-OURS, RIVAL = SELLERS
 
 
 class PracticeJournal:
@@ -95,33 +92,33 @@ def _adapter() -> TypeAdapter[Entry]:
 
 def _rows(entry: Entry, lines_saved: int) -> tuple[RoundRow, list[MessageRow], list[DealRow]]:
     """The columns tell the round from our seller's side, as in a competition. The state has all of it."""
+    ours = entry.setup.shop.sellers[0]
     state = {"host": {"revision": entry.revision}, "practice": _adapter().dump_python(entry, mode="json")}
     row = RoundRow(
         id=entry.id,
         port=PRACTICE_PORT,
         round_id=None,
-        name=OURS,
+        name=ours,
         created=entry.started,
         live_until=entry.ends,
-        revenue=str(entry.takings[OURS].revenue),
-        profit=str(entry.takings[OURS].profit),
+        revenue=str(entry.takings[ours].revenue),
+        profit=str(entry.takings[ours].profit),
         utility=None,
         state=json.dumps(state),
     )
     deals = [
         DealRow(entry.id, "booked", json.dumps(bid_json(line.sale)["quantity"]), str(line.sale.price))
         for line in entry.lines
-        if line.sale and line.message.speaker == OURS
+        if line.sale and line.message.speaker == ours
     ]
     return row, [each for line in entry.lines[lines_saved:] for each in _messages(entry, line)], deals
 
 
 def _messages(entry: Entry, line: SavedLine) -> Iterator[MessageRow]:
     at, said = entry.started + line.time, (line.message.speaker, line.message.role, line.message.text)
-    if line.message.speaker == OURS:
-        yield MessageRow(
-            entry.id, at, "said", *said, json.dumps(line.sent) if line.sent else None, line.reason
-        )
+    if line.message.speaker == entry.setup.shop.sellers[0]:
+        sent = line.sent(entry.setup.shop.currency)
+        yield MessageRow(entry.id, at, "said", *said, json.dumps(sent) if sent else None, line.reason)
     elif line.refusal is None:
         yield MessageRow(entry.id, at, "heard", *said, json.dumps(line.reading), "", line.unsure)
     if line.refusal is not None:

@@ -11,6 +11,7 @@ import sys
 import time
 from contextlib import contextmanager
 from itertools import combinations
+from pathlib import Path
 
 import httpx
 import pytest
@@ -501,3 +502,26 @@ def test_a_study_leads_each_participant_through_and_outlives_being_killed(browse
             press(ann, "Next participant")
             expect(ann.get_by_label("Participant id")).to_be_empty()
     assert trouble == []
+
+
+def test_the_page_follows_the_shop(browser, tmp_path):
+    shop = Path(__file__).with_name("tea.toml")
+    with launched(
+        tmp_path, free_port(), "serve", "--journal", "off", "--shop", shop, "--voice", "butler"
+    ) as url:
+        page, errors = browser.new_page(), []
+        page.on("pageerror", errors.append)
+        page.goto(url)
+        expect(page.locator("#welcome")).to_contain_text("2,000.00 SEK")
+        seen = page.inner_text("body")
+        say(start(page, "Fixed markup"), "Astrid, enough for a tea ceremony")
+        press(page, "Accept Astrid's offer")
+        press(page, "Confirm purchase")
+        expect(page.locator('[data-recipe="ceremony"]')).to_contain_text("1 ready")
+        seen += page.inner_text("body")
+        press(page, "End round")
+        press(page, "End and see scores")
+        expect(page.locator("#baked")).to_contain_text("1 tea ceremony")
+        seen += page.inner_text("body")
+        page.close()
+    assert (errors, re.findall(r"\$|Watson|Celia|egg|bak[ei]|ollar|undefined", seen)) == ([], [])

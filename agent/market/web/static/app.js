@@ -8,10 +8,12 @@ import { byId, clock, money } from "./dom.js";
 import { showExamples, showKitchen, showOffers } from "./panels.js";
 import { drawChart, showResults } from "./results.js";
 import { rememberRound, showRunningRounds } from "./running.js";
+import { showShop } from "./shop.js";
 import { fetchProgress, showProgress } from "./study.js";
 
 let round = null; // { url, state, linesSeen, deadline }
 let inStudy = false;
+let nextShop = null;
 
 const notify = (message) => (byId("notice").textContent = message);
 
@@ -41,6 +43,7 @@ function route() {
   byId("log").replaceChildren();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   showScreen(round ? null : "welcome");
+  if (!round) showShop(nextShop);
   if (!round) return inStudy ? showStudy() : showRunningRounds();
   rememberRound(id);
   follow(round);
@@ -78,6 +81,7 @@ function show(state) {
   round.state = state;
   round.deadline = performance.now() + state.secondsLeft * 1000;
   round.linesSeen += state.lines.length;
+  showShop(state.shop);
   if (first) showScreen("market");
 
   byId("market").classList.toggle("over", over);
@@ -189,8 +193,9 @@ call("/practice/remote").then(
 addEventListener("resize", () => round?.state?.results && drawChart(round.state.results.prices));
 setInterval(showGauges, 200);
 
-fetchProgress().then(
-  (progress) => {
+Promise.all([fetchProgress(), call("/practice/shop")]).then(
+  ([progress, onOffer]) => {
+    nextShop = onOffer;
     inStudy = document.body.classList.toggle("study", Boolean(progress));
     if (inStudy) byId("again").textContent = "Continue";
     addEventListener("hashchange", route);

@@ -1,6 +1,6 @@
 // The transcript. Each message opens to show how it was read.
 
-import { avatar, byId, clock, displayName, html, money } from "./dom.js";
+import { avatar, byId, clock, displayName, html, money, party } from "./dom.js";
 
 const ENTITY_NAMES = { good: "good", "sys-number": "number", "sys-currency": "money", avatarName: "seller" };
 
@@ -75,7 +75,7 @@ function message(line, correct) {
   };
   return html(
     "div",
-    { class: `message ${line.role}${line.note ? " refused" : ""}`, "data-party": line.speaker },
+    { class: `message ${line.role}${line.note ? " refused" : ""}`, ...party(line.speaker) },
     line.role === "seller" && avatar(line.speaker),
     line.reading // A study sends none.
       ? html("details", { class: "bubble", toggle }, html("summary", { tabindex: -1 }, content))

@@ -1,6 +1,6 @@
 // The dialog that every purchase goes through: one deal to confirm, or several to choose from.
 
-import { byId, html, icon, money, redraw, single } from "./dom.js";
+import { byId, html, icon, money, party, redraw, single } from "./dom.js";
 
 export function showConfirmations({ confirmations: deals, budget }, answer) {
   const dialog = byId("confirm");
@@ -18,7 +18,7 @@ export function showConfirmations({ confirmations: deals, budget }, answer) {
       html("p", { class: "muted" }, `You will have ${money(budget - deal.price)} left.`),
     );
   const choice = (deal) =>
-    html("div", { class: "deal card", "data-party": deal.seller }, html("p", {}, deal.goods), total(deal), agree(deal, `Buy from ${deal.seller}`));
+    html("div", { class: "deal card", ...party(deal.seller) }, html("p", {}, deal.goods), total(deal), agree(deal, `Buy from ${deal.seller}`));
 
   byId("confirm-title").textContent = alone ? `Buy from ${deals[0].seller}?` : "Both accepted: choose one";
   redraw(byId("confirm-terms"), [deals, budget], () => deals.map(alone ? receipt : choice));

@@ -1,7 +1,7 @@
 // The dialog that saves a misread message, with its right reading, as a training example.
 
 import { call } from "./api.js";
-import { byId, counted, html } from "./dom.js";
+import { byId, counted, html, shop } from "./dom.js";
 import { retrainingPanel } from "./retraining.js";
 
 const SHARED_TYPES = {
@@ -42,7 +42,7 @@ export async function openCorrection(url, line, pantry) {
   byId("correct-goods").replaceChildren(...pantry.map(amountField));
   form.elements.type.replaceChildren(...types.map(([value, name]) => html("option", { value, selected: value === reading.type }, name)));
   form.elements.price.value = reading.price?.value ?? "";
-  form.elements.currency.value = reading.price?.unit ?? "USD";
+  form.elements.currency.value = reading.price?.unit ?? shop.currency;
   form.onsubmit = (event) => {
     event.preventDefault();
     call(url, correction()).then(showSaved, (error) => (byId("correct-error").textContent = error.message));

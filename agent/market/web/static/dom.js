@@ -2,6 +2,9 @@
 
 export const byId = (id) => document.getElementById(id);
 
+/** The shop on show: that of the round, or on the start screen that of the next one. */
+export const shop = { sellers: [], currency: "USD" };
+
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
@@ -17,8 +20,13 @@ export const html = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+const pictures = new Set([...document.querySelectorAll(".sprite symbol")].map(({ id }) => id));
+
 export const icon = (name) =>
-  svg("svg", { class: "icon", "aria-hidden": "true" }, svg("use", { href: `#${name}` }));
+  svg("svg", { class: "icon", "aria-hidden": "true" }, svg("use", { href: `#${pictures.has(name) ? name : "parcel"}` }));
+
+/** The attributes that give an element its party's colour. */
+export const party = (name) => ({ "data-party": name, "data-seat": shop.sellers.indexOf(name) });
 
 export const displayName = (speaker) => (speaker === "Human" ? "You" : speaker);
 
@@ -26,8 +34,10 @@ export const avatar = (speaker) =>
   html("span", { class: "avatar", "aria-hidden": "true" }, displayName(speaker)[0]);
 
 /** A fraction of a cent that the buyer typed is shown, never rounded up. */
-export const money = (value, currency = "USD") =>
-  currency === "USD" ? value.toLocaleString("en-US", { style: "currency", currency, maximumFractionDigits: 6 }) : `${value} ${currency}`;
+export const money = (value, currency = shop.currency) =>
+  ["USD", "EUR", "GBP"].includes(currency)
+    ? value.toLocaleString("en-US", { style: "currency", currency, maximumFractionDigits: 6 })
+    : `${value.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 6 })} ${currency}`;
 
 export const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
 

@@ -1,6 +1,6 @@
 // What stands beside the chat: offers, pantry, recipes and example phrases.
 
-import { avatar, byId, html, icon, money, redraw, single } from "./dom.js";
+import { avatar, byId, html, icon, money, party, redraw, shop, single } from "./dom.js";
 
 const RIVALS = {
   steady: "steady trader",
@@ -12,12 +12,12 @@ const RIVALS = {
 };
 
 /** A study does not say which seller is which. */
-export const roleOf = (seller, { rival }) => rival && RIVALS[seller === "Watson" ? "ours" : rival];
+export const roleOf = (seller, { rival }) => rival && RIVALS[seller === shop.sellers[0] ? "ours" : rival];
 
 export function showOffers({ offers, budget, settings }, say) {
-  for (const [index, seller] of ["Watson", "Celia"].entries()) {
+  for (const [index, seller] of shop.sellers.entries()) {
     const row = byId("offers");
-    const card = row.children[index] ?? row.appendChild(html("article", { class: "offer card", "data-party": seller }));
+    const card = row.children[index] ?? row.appendChild(html("article", { class: "offer card", ...party(seller) }));
     const offer = offers[seller];
     const beaten = Object.values(offers).some((other) => other.goods === offer?.goods && other.price > offer.price);
     const affordable = offer?.price <= budget;
@@ -58,7 +58,7 @@ export function showKitchen({ pantry, recipes }) {
   redraw(byId("recipes"), [recipes, started], () => recipes.map((each) => recipe(each, started)));
 }
 
-function recipe({ name, title, worth, ingredients, count, missing, flavourings }, started) {
+function recipe({ name, title, made, worth, ingredients, count, missing, flavourings }, started) {
   const flavouring = ({ good, text, bonus }) =>
     html("li", {}, icon(good), html("span", {}, text), html("span", {}, `+${bonus.map((each) => money(each)).join("–")}`));
   return html(
@@ -66,27 +66,23 @@ function recipe({ name, title, worth, ingredients, count, missing, flavourings }
     { class: "recipe", "data-recipe": name },
     icon(name),
     html("h3", {}, title, " ", html("small", {}, `worth ${money(worth)}`)),
-    html("span", { class: count ? "tag good" : "tag" }, `${count} ready`),
-    html("p", {}, ingredients),
-    html("ul", { "aria-label": "One flavouring each" }, flavourings.map(flavouring)),
-    started && missing !== ingredients && html("p", { class: "missing" }, `One more needs ${missing}.`),
+    html("span", { class: count ? "tag good" : "tag" }, `${count} ${made ? "ready" : "bought"}`),
+    made && html("p", {}, ingredients),
+    flavourings.length > 0 && html("ul", { "aria-label": "One flavouring each" }, flavourings.map(flavouring)),
+    made && started && missing !== ingredients && html("p", { class: "missing" }, `One more needs ${missing}.`),
   );
 }
 
-function examplePhrases({ offers: { Watson: watson, Celia: celia }, budget }) {
-  if (!watson && !celia) {
-    return [
-      "How much for 4 eggs, 4 cups of flour, 2 cups of milk and 2 cups of sugar?",
-      "Watson, I need enough for 3 batches of pancakes",
-      "Celia, I'll give you $2 for 3 packets of blueberries",
-    ];
-  }
+function examplePhrases({ offers, budget }) {
+  const [us, rival] = shop.sellers;
+  const [ours, theirs] = [offers[us], offers[rival]];
+  if (!ours && !theirs) return shop.openings;
   const lower = ({ price }) => money(Math.min(budget, Math.ceil(price * 7.5) / 10));
-  // Celia may be the sample agent, which keeps no thread, so she is always told the goods.
+  // The rival may be the sample agent, which keeps no thread, so it is always told the goods.
   return [
-    watson ? `Watson, how about ${lower(watson)}?` : `Watson, how much for ${celia.goods}?`,
-    celia ? `Watson, Celia offered ${money(celia.price)}. Can you beat that?` : `Celia, how much for ${watson.goods}?`,
-    watson && "Watson, add 6 ounces of chocolate",
+    ours ? `${us}, how about ${lower(ours)}?` : `${us}, how much for ${theirs.goods}?`,
+    theirs ? `${us}, ${rival} offered ${money(theirs.price)}. Can you beat that?` : `${rival}, how much for ${ours.goods}?`,
+    ours && shop.addition,
     "That's too expensive",
   ].filter(Boolean);
 }

@@ -1,13 +1,13 @@
 // The end of a round: scores, the best bake, the sellers' costs and a chart of prices.
 
-import { avatar, byId, clock, counted, displayName, html, icon, money, svg } from "./dom.js";
+import { avatar, byId, clock, counted, displayName, html, icon, money, party, shop, svg } from "./dom.js";
 import { roleOf } from "./panels.js";
 
 export function showResults(state) {
   const { results, settings } = state;
   const spent = state.fullBudget - state.budget;
   byId("scores").replaceChildren(
-    score("Human", "value baked", state.value, `${money(spent)} spent, ${money(state.budget)} unspent`),
+    score("Human", shop.bakery ? "value baked" : "value gained", state.value, `${money(spent)} spent, ${money(state.budget)} unspent`),
     ...results.sellers.map(({ name, profit, revenue, deals }) =>
       score(name, `${roleOf(name, settings)}, profit`, profit, `${counted(deals, "sale")} for ${money(revenue)}`),
     ),
@@ -17,11 +17,11 @@ export function showResults(state) {
   drawChart(results.prices);
 }
 
-const score = (party, kind, value, detail) =>
+const score = (name, kind, value, detail) =>
   html(
     "article",
-    { class: "score card", "data-party": party },
-    html("h3", {}, avatar(party), html("span", {}, displayName(party), " ", html("small", {}, kind))),
+    { class: "score card", ...party(name) },
+    html("h3", {}, avatar(name), html("span", {}, displayName(name), " ", html("small", {}, kind))),
     html("strong", { class: "price" }, money(value)),
     html("p", { class: "muted" }, detail),
   );
@@ -29,7 +29,7 @@ const score = (party, kind, value, detail) =>
 function baked({ baked: items, leftovers }) {
   const item = (each) => html("li", {}, icon(each.icon), html("span", {}, each.text), html("strong", {}, money(each.value)));
   return [
-    items.length ? html("ul", { class: "receipt" }, items.map(item)) : html("p", {}, "Not enough for a single recipe this time."),
+    items.length ? html("ul", { class: "receipt" }, items.map(item)) : html("p", {}, "Nothing that scores this time."),
     html("p", { class: "muted" }, leftovers ? `Left over: ${leftovers}.` : "Nothing left over."),
   ];
 }
@@ -59,7 +59,7 @@ export function drawChart(points) {
   if (!points.length) return box.replaceChildren(html("p", { class: "muted" }, "Nobody named a price."));
   const [width, height, left, right, top, bottom] = [Math.max(260, box.clientWidth), 250, 44, 18, 12, 26];
   const times = ticks(points.at(-1).time, [1, 2, 5, 10, 15, 30, 60, 120, 300, 600]);
-  const prices = ticks(Math.max(...points.map(({ price }) => price)), [1, 2, 5, 10, 20, 50]);
+  const prices = ticks(Math.max(...points.map(({ price }) => price)), [1, 2, 5, 10, 20, 50, 100, 200, 500]);
   const x = (time) => left + (time / times.at(-1)) * (width - left - right);
   const y = (price) => height - bottom - (price / prices.at(-1)) * (height - top - bottom);
   const describe = ({ speaker, sale, goods, price, time }) =>
@@ -82,21 +82,21 @@ export function drawChart(points) {
     if (point.sale) latest.clear();
     if (before?.goods !== point.goods) return null;
     const ends = { x1: before.cx, y1: before.cy, x2: point.cx, y2: point.cy };
-    return svg("line", { class: "link", "data-party": point.speaker, ...ends });
+    return svg("line", { class: "link", ...party(point.speaker), ...ends });
   });
   const dot = (point) =>
     svg(
       "circle",
-      { class: point.sale ? "dot sale" : "dot", "data-party": point.speaker, cx: point.cx, cy: point.cy, r: point.r },
+      { class: point.sale ? "dot sale" : "dot", ...party(point.speaker), cx: point.cx, cy: point.cy, r: point.r },
       svg("title", {}, describe(point)),
     );
-  const dollars = (price) => `$${price.toLocaleString("en-US", { notation: "compact" })}`;
+  const brief = (price) => `${shop.currency === "USD" ? "$" : ""}${price.toLocaleString("en-US", { notation: "compact" })}`;
   box.replaceChildren(
     svg(
       "svg",
       { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": points.map(describe).join(". ") },
       prices.map((price) => svg("line", { class: "grid", x1: left, x2: width - right, y1: y(price), y2: y(price) })),
-      prices.map((price) => svg("text", { x: left - 8, y: y(price) + 4, "text-anchor": "end" }, dollars(price))),
+      prices.map((price) => svg("text", { x: left - 8, y: y(price) + 4, "text-anchor": "end" }, brief(price))),
       times.map((time) => svg("text", { x: x(time), y: height - 6, "text-anchor": "middle" }, clock(time))),
       links,
       placed.map(dot),
@@ -104,7 +104,7 @@ export function drawChart(points) {
     html(
       "ul",
       { class: "legend" },
-      ["Watson", "Celia", "Human"].map((party) => html("li", { "data-party": party }, displayName(party))),
+      [...shop.sellers, "Human"].map((name) => html("li", party(name), displayName(name))),
       html("li", { class: "sale" }, "Sale"),
     ),
   );

@@ -13,7 +13,7 @@ async function wayBack(id) {
   const state = await call(roundUrl(id)).catch((error) => error.status === 404 && forget(id));
   if (state?.results) forget(id);
   if (!state || state.results) return [];
-  const text = `Your round with seed ${state.settings.seed} is still running, with ${money(state.budget)} to spend.`;
+  const text = `Your round with seed ${state.settings.seed} is still running, with ${money(state.budget, state.shop.currency)} to spend.`;
   return html("p", { class: "card" }, text, html("a", { class: "button", href: `#${id}` }, "Return to the round"));
 }
 

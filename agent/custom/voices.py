@@ -1,0 +1,142 @@
+"""Reads a voice file, and reads its lines back to be sure that none misstates a bid."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from string import Formatter
+
+from agent.custom.tomlfile import Keys, TomlFile, hint
+from agent.seller.moves import MAX_GOODS_IN_ORDER
+from agent.seller.resolve.message import BUSINESS_TOPICS
+from agent.seller.script import Script
+from agent.seller.shop import Shop
+from agent.seller.turns import MAX_WORDS
+from agent.seller.wording import WORDINGS, Voice, is_too_long
+from nlu.classifier import Trained
+from nlu.errors import SourceError
+from nlu.intents import BUILT_IN
+from nlu.reader import Reader
+from nlu.reading import MAX_TEXT_LENGTH, Bid, BidType, Money
+
+SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("voices").glob("*.toml"))}
+MOST_WORDINGS = 50  # of one line
+_ALWAYS = ("name", "stock", "currency")
+_PLAIN_OFFER = "I can do {goods} for {price}."
+
+
+def load_voice(name_or_path: str, shop: Shop, reader: Reader) -> Script:
+    """A shipped voice by name, or a file. Raises SourceError."""
+    path = SHIPPED.get(name_or_path.lower(), Path(name_or_path))
+    if name_or_path.isalpha() and not path.exists():
+        raise SourceError(path, f"no such file or shipped voice{hint(name_or_path, SHIPPED)}")
+    file, proof = TomlFile(path), _Proof(shop, reader)
+    file.table([], ("version", "lines", "replies"))
+    tables = {
+        "lines": file.table(["lines"], WORDINGS, "line"),
+        "replies": file.table(
+            ["replies"], _answerable(reader), "intent or topic to reply to in this model (see --model)"
+        ),
+    }
+    script = {table: {key: _wordings(file, [table, key]) for key in keys} for table, keys in tables.items()}
+    for table, entries in script.items():
+        for key, wordings in entries.items():
+            for wording in wordings:
+                if problem := proof.fault_in(wording, WORDINGS[key] if table == "lines" else []):
+                    file.refuse([table, key], problem, quoting=wording)
+    return Script(**script)
+
+
+def _wordings(file: TomlFile, keys: Keys) -> tuple[str, ...]:
+    given = file.table(keys[:1])[keys[1]]
+    wordings = given if isinstance(given, list) else [given]
+    if not (0 < len(wordings) <= MOST_WORDINGS and all(isinstance(w, str) and w.strip() for w in wordings)):
+        file.refuse(
+            keys, f'should be a list of 1 to {MOST_WORDINGS} wordings, such as ["Hello!", "Welcome!"]'
+        )
+    return tuple(" ".join(wording.split()) for wording in wordings)
+
+
+def _answerable(reader: Reader) -> list[str]:
+    """The model's own intents and its topics, but for those that move the deal along."""
+    pipes: list[object] = [pipe for _, pipe in reader.nlp.pipeline]
+    labels = {label for pipe in pipes if isinstance(pipe, Trained) for label in pipe.scorer.weights.labels}
+    return sorted(labels - BUILT_IN - BUSINESS_TOPICS)
+
+
+def _placeholders(wording: str) -> list[str]:
+    """As they are written between the braces. Raises ValueError."""
+    return [
+        name + (f"!{conversion}" if conversion else "") + (f":{spec}" if spec else "")
+        for _, name, spec, conversion in Formatter().parse(wording)
+        if name is not None
+    ]
+
+
+class _Proof:
+    """Says a line with a few of the shop's orders, and hears it as a rival or a buyer's program would."""
+
+    def __init__(self, shop: Shop, reader: Reader) -> None:
+        self._shop, self._reader = shop, reader
+        self._voice = Voice(shop.sellers[0], shop.typical_stock, {})
+
+    def fault_in(self, wording: str, shipped: list[str]) -> str | None:
+        known = dict.fromkeys([*(name for each in shipped for name in _placeholders(each)), *_ALWAYS])
+        try:
+            used = _placeholders(wording)
+        except ValueError:
+            return "a brace is left open; write {{ and }} for braces of your own"
+        if not wording.isprintable():
+            return "it holds a control code or an invisible character"
+        if unknown := [name for name in used if name not in known]:
+            return f"this line has no placeholder {{{unknown[0]}}}{hint(unknown[0], known)}"
+        states_bid = "goods" in known and "price" in known
+        if missing := [name for name in ("goods", "price") if states_bid and name not in used]:
+            return f"a line that carries a bid needs {{{missing[0]}}}"
+        for slots in self._orders([*known]):
+            text = wording.format_map(slots)
+            if is_too_long(text) or len(text) > MAX_TEXT_LENGTH // 2:
+                return f"filled in, it is too long: the platform allows {MAX_WORDS} words"
+            if fault := (
+                self._misstates(text, shipped[0].format_map(slots))
+                if states_bid
+                else self._intrudes(text, _PLAIN_OFFER.format_map(slots))
+            ):
+                return fault
+        return None
+
+    def _orders(self, names: list[str]) -> Iterator[dict[str, str]]:
+        """The slots for an order of one thing, a small one and the largest."""
+        goods, voice = list(self._shop.goods), self._voice
+        recipes = [f"2 {recipe.plural}" for recipe in self._shop.recipes.values()]
+        for count, amount, price in ((1, 1, "3"), (2, 4, "12.50"), (MAX_GOODS_IN_ORDER, 12, "1234.56")):
+            bundle = dict.fromkeys(goods[:count], Decimal(amount))
+            terms = {"goods": voice.goods(bundle), "price": voice.money(Decimal(price))}
+            others = dict.fromkeys(names, "that") | {"bakes": next(iter(recipes), "that")}
+            yield others | voice.slots | terms
+
+    def _misstates(self, text: str, model: str) -> str | None:
+        heard, meant = self._read(text), self._read(model)
+        if _terms(heard) == _terms(meant):
+            return None
+        return f'"{text}" would be heard as {self._told(heard)}, but the bid is {self._told(meant)}'
+
+    def _intrudes(self, text: str, offer: str) -> str | None:
+        """A line with no bid must not sound like one, nor change an offer that it stands beside."""
+        heard = self._read(text)
+        if not (heard.price or heard.quantity):
+            return None
+        if heard.price and heard.type in (BidType.SELL_OFFER, BidType.ACCEPT_OFFER):
+            return f'"{text}" would be heard as {self._told(heard)}, but has no bid; reword its figures'
+        return self._misstates(f"{text} {offer}", offer) or self._misstates(f"{offer} {text}", offer)
+
+    def _read(self, text: str) -> Bid:
+        return self._reader.read(text, "seller", self._shop.catalogue).bid
+
+    def _told(self, bid: Bid) -> str:
+        price = f"{bid.price.value} {bid.price.unit}" if bid.price else ""
+        terms = " for ".join(filter(None, [self._shop.describe(bid.quantity), price]))
+        return f"{bid.type} ({terms})" if terms else bid.type
+
+
+def _terms(bid: Bid) -> tuple[BidType, dict[str, Decimal], Money | None]:
+    return bid.type, dict(bid.quantity), bid.price
