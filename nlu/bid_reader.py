@@ -43,6 +43,5 @@ class BidReader(Trained):
         weights = self.scorer.weights
         if weights.taught and (topic := weights.taught.get(example_key(words))):
             return topic, 1.0
-        shares = weights.calibration.shares(*self.scorer.score(words))
-        best = max(shares)
-        return weights.labels[shares.index(best)], best
+        scores, novelty = self.scorer.score(words)
+        return weights.labels[scores.index(max(scores))], weights.calibration.best_share(scores, novelty)

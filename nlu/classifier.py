@@ -9,6 +9,7 @@ from io import BytesIO
 from itertools import pairwise, repeat
 from pathlib import Path
 from struct import Struct
+from sys import intern
 from typing import Self
 
 import numpy as np
@@ -27,6 +28,8 @@ NOT_UNDERSTOOD = "NotUnderstood"
 MOST_CONFIDENT_GUESS = 0.999
 # A feature's first letter is its kind: a word, a pair of words, or a run of characters.
 KINDS = "wpc"
+# Packing all rows at once would leave the process tens of megabytes larger.
+_PACKED_AT_ONCE = 256
 
 
 def word_features(word: str) -> list[str]:
@@ -65,6 +68,12 @@ class Calibration:
         odds = [math.exp(power if (power := score * slope - none) < 600 else 600) for score in scores]
         scale = MOST_CONFIDENT_GUESS / (sum(odds) + 1)
         return [each * scale for each in odds]
+
+    def best_share(self, scores: Sequence[float], novelty: float) -> float:
+        """The largest of `shares`, in half the time."""
+        slope, best = self.slope, max(scores)
+        none = math.exp(min(self.none + self.none_per_novelty * novelty - best * slope, 600))
+        return MOST_CONFIDENT_GUESS / sum([math.exp((score - best) * slope) for score in scores], none)
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,27 +157,37 @@ class Scorer:
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
         self._bias: list[float] = weights.bias.tolist()
-        known = len(weights.features)
-        self._rows = {feature: row for row, feature in enumerate(weights.features)}
-        self._unseen_rows = {kind: known + offset for offset, kind in enumerate(KINDS)}
-        # After the labels' columns come the squared size of a known feature and that of an unseen one.
-        self._table = np.zeros((known + len(KINDS), len(weights.labels) + 2), np.float32)
-        self._table[:known, :-2] = weights.ngrams * weights.values[:, None]
-        self._table[:known, -2] = np.square(weights.values)
-        self._table[known:, -1] = np.square(weights.unseen_values)
-
-        self._lanes = _Lanes(self._table.shape[1])
-        pairs = {tuple(name[1:].split("\t")): row for name, row in self._rows.items() if name[0] == "p"}
-        *packed, self._unseen_pair = self._lanes.pack(self._table[[*pairs.values(), self._unseen_rows["p"]]])
-        self._pairs = dict(zip(pairs, packed, strict=True))
+        self._lanes = _Lanes(len(weights.labels) + 2)
+        self._unseen = dict(zip(KINDS, np.square(weights.unseen_values).astype(np.float32), strict=True))
+        self._rows = {name: row for row, name in enumerate(weights.features) if name[0] != "p"}
         self._word: Callable[[str], int] = lru_cache(maxsize=8192)(self._pack_word)
+        self._unseen_pair = self._lanes.pack(self._table([], self._unseen["p"]))[0]
+        self._pairs: dict[tuple[str, ...], int] = {}
+        pairs = [row for row, name in enumerate(weights.features) if name[0] == "p"]
+        for start in range(0, len(pairs), _PACKED_AT_ONCE):
+            rows = pairs[start : start + _PACKED_AT_ONCE]
+            names = (tuple(map(intern, weights.features[row][1:].split("\t"))) for row in rows)
+            self._pairs.update(zip(names, self._lanes.pack(self._table(rows)[:-1]), strict=True))
 
     def __reduce__(self) -> tuple[type[Self], tuple[Weights]]:
         return type(self), (self.weights,)
 
+    def _table(self, rows: list[int], unseen: float = 0) -> Floats:
+        """A row for each of some known features, and a last one for those that no example has.
+
+        After the labels' columns come the squared size of a known feature and that of the unseen ones.
+        """
+        table = np.zeros((len(rows) + 1, len(self._bias) + 2), np.float32)
+        values = self.weights.values.take(rows)
+        table[:-1, :-2] = self.weights.ngrams.take(rows, axis=0) * values[:, None]
+        table[:-1, -2], table[-1, -1] = np.square(values), unseen
+        return table
+
     def _pack_word(self, word: str) -> int:
-        rows = [self._rows.get(feature, self._unseen_rows[feature[0]]) for feature in word_features(word)]
-        return self._lanes.pack(self._table[rows].sum(axis=0, keepdims=True))[0]
+        features = word_features(word)
+        known = [self._rows[name] for name in features if name in self._rows]
+        unseen = sum(self._unseen[name[0]] for name in features if name not in self._rows)
+        return self._lanes.pack(self._table(known, unseen).sum(axis=0, keepdims=True))[0]
 
     def score(self, words: Sequence[str], vector: Floats | None = None) -> tuple[list[float], float]:
         """A score for each label, and the share of the wording that no example has."""

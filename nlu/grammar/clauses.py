@@ -1,8 +1,10 @@
 """Cuts a message into clauses, which bound what a modifier reaches and each have one topic."""
 
+from bisect import bisect, insort
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 
 from nlu.grammar.rules import Cues
 from nlu.grammar.words import MARKS, STOPS, word_class
@@ -21,6 +23,7 @@ _ELLIPTIC = _IN_A_LIST | _LEAD_INS | {"MONEY", "what", "how", "about", "for", "w
 _SUBJECTS = word_class("pronoun") | word_class("determiner") | _THINGS | {"NAME"}
 _ASKING = word_class("asking")
 _AUXILIARIES = word_class("auxiliary") - {"be"}
+_END = attrgetter("end")
 _MASKS = {"COUNT": "NUMBER", "UNREADABLE": "NUMBER", "flavoured": "GOOD"}
 
 
@@ -50,17 +53,9 @@ def topic_words(tags: Sequence[str]) -> list[str]:
 
 
 def split_clauses(tags: list[str], cues: Cues, agreeable: set[int], find_topic: TopicFinder) -> list[Clause]:
-    last = len(tags) - MARGIN
-    starts = {at for at in range(MARGIN + 1, last) if tags[at - 1] in MARKS and _breaks(tags, at)} | {MARGIN}
-    for cue in cues.get("clause", ()):
-        # The "do you" of "how many eggs do you have" starts nothing new.
-        opened = topic_words(tags[max(at for at in starts if at <= max(cue.start, MARGIN)) : cue.start])
-        continues = tags[cue.start] in _AUXILIARIES and not _ASKING.isdisjoint(opened[:2])
-        if not continues and not _within_a_yes(cue.start, cues):
-            starts.add(max(cue.start, MARGIN))
     clauses: list[Clause] = []
     sentence = 0
-    for index, (start, end) in enumerate(pairwise([*sorted(starts), last])):
+    for index, (start, end) in enumerate(pairwise(_bounds(tags, cues))):
         clause = Clause(index, start, end, sentence)
         sentence += tags[end - 1] in STOPS
         said = [tags[at] for at in range(start, end) if at not in agreeable and tags[at] not in MARKS]
@@ -80,18 +75,32 @@ def split_clauses(tags: list[str], cues: Cues, agreeable: set[int], find_topic: 
             elif not _FILLERS.issuperset(words):
                 clause.topic, clause.confidence = find_topic(words)
         clauses.append(clause)
-    for cue in (cue for found in cues.values() for cue in found if cue.rule.says):
-        clause = next(
-            (each for each in clauses if each.end > cue.start + (tags[cue.start] in MARKS)), clauses[-1]
-        )
+    for cue in [cue for found in cues.values() for cue in found if cue.rule.says]:
+        clause = clauses[
+            bisect(clauses, cue.start + (tags[cue.start] in MARKS), hi=len(clauses) - 1, key=_END)
+        ]
         overruled = clause.confidence > SURE_OF_TOPIC and not cue.has("plain")
         if cue.has("plain") or not (overruled or agreeable.issuperset(range(cue.start, cue.end))):
             clause.topic, clause.confidence = cue.rule.says or "", 1 if cue.has("plain") else SURE_OF_TOPIC
     return clauses
 
 
-def _within_a_yes(at: int, cues: Cues) -> bool:
-    return any(cue.start < at < cue.end for signal in ("commit", "consent") for cue in cues.get(signal, ()))
+def _bounds(tags: list[str], cues: Cues) -> list[int]:
+    """Where each clause starts, and where the last one ends."""
+    last = len(tags) - MARGIN
+    starts = [MARGIN] + [at for at in range(MARGIN + 1, last) if tags[at - 1] in MARKS and _breaks(tags, at)]
+    if "clause" in cues:
+        yeses = (*cues.get("commit", ()), *cues.get("consent", ()))
+        within_a_yes = {at for yes in yeses for at in range(yes.start + 1, yes.end)}
+        for cue in cues["clause"]:
+            at = max(cue.start, MARGIN)
+            opening = starts[bisect(starts, at) - 1]
+            if opening == at or at in within_a_yes:
+                continue
+            # The "do you" of "how many eggs do you have" starts nothing new.
+            if tags[at] not in _AUXILIARIES or _ASKING.isdisjoint(topic_words(tags[opening:at])[:2]):
+                insort(starts, at)
+    return [*starts, last]
 
 
 def _breaks(tags: list[str], at: int) -> bool:

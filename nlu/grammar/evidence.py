@@ -1,6 +1,6 @@
 """Everything found in one message, for the code that decides its act and draws its commands."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 from typing import TypedDict
 
@@ -16,6 +16,7 @@ from nlu.tokens import MARGIN
 
 AGREEMENTS = ("commit", "consent", "approval")
 _NOTICEABLE = 0.15
+_PAUSES = MARKS - {"?"}
 
 
 @dataclass(slots=True)
@@ -32,6 +33,10 @@ class Evidence:
     clauses: list[Clause] = field(init=False)
     clause_at: list[Clause] = field(init=False)
     scopes: list[Scope] = field(init=False)
+    _modifiers: list[Scope] = field(init=False)
+    # Each price or good asks for these again, which would make a long message slow.
+    _covered: dict[tuple[str, ...], set[int]] = field(init=False, default_factory=dict)
+    _rests: dict[tuple[int, int | None], list[str]] = field(init=False, default_factory=dict)
 
     def __post_init__(self) -> None:
         self.tags = self.outline.tags
@@ -40,6 +45,12 @@ class Evidence:
         inside = [clause for clause in clauses for _ in range(clause.start, clause.end)]
         self.clause_at = clauses[:1] * MARGIN + inside + clauses[-1:] * MARGIN
         self.scopes = find_scopes(self.cues, clauses, self.clause_at, self.agreeable)
+        self._modifiers = [scope for scope in self.scopes if scope.marks in MODIFIERS]
+
+    def covered(self, *signals: str) -> Set[int]:
+        if signals not in self._covered:
+            self._covered[signals] = covered(self.cues, *signals)
+        return self._covered[signals]
 
     def found(self, *signals: str) -> list[Cue]:
         found: list[Cue] = []
@@ -56,11 +67,14 @@ class Evidence:
     def rest(self, start: int = 0, end: int | None = None) -> list[str]:
         """What is said besides yeses, courtesies and pauses."""
         start = max(start, MARGIN)
-        stretch = enumerate(self.tags[start : -MARGIN if end is None else end], start)
-        return [tag for at, tag in stretch if (tag == "?" or tag not in MARKS) and at not in self.agreeable]
+        if (start, end) not in self._rests:
+            stretch = enumerate(self.tags[start : -MARGIN if end is None else end], start)
+            said = [tag for at, tag in stretch if tag not in _PAUSES and at not in self.agreeable]
+            self._rests[start, end] = said
+        return self._rests[start, end]
 
     def modifying(self, start: int, end: int) -> list[Scope]:
-        return [scope for scope in self.scopes if scope.marks in MODIFIERS and scope.covers(start, end)]
+        return [scope for scope in self._modifiers if scope.reach.start < end and start < scope.reach.stop]
 
     def place(self, start: int, end: int, scopes: list[Scope] | None = None) -> "Place":
         """The fields that every command has, for the tokens from `start` up to `end`."""

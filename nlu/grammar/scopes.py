@@ -3,6 +3,7 @@
 A modifier ("not", "if", "she said") and a verb ("add", "only") are both found like this.
 """
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 from nlu.commands import Modifier
@@ -43,7 +44,7 @@ def find_scopes(
 ) -> list[Scope]:
     """A trigger inside a yes or a courtesy is part of that idiom, as the "no" of "no problem" is."""
     scopes = []
-    turns = [cue.start for cue in cues.get("turn", ())]
+    turns = [cue.start for cue in cues.get("turn", ())] + [len(clause_at)]
     for signal, found in cues.items():
         for cue in found:
             marks = cue.rule.marks or signal
@@ -53,9 +54,11 @@ def find_scopes(
             if marks in MODIFIERS and trigger and agreeable.issuperset(trigger):
                 continue
             own = clause_at[max(cue.start, cue.end - 1)].index
-            first, last = _furthest(cue.rule.back, clauses[own::-1]), _furthest(cue.rule.ahead, clauses[own:])
-            start = min(first.start, cue.start) if first else cue.start
-            end = min([last.end if last else cue.end, *(turn for turn in turns if turn >= cue.end)])
+            start, end = cue.start, cue.end
+            if cue.rule.back:
+                start = min(_furthest(cue.rule.back, clauses[own::-1]).start, start)
+            if cue.rule.ahead:
+                end = min(_furthest(cue.rule.ahead, clauses[own:]).end, turns[bisect_left(turns, end)])
             scopes.append(Scope(marks, trigger, range(start, end), cue))
     for clause in clauses:
         if not clause.bare and clause.is_about(*_STANCES):
@@ -63,7 +66,7 @@ def find_scopes(
     return scopes
 
 
-def _furthest(reach: Reach | None, onward: list[Clause]) -> Clause | None:
+def _furthest(reach: Reach, onward: list[Clause]) -> Clause:
     """The last clause that is reached. `onward` starts with the trigger's own."""
     if reach == "message":
         return onward[-1]
@@ -71,4 +74,4 @@ def _furthest(reach: Reach | None, onward: list[Clause]) -> Clause | None:
         return [clause for clause in onward if clause.sentence == onward[0].sentence][-1]
     if reach == "neighbour":
         return next((clause for clause in onward[1:] if not clause.bare), onward[-1])
-    return onward[0] if reach else None
+    return onward[0]
