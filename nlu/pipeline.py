@@ -75,11 +75,13 @@ class TermFinder:
 
 
 def _ruled(doc: Doc, tokens: list[Token]) -> list[Match]:
-    firsts = {token.start: at for at, token in reversed(list(enumerate(tokens)))}
+    if not (spans := doc.ents):
+        return []
+    firsts = {tokens[at].start: at for at in reversed(range(len(tokens)))}
     lasts = {token.end: at for at, token in enumerate(tokens, 1)}
     return [
         (firsts[span.start_char], lasts[span.end_char], Term(label, span.id_ or span.text.lower()))
-        for span in doc.ents
+        for span in spans
         if (label := span.label_) in _TERMS and span.start_char in firsts and span.end_char in lasts
     ]
 

@@ -8,11 +8,14 @@ from spacy.language import Language
 
 from nlu.catalogue import Catalogue
 from nlu.errors import TextTooLongError
+from nlu.grammar.numbers import NUMBER_WORDS
 from nlu.grammar.words import EVERYDAY
 from nlu.model import completed, load_model
 from nlu.pipeline import message_of
 from nlu.reading import MAX_TEXT_LENGTH, Reading
 from nlu.tokenizer import Tokenizer
+
+_COMMON_PIECES = (*".,!?$:\n", "USD", "'s", "'ll", "'d", "'m", "'ve", "'re", "'t", "n't")
 
 
 class Reader:
@@ -23,16 +26,8 @@ class Reader:
         self._tokenizer = cast(Tokenizer, nlp.tokenizer)
         self._turn = Lock()  # a vocabulary has one memory zone at a time
         # A word that the vocabulary lacks is built anew for each message, which is slow.
-        words = EVERYDAY | self._tokenizer.stock.words
-        for word in (
-            *words,
-            *map(str.capitalize, words),
-            *map(str, range(100)),
-            *".,!?$:",
-            "'s",
-            "'ll",
-            "'d",
-        ):
+        words = EVERYDAY | NUMBER_WORDS | self._tokenizer.stock.words
+        for word in (*words, *map(str.capitalize, words), *map(str, range(100)), *_COMMON_PIECES):
             nlp.vocab[word]
         self.read("Loads the dictionary, so that the first message does not wait.")
 

@@ -45,14 +45,16 @@ def _entity(entity: Entity) -> dict[str, Any]:
 
 def bid(bid: Bid) -> dict[str, Any]:
     """Offers and requests always have a `quantity`; every other key appears only when it applies."""
-    shape: dict[str, Any] = {"type": bid.type.value}
+    kind = bid.type.value
+    shape: dict[str, Any] = {"type": kind}
     if bid.price:
         shape["price"] = {"value": json_number(bid.price.value), "unit": bid.price.unit}
-    if bid.quantity or bid.type.value.startswith(("Buy", "Sell")):
+    if bid.quantity or kind.startswith(("Buy", "Sell")):
         shape["quantity"] = {good: json_number(amount) for good, amount in bid.quantity.items()}
-    extras = {
-        "unknownGoods": list(bid.unknown_goods),
-        "missingAmounts": list(bid.missing_amounts),
-        "unclearUnits": dict(bid.unclear_units),
-    }
-    return shape | {key: value for key, value in extras.items() if value}
+    if bid.unknown_goods:
+        shape["unknownGoods"] = list(bid.unknown_goods)
+    if bid.missing_amounts:
+        shape["missingAmounts"] = list(bid.missing_amounts)
+    if bid.unclear_units:
+        shape["unclearUnits"] = dict(bid.unclear_units)
+    return shape

@@ -10,6 +10,7 @@ from nlu.tokens import MARGIN, ONE, Joined, Token, joined, rewrite
 
 DOZEN = "dozen"
 ARTICLES = ("a", "an", "another")
+_COUNTS = frozenset({"NUMBER", *ARTICLES})
 _BEFORE_UNIT = DESCRIPTIONS | {"more", "less", "fewer", "x", "scant", "generous", "rounded", "packed"}
 _SIGNS = {"and": 1, "plus": 1, "minus": -1, "less": -1}
 _BEFORE_BARE_RATE = frozenset({"at", "@", "for", "pay", "you", "do", "about", "offer", "take", "say"})
@@ -47,12 +48,14 @@ def _holds(token: Token) -> bool:
 
 
 def _measured(parts: list[Token], value: Decimal, unit: str, restated: Token | None = None) -> Token:
-    return replace(joined("MEASURE", parts, value=value), unit=unit, restated=restated)
+    measure = joined("MEASURE", parts, value=value)
+    measure.unit, measure.restated = unit, restated
+    return measure
 
 
 def _simple_measure(tokens: list[Token], at: int) -> tuple[Decimal, str, int] | None:
     first = tokens[at]
-    if first.tag not in ("NUMBER", *ARTICLES):
+    if first.tag not in _COUNTS:
         return None
     value, end = first.value if first.tag == "NUMBER" else ONE, at + 1
     if first.form in ("fraction", "couple", "dozen"):
