@@ -172,7 +172,7 @@ def _with_goods(commands: list[Command], wanted: list[Goods | Unstocked]) -> lis
         kept += [each] * stays
     for each in wanted:
         if isinstance(each, Goods) and (said := named.get(each.good)):
-            each = replace(each, verb=said.verb, start=said.start, end=said.end, clause=said.clause)
+            each = replace(each, verb=said.verb, start=said.start, end=said.end)
         elif isinstance(each, Goods) and loose in (Verb.ADD, Verb.SET, Verb.ONLY):
             each = replace(each, verb=loose)
         kept.append(each)

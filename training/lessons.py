@@ -6,7 +6,7 @@ Each is a guess that is tried: it is kept only if the patterns alone then read t
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, cast
 
 from nlu.bids import draw_reading, outline_message
@@ -24,6 +24,10 @@ from training.examples import CorrectedCase
 _LONGEST_PHRASE = 3
 _MOST_GUESSES = 12  # a message that allows more shows nothing clearly
 _SMALLEST, _LARGEST = Decimal("0.000001"), 10**9
+_BEFORE_A_PRICE = {
+    *("for", "at", "you", "pay", "offer", "about", "do", "take", "say", "is", "it", "just", "only", "maybe"),
+    *(".", ",", ":", "?", "NAME"),
+}
 _AN_OFFER = {"Offer": 0.9}
 
 
@@ -155,12 +159,19 @@ def _guess_sums(probe: Probe, case: CorrectedCase) -> Iterator[Lesson]:
     if (case.right.quantity or {}).keys() - {each.good for each in probe.read(case).goods}:
         return  # a new word may as well be the good that was not found
     message, price, code = probe.message(case), case.right.price or Decimal(0), case.right.currency
-    counted = {phrase: _count(before) for before, phrase, _ in _new_phrases(message)}
     tokens = message.tokens
+    # Where a price may stand: the "diet" of "I'm on a diet" is none.
+    priced = {token.start for before, token in pairwise(tokens) if before.tag in _BEFORE_A_PRICE}
+    counted = {p: _count(count) for count, p, _ in _new_phrases(message) if count.start in priced}
     for article, number, noun in zip(tokens, tokens[1:], tokens[2:], strict=False):
         # The number of "a five spot" is part of its name, and says what it is worth.
         numbered = article.tag in ("a", "an") and number.tag == "NUMBER" and number.value == price
-        if numbered and noun.tag.islower() and noun.tag not in FUNCTION_WORDS | DESCRIPTIONS:
+        if (
+            numbered
+            and article.start in priced
+            and noun.tag.islower()
+            and noun.tag not in FUNCTION_WORDS | DESCRIPTIONS
+        ):
             counted = {f"{number.text} {noun.text}": ONE}
     for phrase, count in counted.items():
         if value := _each(price, count):

@@ -167,6 +167,8 @@ def corrected(folder, *cases):
     [
         ("3 mugs of milk", None, {"milk": 3}, ['"mug" of milk is 1 cup']),
         ("2 cups of cow juice", None, {"milk": 2}, ['"cow juice" is milk']),
+        ("a sawbuck for 4 eggs", 10, {"egg": 4}, ['"sawbuck" is 10 USD']),
+        ("4 eggs for a ten-spot", 10, {"egg": 4}, ['"ten spot" is 10 USD']),
         ("4 eggs for 30 spondulicks", 30, {"egg": 4}, ['"spondulick" is USD']),
         (
             "2 noggins of moo for two fins",
@@ -177,6 +179,7 @@ def corrected(folder, *cases):
         # Everyday words, known goods, a toss-up and an inexact share teach nothing.
         ("2 cups of that", None, {"milk": 2}, []),
         ("4 eggs for a fair price", 5, {"egg": 4}, []),
+        ("2 eggs, I'm on a diet", 8, {"egg": 2}, []),
         ("2 cups of milk", None, {"flour": 2}, []),
         ("2 cups of moo and 2 cups of meal", None, {"milk": 2, "flour": 2}, []),
         ("3 scoops of flour", None, {"flour": 1}, []),
