@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Collection, Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -19,7 +20,8 @@ class TomlFile:
     """Every method raises SourceError."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.text = path, read_text(path)
+        self.path = path
+        self.text = unicodedata.normalize("NFC", read_text(path)).replace("\u00a0", " ")
         try:
             self.root = tomllib.loads(self.text, parse_float=Decimal)
         except RecursionError:
@@ -28,8 +30,8 @@ class TomlFile:
             problem, _, place = str(error).partition(" (at ")
             lines = self.text.splitlines()
             line = int(found[0]) if (found := re.search(r"\d+", place)) else len(lines)
-            if re.search("[“”‘’\u00a0]", "".join(lines[line - 1 : line])):
-                problem += "; the line has a curly quote or a no-break space, as word processors write"
+            if re.search("[“”‘’]", "".join(lines[line - 1 : line])):
+                problem += "; the line has a curly quote, as word processors write"
             raise SourceError(path, f"not valid TOML: {problem}", line) from None
         if (version := self.root.get("version", VERSION)) != VERSION or version is True:
             self.refuse(["version"], f"this release reads version {VERSION} only")

@@ -1,5 +1,6 @@
 """Reads a voice file, and reads its lines back to be sure that none misstates a bid."""
 
+import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -85,8 +86,8 @@ class _Proof:
             used = _placeholders(wording)
         except ValueError:
             return "a brace is left open; write {{ and }} for braces of your own"
-        if not wording.isprintable():
-            return "it holds a control code or an invisible character"
+        if any(unicodedata.category(char) == "Cc" for char in wording):
+            return "it holds a control code"
         if unknown := [name for name in used if name not in known]:
             return f"this line has no placeholder {{{unknown[0]}}}{hint(unknown[0], known)}"
         states_bid = "goods" in known and "price" in known

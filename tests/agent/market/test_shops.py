@@ -67,6 +67,12 @@ def test_a_mistake_is_told_with_its_line(tmp_path, old, new, line, words):
     assert (caught.value.line, words in caught.value.problem) == (line, True), caught.value
 
 
+def test_split_accents_and_no_break_spaces_read_like_plain_text(tmp_path):
+    path = tmp_path / "shop.toml"
+    path.write_text('[goods."cafe\u0301\u00a0beans"]\ncost\u00a0= [1, 2]', encoding="utf-8")
+    assert list(load_shop(path).goods) == ["caf\u00e9 beans"]
+
+
 def test_a_shop_may_have_a_unit_and_a_currency_of_its_own(tmp_path, reader):
     path = tmp_path / "shop.toml"
     path.write_text('currency = "GLD"\n[goods.yarn]\nunit = "skein"\ncost = [1, 2]', encoding="utf-16")
