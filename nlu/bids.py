@@ -9,9 +9,9 @@ from nlu.commands import Price as Proposal
 from nlu.grammar.acts import SURE, Act, decide
 from nlu.grammar.agreement import find_agreement
 from nlu.grammar.clauses import TopicFinder
-from nlu.grammar.edits import measured
 from nlu.grammar.evidence import Evidence
 from nlu.grammar.items import Item, Outline, outline_of
+from nlu.grammar.loose_amounts import measured
 from nlu.grammar.measures import join_measures
 from nlu.grammar.orders import base_amount, settle_amounts
 from nlu.grammar.prices import Price, find_prices

@@ -94,6 +94,7 @@ class Goods(Command):
     same_amount: bool = False  # as that of the good before
     definite: bool = False  # "the milk", which has come up before
     taken: bool = False  # "I'll take 4 eggs", which is a yes if they are just what was offered
+    each: bool = False  # for each of the dishes: "with 3 teaspoons of vanilla each"
 
 
 @dataclass(slots=True)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from nlu.commands import Agree, Modifier, PriceRole
+from nlu.grammar import topics
 from nlu.grammar.evidence import AGREEMENTS, Evidence
 from nlu.grammar.prices import Price
 from nlu.grammar.rules import Cue, covered
@@ -22,12 +23,7 @@ _AMID_TALK = {APPROVAL: 0.75, CONSENT: 0.25, COMMIT: 0.1}
 _AMID_PLEASANTRIES = 0.25
 _AFTER_A_YES = 0.45
 _BESIDE_A_PRICE = 0.75
-_PLEASANTRIES = ("yes", "thanks", "compliment", "finished", "occasion", "likes", "hurry", "reconsider")
-# After a question about the offer itself, a mild yes may still be weighing it up.
-_WEIGHING = (
-    "price", "price_list", "quote", "breakdown", "included", "yield", "quality", "units", "bulk", "specials",
-    "costs", "why_price", "why_us", "rival_price", "hedge",
-)  # fmt: skip
+_OFF_TOPIC = 0.97  # for a mild yes in a message that is about something else
 _RESTATING = frozenset(
     {"take", "get", "buy", "sell", "give", "i", "we", "you", "purchase", "order", ",", "so"}
 )
@@ -128,7 +124,8 @@ def _fits(evidence: Evidence, yes: _Yes, strength: int, answer: bool) -> bool:
     """The weaker a yes is, the less else the message may say."""
     score = evidence.score("AcceptOffer", unknown=1)
     others = [clause for clause in evidence.clauses if not clause.bare]
-    if _may_mean_something_else(evidence, yes):
+    hedged = strength < COMMIT and any(c.is_about("hedge") and c.start <= yes.start < c.end for c in others)
+    if hedged or _may_mean_something_else(evidence, yes):
         return False
     if not others:
         said = [clause for clause in evidence.clauses if clause.topic]
@@ -137,19 +134,19 @@ def _fits(evidence: Evidence, yes: _Yes, strength: int, answer: bool) -> bool:
         )
         return strength > APPROVAL or plain or score >= _AMID_PLEASANTRIES
     own, questions = evidence.clause_at[yes.end - 1], [clause for clause in others if clause.question]
-    if all(clause.is_about(*_PLEASANTRIES) for clause in others) and (own.bare or own.confidence >= _LEARNED):
+    if all(clause.is_about(*topics.BESIDE_A_YES) for clause in others) and (
+        own.bare or own.confidence >= _LEARNED
+    ):
         return strength > APPROVAL or score >= _AMID_PLEASANTRIES
     if strength == APPROVAL:
-        topics = {clause.topic for clause in others if clause.is_about(clause.topic)} - {*_PLEASANTRIES}
-        least = (
-            _ALONE + 0.07
-            if topics - {"chat"}
-            else _AMID_TALK[APPROVAL]
-            if topics or not (answer and evidence.tags[yes.end] in MARKS)
-            else _AFTER_A_YES
-        )
-        return score >= least and not questions
-    if strength == CONSENT and any(c.topic in _WEIGHING or not c.is_about(c.topic) for c in questions):
+        subjects = {clause.topic for clause in others if clause.is_about(clause.topic)} - {
+            *topics.BESIDE_A_YES
+        }
+        if subjects - {"chat"}:
+            return score >= _OFF_TOPIC and not questions
+        plain = answer and not subjects and evidence.tags[yes.end] in MARKS
+        return score >= (_AFTER_A_YES if plain else _AMID_TALK[APPROVAL]) and not questions
+    if strength == CONSENT and any(c.topic in topics.WEIGHING or not c.is_about(c.topic) for c in questions):
         return score >= _AMID_TALK[APPROVAL]
     # Whatever else is said then stands apart from the yes, and has commands of its own.
     business = evidence.terms.items or evidence.prices or questions

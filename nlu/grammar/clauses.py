@@ -65,7 +65,9 @@ def split_clauses(tags: list[str], cues: Cues, agreeable: set[int], find_topic: 
                 words[1 : 2 + (words[1:2] == ["not"])]
             )
             imperative = words[0] in ("do", "have") and "you" not in words[1:3] and "i" not in words[1:3]
-            opens_as_one = words[0] in _ASKING or (inverted and not imperative and not clause.bare)
+            opens_as_one = (
+                words[0] in _ASKING or words[0] == "any" or (inverted and not imperative and not clause.bare)
+            )
             clause.question = words[-1] == "?" or opens_as_one
             clause.elliptic = _ELLIPTIC.issuperset(said) and (
                 not _THINGS.isdisjoint(said) or {"one", "of"} <= {*said} or {"one", "more"} <= {*said}

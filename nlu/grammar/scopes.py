@@ -9,18 +9,11 @@ from dataclasses import dataclass
 from nlu.commands import Modifier
 from nlu.grammar.clauses import Clause
 from nlu.grammar.rules import Cue, Cues
+from nlu.grammar.topics import STANCES
 from nlu.lexicon import MARKINGS, Reach
 
 MODIFIERS = {modifier.value: modifier for modifier in Modifier}
 _MARKINGS = frozenset(MARKINGS.split())
-# A clause that no rule has, but whose learned stance takes back what was said before it.
-_STANCES = {
-    **dict.fromkeys(
-        ["refuse", "walk_away", "misunderstood", "undo", "start_over", "not_you"], Modifier.NEGATED
-    ),
-    **dict.fromkeys(["haggle", "split", "free", "trim"], Modifier.CONDITIONAL),
-    "stall": Modifier.DELAYED,
-}
 
 
 @dataclass(slots=True)
@@ -61,8 +54,8 @@ def find_scopes(
                 end = min(_furthest(cue.rule.ahead, clauses[own:]).end, turns[bisect_left(turns, end)])
             scopes.append(Scope(marks, trigger, range(start, end), cue))
     for clause in clauses:
-        if not clause.bare and clause.is_about(*_STANCES):
-            scopes.append(Scope(_STANCES[clause.topic], range(clause.start, clause.end), range(clause.start)))
+        if not clause.bare and clause.is_about(*STANCES):
+            scopes.append(Scope(STANCES[clause.topic], range(clause.start, clause.end), range(clause.start)))
     return scopes
 
 

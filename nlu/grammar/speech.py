@@ -19,11 +19,13 @@ from nlu.commands import (
     Unstocked,
 )
 from nlu.grammar import prices as grammar
+from nlu.grammar import topics
 from nlu.grammar.clauses import SURE_OF_TOPIC, Clause
-from nlu.grammar.edits import Edits
+from nlu.grammar.edits import find_edits
 from nlu.grammar.evidence import Evidence
 from nlu.grammar.rules import covered
 from nlu.grammar.totals import rate_of
+from nlu.grammar.verbs import Account
 from nlu.grammar.words import EVERYDAY, FUNCTION_WORDS, MARKS, word_class
 from nlu.stock import Stock
 from nlu.tokens import MARGIN
@@ -32,37 +34,32 @@ _GUESS = 0.25  # under this confidence a clause has no topic
 _NEGATORS = word_class("negator")
 _FIGURES = frozenset({"NUMBER", "COUNT", "MEASURE", "MONEY", "UNREADABLE", "half", "DIGITS", "FRACTION"})
 _OTHER_THINGS = word_class("not_goods")
-_OF_THE_PURSE = ("advice", "money_left", "spend_rest", "trim", "yield", "can_bake", "scoring", "hardship")
-_COURTEOUS = ("yes", "ack", "thanks", "greeting", "compliment", "apology", "finished", "leave", "meant_you")
-_ON_THE_GAME = ("both_sellers", "why_us", "time", "rules", "recipe", "flavourings", "which_bake", "units")
 _USES = (NameUse.DISMISSED, NameUse.CHOSEN, NameUse.DISCUSSED, NameUse.THANKED)
 
 
 def draw_commands(evidence: Evidence, agree: Agree | None, stock: Stock, text: str) -> list[Command]:
     prices = {price.at: _price(evidence, price, agree, stock) for price in evidence.prices}
     accounted = prices.keys() | covered(evidence.cues, "share", "terms")
-    edits = Edits(evidence, stock, prices)
-    commands: list[Command] = [*edits.found, *_names(evidence, text), *_shares(evidence)]
+    account = Account(evidence, stock)
+    commands: list[Command] = [*find_edits(prices, account), *_names(evidence, text), *_shares(evidence)]
     # The "two" of "may I buy from you two?" is part of a question.
     idle = {
         at
         for at, price in prices.items()
-        if not price.currency and evidence.clause_at[at].is_about(*_ON_THE_GAME)
+        if not price.currency and evidence.clause_at[at].is_about(*topics.ON_THE_GAME)
     }
-    commands += _on_offer([price for at, price in prices.items() if at not in edits.used | idle], evidence)
-    commands += [say for clause in evidence.clauses if (say := _say(evidence, clause, edits))]
+    commands += _on_offer([price for at, price in prices.items() if at not in account.used | idle], evidence)
+    commands += [say for clause in evidence.clauses if (say := _say(evidence, clause, account))]
     commands += [agree] if agree else []
     for item in evidence.outline.items:
         if not item.on_sale:
             accounted.add(item.at)
-            talks = evidence.clause_at[item.at].is_about(
-                "chat", "occasion", "likes", "dislikes", "have", "hurry"
-            )
+            talks = evidence.clause_at[item.at].is_about(*topics.PERSONAL)
             if item in evidence.terms.items and not talks:
                 commands.append(
                     Unstocked(text[item.start : item.end], **evidence.place(item.at, item.at + 1))
                 )
-    commands += _unexplained(evidence, edits.used | accounted, agree)
+    commands += _unexplained(evidence, account.used | accounted, agree)
     return sorted(commands, key=attrgetter("start"))
 
 
@@ -96,10 +93,13 @@ def _price(evidence: Evidence, price: grammar.Price, agree: Agree | None, stock:
     role, signal = price.role, price.cue.rule.signal if price.cue else ""
     if role is PriceRole.PROPOSED and not any(item.count for item in evidence.terms.items):
         # What the buyer has, or asks how to spend, is not yet an offer to pay it.
-        role = PriceRole.BUDGET if signal == "budget" or clause.is_about(*_OF_THE_PURSE) else role
-    asides = clause.is_about(
-        "chat", "hedge", "payment", "how_to_buy", "why_price", "quote", "breakdown", "ack"
-    )
+        for_them = evidence.tags[at + 1] == "for" and evidence.tags[at + 2] in ("it", "them", "those", "em")
+        role = (
+            PriceRole.BUDGET
+            if (signal == "budget" and not for_them) or clause.is_about(*topics.OF_THE_PURSE)
+            else role
+        )
+    asides = clause.is_about(*topics.ASIDES)
     if asides or (not evidence.terms.items and _has_stray_words(evidence, clause, idiom)):
         place["modifiers"] |= {Modifier.DOUBTED}
     good, per = rate_of(price, evidence.outline, stock) if token.unit else (None, None)
@@ -135,9 +135,9 @@ def _shares(evidence: Evidence) -> Iterator[Price]:
             yield Price(PriceRole.LESS, share, share=True, **evidence.place(cue.start, cue.end))
 
 
-def _say(evidence: Evidence, clause: Clause, edits: Edits) -> Say | None:
-    mentioned = [each for at, each in sorted(edits.mentioned.items()) if clause.start <= at < clause.end]
-    if not clause.topic or (clause.bare and clause.confidence < 1 and not clause.is_about(*_COURTEOUS)):
+def _say(evidence: Evidence, clause: Clause, account: Account) -> Say | None:
+    mentioned = [each for at, each in sorted(account.mentioned.items()) if clause.start <= at < clause.end]
+    if not clause.topic or (clause.bare and clause.confidence < 1 and not clause.is_about(*topics.COURTEOUS)):
         return None
     dishes = [each for each in mentioned if isinstance(each, Dish)]
     goods = [

@@ -123,7 +123,8 @@ def _joined(first: Act | None, second: Act) -> Act:
         return second
     if second.terms or (second.waiting and not first.terms):
         return second.led_by(*first.before, first.main, *first.after)
-    lines = (*second.before, second.main, *second.after)
+    said = (*first.before, first.main, *first.after)
+    lines = tuple(line for line in (*second.before, second.main, *second.after) if line not in said)
     return replace(
         first,
         after=(*lines, *first.after) if first.idea is None else lines,

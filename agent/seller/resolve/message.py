@@ -230,7 +230,7 @@ def _edit(heard: Heard, base: Basket | None, conversation: Conversation, context
     corrects = heard.about("misunderstood") and (
         len(bundle) > 1 or any(e.good in bundle for e in heard.all(Goods))
     )
-    corrects = corrects and not heard.all(Dish) and len(heard.all(Goods)) == 1
+    corrects = corrects and not heard.all(Dish) and [e.verb is Verb.ONLY for e in heard.all(Goods)] == [False]
     keep = corrects or (base is not None and base is not conversation.queued)
     if heard.offers and heard.all(Goods) and all(each.amount for each in heard.all(Goods)):
         conversation = replace(conversation, waiting=None)  # A whole offer replaces our question.
@@ -264,12 +264,13 @@ def _stance(heard: Heard, conversation: Conversation, touched: bool, context: Co
     if not touched and heard.about("misunderstood"):
         return _Outcome(conversation)
     leaving = any(say.topic in ("leave", "finished") and not say.unsure for say in heard.says)
-    if not touched and leaving and not heard.about("haggle", "quote", "price_list", "stall"):
+    if not touched and leaving and not heard.about("haggle", "quote", "price_list", "stall", "reconsider"):
         return _leave(heard, conversation, context)
     if isinstance(conversation.waiting, Amounts) and heard.about("refuse") and not heard.prices:
         # "No thanks" turns down the good that we asked about, not the order before it.
         return _Outcome(replace(conversation.avoiding(*conversation.waiting.goods), waiting=None), Request())
-    if heard.about("trim") or (budget and not heard.about("advice", "money_left", "can_bake", "yield")):
+    trims = heard.about("trim") and not heard.about("haggle")
+    if trims or (budget and not heard.about("advice", "money_left", "can_bake", "yield")):
         return _Outcome(conversation, Request(budget=budget, trim=True))
     refused = heard.offers or heard.sum_as(PriceRole.REFUSED)
     claims = claimed and all(say.topic in BUSINESS_TOPICS | {"rival_price", "why_us"} for say in heard.says)

@@ -1,0 +1,77 @@
+"""Which verb reaches each good, dish and amount of a message, and which of them are only talked about."""
+
+from decimal import Decimal
+
+from nlu.commands import Amount, Dish, Verb
+from nlu.grammar import topics
+from nlu.grammar.clauses import Clause
+from nlu.grammar.evidence import Evidence
+from nlu.grammar.rules import covered
+from nlu.grammar.scopes import Scope
+from nlu.stock import Stock
+
+_VERBS = {verb.value: verb for verb in Verb}
+_FACTORS = {"double": Decimal(2), "triple": Decimal(3), "half": Decimal("0.5")}
+_SURE_OF_TALK = 0.85
+
+
+class Account:
+    """What has been read of one message's edits so far."""
+
+    def __init__(self, evidence: Evidence, stock: Stock) -> None:
+        self.evidence, self.stock = evidence, stock
+        self.tags, self.tokens = evidence.tags, evidence.outline.tokens
+        self.taken = covered(evidence.cues, "taking")
+        self.used: set[int] = set()  # the positions that an edit accounts for
+        self.mentioned: dict[int, str | Dish] = {}  # goods and dishes that are only talked about
+        self._verbs = [scope for scope in evidence.scopes if scope.marks in _VERBS]
+        self._requested = covered(evidence.cues, "request")
+        self._applied: list[Scope] = []
+
+    def verb_at(self, at: int, counted: bool) -> tuple[Verb | None, Decimal | None]:
+        """The verb for what stands at a position, or None if it is only mentioned; and a scale's factor."""
+        clause = self.evidence.clause_at[at]
+        reaching = [scope for scope in self._verbs if scope.covers(at, at + 1)]
+        nearest = min(reaching, key=lambda scope: _distance(scope, at, clause), default=None)
+        plain = at in self.taken or at in self.evidence.agreeable or (nearest and nearest.has("plain"))
+        directed = nearest is not None and not nearest.has("passing") and nearest.marks != Verb.KEEP
+        if not plain and _only_talks(clause, counted, at in self._requested, directed):
+            return None, None
+        if nearest is None:
+            learned = clause.is_about(*topics.VERBS) and not plain
+            return topics.VERBS[clause.topic] if learned else Verb.ORDER, None
+        self._applied.append(nearest)
+        return _VERBS[nearest.marks], _factor(nearest)
+
+    def loose_scaling(self) -> list[Amount]:
+        """A scale that reaches no good, as in "double it", is that of the whole order."""
+        for scope in self._verbs:
+            factor, words = _factor(scope), scope.trigger
+            if factor and scope not in self._applied and self.used.isdisjoint(words):
+                self.used.update(words)
+                return [Amount(Verb.SCALE, factor, **self.evidence.place(words.start, words.stop))]
+        return []
+
+
+def _only_talks(clause: Clause, counted: bool, requested: bool, directed: bool) -> bool:
+    """An amount, words of wanting and a verb each make an order of all but the surest question or remark."""
+    if clause.topic in topics.ORDERING:
+        return False
+    if clause.topic in topics.PRICING and (counted or (directed and clause.topic != "availability")):
+        return False
+    if clause.topic in topics.REMARKING:
+        return clause.is_about(clause.topic) and not (counted or requested or directed)
+    if clause.topic in topics.KNOWLEDGE and not clause.question:
+        return clause.confidence == 1 or (clause.confidence >= _SURE_OF_TALK and not (requested or directed))
+    return clause.confidence >= 0.25 * (1 + counted + (requested or directed))
+
+
+def _distance(scope: Scope, at: int, clause: Clause) -> tuple[bool, bool, int, bool]:
+    """The clause's own verb comes first, then any but a passing "and", then the nearest and the fullest."""
+    trigger = scope.trigger
+    gap = at - trigger.stop + 1 if trigger.stop <= at else max(0, 2 * (trigger.start - at))
+    return trigger.stop <= clause.start, scope.has("passing"), gap, len(trigger) < 2
+
+
+def _factor(scope: Scope) -> Decimal | None:
+    return next((factor for trait, factor in _FACTORS.items() if scope.has(trait)), None)
