@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import Enum, auto
 
-from agent.seller.basket import Bake, Basket
+from agent.seller.basket import Bake, Basket, Goods
 from agent.seller.conversation import Conversation, Terms
 from agent.seller.memory import Rival
 from agent.seller.protocol import Stock
@@ -110,6 +110,7 @@ class Talk:
     bakes: tuple[Bake, ...] = ()
     money: Decimal | None = None
     names: tuple[str, ...] = ()  # of things that we do not sell or know
+    given: Goods = field(default_factory=dict)  # what the buyer says that they have
 
 
 @dataclass(frozen=True, slots=True)

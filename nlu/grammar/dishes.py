@@ -74,6 +74,10 @@ def _dish_lead(at: int, account: Account) -> tuple[Decimal | None, str | None, i
     account.used.update(range(start, at + 1))
     if tags[start - 1] in ("a", "an", "another"):
         return ONE, flavour, start - 1
+    pairs = tags[start - 1] == "MEASURE" and tags[start] == "of" and account.tokens[start - 1].unit == "pair"
+    if pairs:
+        account.used.add(start - 1)
+        return 2 * account.tokens[start - 1].value, flavour, start - 1
     if tags[start - 1] not in (*NUMBERS, "half") or account.tokens[start - 1].value > MAX_AMOUNT:
         return None, flavour, start
     account.used.add(start - 1)

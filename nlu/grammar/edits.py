@@ -9,7 +9,6 @@ from nlu.grammar.dishes import find_dishes
 from nlu.grammar.items import Item
 from nlu.grammar.loose_amounts import find_loose_amounts
 from nlu.grammar.orders import base_amount
-from nlu.grammar.rules import covered
 from nlu.grammar.verbs import Account
 from nlu.grammar.words import MARKS, NUMBERS, OWNING, word_class
 
@@ -27,7 +26,7 @@ def find_edits(prices: dict[int, Price], account: Account) -> list[Edit]:
 
 
 def _goods(account: Account) -> Iterator[Goods]:
-    tags, same = account.tags, covered(account.evidence.cues, "as_much")
+    tags, same = account.tags, account.compared
     for item in account.evidence.outline.items:
         if not item.on_sale or item.at in account.used:
             continue
@@ -38,7 +37,7 @@ def _goods(account: Account) -> Iterator[Goods]:
             continue
         account.used.add(at)
         if item.count is None or (verb is Verb.SET and tags[at + 1] == "to"):
-            _take_following_amount(item, account)
+            _take_nearby_amount(item, verb, account)
         elif item.negated and (right := _correction(at, tags)):
             verb = Verb.SET
             item.take_amount(account.tokens[right])
@@ -81,9 +80,18 @@ def _correction(at: int, tags: list[str]) -> int | None:
     return at if tags[at] in (*NUMBERS, "MEASURE") and tags[at + 1] in (*MARKS, "please") else None
 
 
-def _take_following_amount(item: Item, account: Account) -> None:
-    """As in "bump the flour up to 3" and "cut the eggs by 2"."""
+def _take_nearby_amount(item: Item, verb: Verb, account: Account) -> None:
+    """As in "bump the flour up to 3", "cut the eggs by 2" and "make it 5 on the eggs"."""
     at = item.at + 1
+    if (
+        verb is Verb.SET
+        and account.tags[at - 3 : at - 1] == ["on", "the"]
+        and account.tags[at - 4] in NUMBERS
+    ):
+        item.take_amount(account.tokens[at - 4])
+        account.used.add(at - 4)
+        return
+    at += account.tags[at] in ("up", "down") and account.tags[at + 1] == "from"
     if account.tags[at] == "from" and account.tags[at + 2] in _TO_AMOUNT:
         account.used.add(at + 1)
         at += 2

@@ -72,7 +72,8 @@ def _may_count(at: int, price: Price, account: Account) -> bool:
 def _amount(at: int, verb: Verb, price: Price | None, account: Account) -> Amount:
     token, after = account.tokens[at], account.tags[at + 1 : at + 4]
     place = account.evidence.place(at, at + 1)
-    each = "each" in after or "everything" in after[:2] or after[:2] == ["of", "both"]
+    each = not {"each", "apiece", "everything"}.isdisjoint(after) or after[:2] == ["of", "both"]
+    each = each or "both" in account.tags[at - 3 : at]
     if token.tag == "MEASURE":
         verb = Verb.ADD if not {"more", "another", "extra"}.isdisjoint(token.text.split()) else verb
         verb = Verb.REMOVE if not {"less", "fewer"}.isdisjoint(token.text.split()[:2]) else verb

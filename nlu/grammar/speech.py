@@ -46,7 +46,8 @@ def draw_commands(evidence: Evidence, agree: Agree | None, stock: Stock, text: s
     idle = {
         at
         for at, price in prices.items()
-        if not price.currency and evidence.clause_at[at].is_about(*topics.ON_THE_GAME)
+        if not price.currency
+        and (evidence.clause_at[at].is_about(*topics.ON_THE_GAME) or _sums_up(price, evidence.clause_at[at]))
     }
     commands += _on_offer([price for at, price in prices.items() if at not in account.used | idle], evidence)
     commands += [say for clause in evidence.clauses if (say := _say(evidence, clause, account))]
@@ -61,6 +62,11 @@ def draw_commands(evidence: Evidence, agree: Agree | None, stock: Stock, text: s
                 )
     commands += _unexplained(evidence, account.used | accounted, agree)
     return sorted(commands, key=attrgetter("start"))
+
+
+def _sums_up(price: Price, clause: Clause) -> bool:
+    """The "5" of "add 3, so that I have 5" is no budget."""
+    return price.role is PriceRole.BUDGET and clause.topic in topics.VERBS and clause.topic != "have"
 
 
 def _on_offer(prices: list[Price], evidence: Evidence) -> list[Price]:

@@ -24,7 +24,7 @@ _ASKING_FOR = _group(
 ORDERING = ("", *VERBS, *_ASKING_FOR)
 # on these only with an amount or a verb,
 PRICING = _group("price price_list availability quote bulk haggle refuse walk_away")
-REMARKING = _group("hedge ack")
+REMARKING = _group("hedge ack thanks")
 # and on these unless the clause is a question. On any other, such as a user's own, they are mostly talk.
 KNOWLEDGE = _group(
     """recipe yield flavourings included units breakdown can_bake which_bake scoring pantry booked advice

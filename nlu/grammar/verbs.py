@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from nlu.commands import Amount, Dish, Verb
+from nlu.commands import Amount, Dish, Modifier, Verb
 from nlu.grammar import topics
 from nlu.grammar.clauses import Clause
 from nlu.grammar.evidence import Evidence
@@ -21,7 +21,7 @@ class Account:
     def __init__(self, evidence: Evidence, stock: Stock) -> None:
         self.evidence, self.stock = evidence, stock
         self.tags, self.tokens = evidence.tags, evidence.outline.tokens
-        self.taken = covered(evidence.cues, "taking")
+        self.taken, self.compared = covered(evidence.cues, "taking"), covered(evidence.cues, "as_much")
         self.used: set[int] = set()  # the positions that an edit accounts for
         self.mentioned: dict[int, str | Dish] = {}  # goods and dishes that are only talked about
         self._verbs = [scope for scope in evidence.scopes if scope.marks in _VERBS]
@@ -33,15 +33,28 @@ class Account:
         clause = self.evidence.clause_at[at]
         reaching = [scope for scope in self._verbs if scope.covers(at, at + 1)]
         nearest = min(reaching, key=lambda scope: _distance(scope, at, clause), default=None)
-        plain = at in self.taken or at in self.evidence.agreeable or (nearest and nearest.has("plain"))
+        plain = (
+            at in self.taken
+            or at in self.compared
+            or at in self.evidence.agreeable
+            or (nearest and nearest.has("plain"))
+        )
         directed = nearest is not None and not nearest.has("passing") and nearest.marks != Verb.KEEP
         if not plain and _only_talks(clause, counted, at in self._requested, directed):
             return None, None
         if nearest is None:
-            learned = clause.is_about(*topics.VERBS) and not plain
+            learned = clause.is_about(*topics.VERBS) and not plain and not self._is_spared(at, clause)
             return topics.VERBS[clause.topic] if learned else Verb.ORDER, None
         self._applied.append(nearest)
         return _VERBS[nearest.marks], _factor(nearest)
+
+    def _is_spared(self, at: int, clause: Clause) -> bool:
+        """A learned removal spares what is asked for, and all but what a rule found to go."""
+        items = [item for item in self.evidence.outline.items if clause.start <= item.at < clause.end]
+        wanted = at in self._requested and not any(
+            s.marks == Modifier.NEGATED for s in self.evidence.modifying(at, at + 1)
+        )
+        return clause.topic == "remove" and (wanted or any(item.negated and item.at != at for item in items))
 
     def loose_scaling(self) -> list[Amount]:
         """A scale that reaches no good, as in "double it", is that of the whole order."""

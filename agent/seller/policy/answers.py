@@ -136,7 +136,7 @@ def _enough(talk: Talk, desk: Desk) -> Act | Line:
     quoted = {} if desk.selling else desk.bundle
     if talk.goods and quoted and not talk.bakes:
         return _included(talk, desk)
-    owned = {} if talk.topic == "yield" and quoted else desk.pantry
+    owned = talk.given or ({} if talk.topic == "yield" and quoted else desk.pantry)
     goods = combined(owned, quoted if not owned or (talk.bakes and talk.topic == "yield") else {})
     if not goods and talk.money and desk.may_offer:
         return advice.fill(Basket(talk.bakes[:1]), talk.money, desk)
@@ -171,8 +171,14 @@ def _recipe(talk: Talk, desk: Desk) -> Act | Line:
     bakes = talk.bakes or meant or tuple(Bake(name) for name in stock.recipes)
     if not talk.goods and isinstance(conversation.waiting, Amounts):
         talk = replace(talk, goods=conversation.waiting.goods)
-    if not bakes or _names_a_flavouring(talk, desk):
-        return _flavourings(talk, desk) if bakes else Line("no_answer")
+    if not bakes:
+        return Line("no_answer")
+    if _names_a_flavouring(talk, desk):
+        # "What does a chocolate cake need?" asks for the rest as well.
+        flavours = _flavourings(talk, desk)
+        return (
+            flavours.led_by(*_recipe_lines(talk.bakes[:1], desk)) if isinstance(flavours, Act) else flavours
+        )
     if (
         len(talk.bakes) == 1
         and not talk.goods
@@ -180,12 +186,14 @@ def _recipe(talk: Talk, desk: Desk) -> Act | Line:
         and not (conversation.basket or conversation.waiting)
     ):
         return advice.offer("recipe_quote", Basket(talk.bakes), desk)
-    lines = [
-        Line("recipe", {"bake": desk.voice.bakes((b,)), "list": desk.voice.goods(b.goods(stock))})
-        for b in bakes[:3]
-    ]
+    lines = _recipe_lines(bakes[:3], desk)
     idea = Basket(talk.bakes) if talk.bakes and not conversation.basket else None
     return Act(lines[0], "the recipe", before=_not_needed(talk, desk), after=tuple(lines[1:]), idea=idea)
+
+
+def _recipe_lines(bakes: tuple[Bake, ...], desk: Desk) -> list[Line]:
+    slots = ({"bake": desk.voice.bakes((b,)), "list": desk.voice.goods(b.goods(desk.stock))} for b in bakes)
+    return [Line("recipe", each) for each in slots]
 
 
 def _flavourings(talk: Talk, desk: Desk) -> Act | Line:

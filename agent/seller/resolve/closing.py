@@ -33,11 +33,16 @@ def yes_in(heard: Heard, basket: Basket, waited: Waiting, context: Context) -> Y
     if agree is None or (total and _is_own_bid(total, agree, basket, verdict, context)):
         return None
     # A yes that is not meant is put back as a question, unless the message has something else to answer.
-    leaning = agree.firm and agree.modifiers <= {Modifier.CONDITIONAL, Modifier.DOUBTED}
+    leaning = (agree.firm or (agree.answer and heard.about("leave"))) and agree.modifiers <= {
+        Modifier.CONDITIONAL,
+        Modifier.DOUBTED,
+    }
     elsewhere = any(
         say.topic not in _BESIDE_A_HEDGE and not (leaning and say.topic not in HAGGLING) for say in heard.says
     )
-    if heard.about("trim", "split", "haggle") or (
+    settled = agree.firm and agree.whole  # "Better. I'll take it"
+    haggles = (say for say in heard.says if say.topic in ("trim", "split", "haggle"))
+    if any(say.clause >= agree.clause or not settled for say in haggles) or (
         agree.modifiers and (elsewhere or (heard.offers and not total))
     ):
         return None

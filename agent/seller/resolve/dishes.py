@@ -42,6 +42,8 @@ def only_explain(dishes: list[Dish], goods: list[Goods], asked: Amounts | None, 
     if not all((dish.purpose or dish.verb is Verb.ORDER) and dish.verb not in TAKING_OUT for dish in dishes):
         return False
     wanted = [each for each in goods if each.verb not in TAKING_OUT]
+    if any(each.each for each in wanted):
+        return False
     if not wanted:
         return asked is not None and not asked.enquiry and not goods and all(dish.purpose for dish in dishes)
     ingredients = [e for e in wanted if any(e.good in recipe.ingredients for recipe in recipes)]
@@ -85,6 +87,7 @@ def apply_dish(dish: Dish, before: list[Dish], draft: Draft) -> None:
         draft.failed = True
         return
     basket = draft.basket
+    draft.named |= {bake.recipe} if dish.verb not in TAKING_OUT else set()
     alike = [each for each in basket.bakes if each.recipe == bake.recipe]
     exact = [each for each in alike if each.flavour == bake.flavour] or alike * (not bake.flavour)
     # A recount keeps the flavour.

@@ -22,6 +22,7 @@ class Draft:
     adding: bool = False  # those amounts come on top
     focus: list[str] = field(default_factory=list)  # the goods that a bare amount is for
     purpose: tuple[Bake, ...] = ()  # what goods with no amount are for
+    named: set[str] = field(default_factory=set)  # the recipes that this message names
     removed: list[str] = field(default_factory=list)
     bakes_removed: int = 0
     failed: bool = False  # an edit had nothing to apply to

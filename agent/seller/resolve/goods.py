@@ -49,7 +49,7 @@ def apply_goods(edit: Goods, edits: list[Goods], draft: Draft) -> None:
 def _flavour(good: str, draft: Draft) -> bool:
     """Gives the flavour to the bakes that it suits: the plain ones, or else all."""
     basket = draft.basket
-    meant = {bake.recipe for bake in draft.purpose or basket.bakes}
+    meant = draft.named or {bake.recipe for bake in draft.purpose or basket.bakes}
     suited = [
         b for b in basket.bakes if b.recipe in meant and good in draft.stock.recipes[b.recipe].flavourings
     ]

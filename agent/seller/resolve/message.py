@@ -74,12 +74,13 @@ def resolve(
     )
     outcome = _business(heard, conversation, before, context)
     budget = heard.sum_as(PriceRole.BUDGET)
+    owned = {each.good: each.amount for each in heard.all(Goods) if each.verb is Verb.OWN and each.amount}
     talk = [Talk(topic, names=names) for topic, names in _unknown(heard, context).items() if names]
     talk += [Talk(outcome.note, money=budget)] * bool(outcome.note) + next_order
     for say in heard.says:
         if say.topic not in BUSINESS_TOPICS and not (say.topic == "undo" and outcome.business):
             topic = say.topic or ("no_answer" if say.question else "")
-            talk.append(Talk(topic, goods_in(say, stock), bakes_in(say, stock), budget))
+            talk.append(Talk(topic, goods_in(say, stock), bakes_in(say, stock), budget, given=owned))
     return Moves(outcome.business, tuple(talk), context.audience, before=before), outcome.conversation
 
 
@@ -138,7 +139,7 @@ def _amends(edit: Edit, basket: Basket, context: Context) -> bool:
 def _business(heard: Heard, conversation: Conversation, before: Conversation, context: Context) -> _Outcome:
     if answered := _answer_to_our_question(heard, conversation):
         return answered
-    if heard.about("spend_rest") and not any(edit.amount for edit in heard.all(Goods)):
+    if heard.about("spend_rest") and not any(e.amount or e.same_amount for e in heard.all(Goods)):
         return _Outcome(conversation, Fill(_lot(heard, context), next((p.value for p in heard.prices), None)))
     for amount in [each for each in heard.edits if isinstance(each, Amount) and each.or_price]:
         reading = count_or_price(amount, heard, conversation, context)
@@ -273,7 +274,9 @@ def _stance(heard: Heard, conversation: Conversation, touched: bool, context: Co
     if trims or (budget and not heard.about("advice", "money_left", "can_bake", "yield")):
         return _Outcome(conversation, Request(budget=budget, trim=True))
     refused = heard.offers or heard.sum_as(PriceRole.REFUSED)
-    claims = claimed and all(say.topic in BUSINESS_TOPICS | {"rival_price", "why_us"} for say in heard.says)
+    claims = claimed not in (None, context.quoted(conversation.basket)) and all(
+        say.topic in BUSINESS_TOPICS | {"rival_price", "why_us"} for say in heard.says
+    )
     if (heard.about(*HAGGLING) or refused or claims) and not heard.about("why_price"):
         return _Outcome(conversation, Pushback(claimed))
     hedges = agree and agree.modifiers - {Modifier.NEGATED, Modifier.DELAYED}

@@ -50,8 +50,8 @@ def apply_edits(
     answers = asked and (not (goods or dishes) or any(each.good in asked.goods for each in goods))
     if asked and answers and not any(each.verb is Verb.ONLY for each in goods):
         draft.missing, draft.adding = list(asked.goods), asked.adding
-        if asked.enquiry and goods:
-            draft.missing = []
+        if asked.enquiry and (goods or [each.each for each in amounts] == [False]):
+            draft.missing = [] if goods else draft.missing[-1:]
     if not keep and (not answers or (asked and asked.enquiry)) and _starts_afresh(goods, dishes, draft):
         draft.basket = Basket()
     # "I meant 3. And 2 cups of flour" first corrects what was there.

@@ -29,7 +29,17 @@ def count_or_price(amount: Amount, heard: Heard, conversation: Conversation, con
     price, basket = amount.or_price, conversation.basket
     numbers = sum(isinstance(each, Amount) for each in heard.edits)
     listed = numbers == len(basket.bundle(context.stock)) > 1 and amount.verb is not Verb.ORDER
-    if price is None or listed or (isinstance(conversation.waiting, Amounts) and not price.put_forward):
+    bundle = basket.bundle(context.stock)
+    # The 6 of "not 6, 3" is in the basket, which makes both of them counts.
+    wrong = numbers == 2 and any(
+        isinstance(e, Amount) and e.verb is Verb.REMOVE and e.value in bundle.values() for e in heard.edits
+    )
+    if (
+        price is None
+        or listed
+        or wrong
+        or (isinstance(conversation.waiting, Amounts) and not price.put_forward)
+    ):
         return "count"
     lone = len(basket.bakes or basket.extras) == 1
     if not (lone or amount.each or len(conversation.focus) == 1 or (not basket and conversation.purpose)):

@@ -11,7 +11,9 @@ from agent.seller.resolve.heard import HAGGLING, PLEASANTRIES, TAKING_OUT, Heard
 from nlu.commands import Amount, Dish, Edit, Goods, Modifier, Say, Verb
 
 # After one of these, "and the milk?" asks the same of the milk.
-_REPEATABLE = ("price", "availability", "units", "recipe", "flavourings", "included", "which_bake", "quality")
+_OF_GOODS = ("price", "availability")
+_REPEATABLE = (*_OF_GOODS, "units", "recipe", "flavourings", "included", "which_bake", "quality", "scoring")
+_VAGUE = (*_REPEATABLE, "breakdown", "")
 _VERBS = {"order": Verb.ORDER, "add": Verb.ADD, "remove": Verb.REMOVE}
 
 
@@ -25,20 +27,27 @@ def bakes_in(say: Say, stock: Stock) -> tuple[Bake, ...]:
 
 
 def as_follow_up(heard: Heard, conversation: Conversation) -> Heard:
-    """A good or a dish, asked with nothing else, carries on the last question."""
-    goods = [each.good for each in heard.edits if isinstance(each, Goods) and not each.amount]
-    dishes = [each.name for each in heard.edits if isinstance(each, Dish) and each.name and not each.count]
-    asked = all(
-        Modifier.ASKED in each.modifiers and each.verb in (Verb.ORDER, Verb.ADD) for each in heard.edits
+    """Goods and dishes with no amount may be what a question is about: the one beside them, or the last."""
+    goods = tuple(each.good for each in heard.edits if isinstance(each, Goods) and not each.amount)
+    dishes = tuple(
+        each.name for each in heard.edits if isinstance(each, Dish) and each.name and not each.count
     )
-    if not (asked and len(goods) + len(dishes) == len(heard.edits) > 0 and conversation.topic in _REPEATABLE):
+    named = all(each.verb in (Verb.ORDER, Verb.ADD, Verb.KEEP) for each in heard.edits)
+    if not (named and len(goods) + len(dishes) == len(heard.edits) > 0):
         return heard
-    if any(not say.elliptic for say in heard.says) or (
-        dishes and conversation.topic in ("price", "availability")
-    ):
-        return heard
-    return replace(
-        heard, edits=(), says=(Say(conversation.topic, tuple(goods), tuple(dishes), question=True),)
+    repeatable = conversation.topic in _REPEATABLE and not (dishes and conversation.topic in _OF_GOODS)
+    spoken = [say for say in heard.says if not say.elliptic and say.topic not in _VERBS]
+    if not spoken:
+        asked = all(Modifier.ASKED in each.modifiers for each in heard.edits)
+        follows = asked and repeatable and all(say.elliptic for say in heard.says)
+    else:  # "And the vanilla, what is that for?"
+        follows = repeatable and all(
+            s.question and not (s.goods or s.dishes) and s.topic in _VAGUE for s in spoken
+        )
+    return (
+        replace(heard, edits=(), says=(Say(conversation.topic, goods, dishes, question=True),))
+        if follows
+        else heard
     )
 
 
@@ -119,12 +128,13 @@ def pointed_at(heard: Heard, conversation: Conversation, context: Context) -> Ba
         return basket.with_bakes(
             *(replace(b, flavour=None) if b.recipe in (named or {b.recipe}) else b for b in basket.bakes)
         )
-    if heard.edits:
+    joins = heard.about("everything") and all(isinstance(e, Goods) and not e.amount for e in heard.edits)
+    if heard.edits and not joins:
         return _earlier(heard, earlier)
     if heard.about("take_tip") and conversation.idea and not (heard.agree and heard.agree.firm):
         return basket.joined(conversation.idea)
     apart = [each for each in earlier if _subjects(each) - _subjects(basket)]
-    if heard.about("everything") and apart and len(_subjects(basket)) == 1:
+    if joins and apart and len(_subjects(basket)) == 1:
         bakes = (bake for bake in apart[-1].bakes if bake.recipe not in _subjects(basket))
         return Basket((*bakes, *basket.bakes), {**apart[-1].extras, **basket.extras})
     return _earlier(heard, earlier, "undo", *(["remove"] * (not heard.prices)))
@@ -148,7 +158,8 @@ def _with_nothing_open(heard: Heard, conversation: Conversation, context: Contex
     stock, queued, agree = context.stock, conversation.queued, heard.agree
     named = {good for say in heard.says for good in say.goods} | {d for say in heard.says for d in say.dishes}
     elsewhere = any(
-        say.topic not in (*PLEASANTRIES, "quote", "price", "price_list", "yes", "order", "haggle")
+        say.topic
+        not in (*PLEASANTRIES, "quote", "price", "price_list", "yes", "order", "haggle", "everything")
         for say in heard.says
     )
     if queued and not heard.about("leave", "finished", "refuse"):
