@@ -36,7 +36,7 @@ class NameUse(StrEnum):
     CALLED = "called"  # "Watson, ..."
     CHOSEN = "chosen"  # "I'll take Watson's offer"
     THANKED = "thanked"  # "thanks, Celia"
-    DISMISSED = "dismissed"  # "sorry Celia"
+    DISMISSED = "dismissed"  # "sorry Celia, I accept Watson's offer"
     DISCUSSED = "discussed"  # "Celia wants $9"
 
 

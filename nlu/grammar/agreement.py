@@ -9,7 +9,7 @@ from nlu.grammar.evidence import AGREEMENTS, Evidence
 from nlu.grammar.prices import Price
 from nlu.grammar.rules import Cue, covered
 from nlu.grammar.scopes import Scope
-from nlu.grammar.words import MARKS, word_class
+from nlu.grammar.words import MARKS, OWNING, word_class
 
 APPROVAL, CONSENT, COMMIT = 1, 2, 3
 _STRENGTHS = {"approval": APPROVAL, "consent": CONSENT, "commit": COMMIT}
@@ -28,6 +28,7 @@ _RESTATING = frozenset(
     {"take", "get", "buy", "sell", "give", "i", "we", "you", "purchase", "order", ",", "so"}
 )
 _SUBJECTS = word_class("pronoun") - {"you"}
+_STANDING_ALONE = word_class("pronoun") | word_class("auxiliary")  # a clause with one is a remark of its own
 
 
 class _Yes(NamedTuple):
@@ -120,12 +121,26 @@ def _may_mean_something_else(evidence: Evidence, yes: _Yes) -> bool:
     return story and not concluded and not {"it", "them"}.isdisjoint(evidence.tags[yes.start + 1 : yes.end])
 
 
+def _has_a_rider(evidence: Evidence, yes: _Yes) -> bool:
+    """An unfamiliar phrase that hangs on a yes may be a condition: "deal, weather permitting"."""
+    own = evidence.clause_at[yes.end - 1]
+    return any(
+        clause.sentence == own.sentence
+        and not (clause.bare or clause.question)
+        and (clause.topic in ("chat", "hedge") or not clause.is_about(clause.topic))
+        and len(words := evidence.rest(clause.start, clause.end)) > 1
+        and words[0] not in OWNING
+        and all(word.islower() and word not in _STANDING_ALONE for word in words)
+        for clause in evidence.clauses[own.index + 1 : own.index + 2]
+    )
+
+
 def _fits(evidence: Evidence, yes: _Yes, strength: int, answer: bool) -> bool:
     """The weaker a yes is, the less else the message may say."""
     score = evidence.score("AcceptOffer", unknown=1)
     others = [clause for clause in evidence.clauses if not clause.bare]
     hedged = strength < COMMIT and any(c.is_about("hedge") and c.start <= yes.start < c.end for c in others)
-    if hedged or _may_mean_something_else(evidence, yes):
+    if hedged or _has_a_rider(evidence, yes) or _may_mean_something_else(evidence, yes):
         return False
     if not others:
         said = [clause for clause in evidence.clauses if clause.topic]

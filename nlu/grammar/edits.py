@@ -66,12 +66,11 @@ def _verb_of(item: Item, same: bool, account: Account) -> tuple[Verb | None, Dec
         )
         by_amount = account.verb_at(at, True)[0] if (at := next(late, 0)) > item.at else None
         verb = by_amount if by_amount and (by_amount is not Verb.ORDER or verb is None) else verb
-    standing = account.evidence.terms.items
     if verb is None or verb is Verb.OWN:
         return verb, factor
     if item.negated:
-        return None if any(each.good == item.good for each in standing) else Verb.REMOVE, factor
-    return verb if any(each.at == item.at for each in standing) else None, factor
+        return None if item.good in account.standing.values() else Verb.REMOVE, factor
+    return verb if item.at in account.standing else None, factor
 
 
 def _correction(at: int, tags: list[str]) -> int | None:

@@ -296,7 +296,7 @@ def _add_with_amount_before(
     exact = restated is not None and restated.unit == stock.base_units.get(item.good)
     if item.unit and item.on_sale and (exact or stock.in_base_units(item.good, item.unit) is None):
         end = _take_usable_measure(item, restated, tokens, end, stock)
-    if "another" in words or "more" in words or "extra" in words or " more " in tokens[lead.start].text:
+    if "another" in words or "more" in words or "extra" in words or _is_extra(tokens[lead.start]):
         outline.append(good.retagged("extra"))
     if not {"less", "fewer"}.isdisjoint([*words, *tokens[lead.start].text.split()[:2]]):
         outline.append(good.retagged("fewer"))
@@ -339,3 +339,8 @@ def _infer_unit(
         unit = items[-1].unit
         if unit and unit != EACH and not stock.is_counted(item.good):
             item.unit = unit
+
+
+def _is_extra(amount: Token) -> bool:
+    """A measure holds the words inside it: "2 more cups", "an extra teaspoon"."""
+    return " more " in amount.text or " extra " in amount.text

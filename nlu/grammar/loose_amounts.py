@@ -13,6 +13,7 @@ from nlu.stock import Stock
 from nlu.tokens import Token
 
 _AFTER_AMOUNT = word_class("after_amount")
+_AMOUNTS = frozenset({*NUMBERS, "MEASURE"})
 _AFTER_ONE = ("more", "less", "fewer", "extra", "of")
 _PAYING = word_class("paying")
 
@@ -22,7 +23,7 @@ def find_loose_amounts(prices: dict[int, Price], account: Account) -> Iterator[A
     has_goods = any(item.count for item in evidence.terms.items)
     attached = {item.amount_start for item in evidence.outline.items}
     for at, tag in enumerate(tags):
-        if tag not in (*NUMBERS, "MEASURE") or at in account.used:
+        if tag not in _AMOUNTS or at in account.used:
             continue
         token, price = account.tokens[at], prices.get(at)
         if (at in evidence.counts and has_goods) or token.start in attached:
@@ -72,7 +73,7 @@ def _may_count(at: int, price: Price, account: Account) -> bool:
 def _amount(at: int, verb: Verb, price: Price | None, account: Account) -> Amount:
     token, after = account.tokens[at], account.tags[at + 1 : at + 4]
     place = account.evidence.place(at, at + 1)
-    each = not {"each", "apiece", "everything"}.isdisjoint(after) or after[:2] == ["of", "both"]
+    each = not {"each", "apiece", "everything"}.isdisjoint(after) or "both" in after
     each = each or "both" in account.tags[at - 3 : at]
     if token.tag == "MEASURE":
         verb = Verb.ADD if not {"more", "another", "extra"}.isdisjoint(token.text.split()) else verb

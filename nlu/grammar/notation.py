@@ -1,6 +1,6 @@
 """The notation of the rule files, compiled to regular expressions in which one character is one token.
 
-It is explained at the top of patterns/phrases.toml. A mistake in a pattern raises ValueError.
+It is explained in docs/rules.md. A mistake in a pattern raises ValueError.
 """
 
 import re
@@ -115,6 +115,8 @@ class Notation:
             return Pattern(template.format_map(phrases), frozenset(starts))
         if lexeme[0] == "<":
             return self.phrase(lexeme[1:-1])
+        if lexeme == "'":
+            raise ValueError("it has an apostrophe, but contractions are written out, as in: do not")
         word = lexeme[1] if lexeme[0] == lexeme[-1] == "'" else lexeme
         character = self.alphabet.setdefault(word, chr(_FIRST_LETTER + len(self.alphabet)))
         return Pattern(re.escape(character), frozenset(character), one_token=True)

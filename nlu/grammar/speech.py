@@ -38,35 +38,29 @@ _USES = (NameUse.DISMISSED, NameUse.CHOSEN, NameUse.DISCUSSED, NameUse.THANKED)
 
 
 def draw_commands(evidence: Evidence, agree: Agree | None, stock: Stock, text: str) -> list[Command]:
-    prices = {price.at: _price(evidence, price, agree, stock) for price in evidence.prices}
-    accounted = prices.keys() | covered(evidence.cues, "share", "terms")
+    strays = _strays(evidence) if evidence.prices and not evidence.terms.items else set()
+    prices = {price.at: _price(evidence, price, agree, stock, strays) for price in evidence.prices}
     account = Account(evidence, stock)
     commands: list[Command] = [*find_edits(prices, account), *_names(evidence, text), *_shares(evidence)]
-    # The "two" of "may I buy from you two?" is part of a question.
-    idle = {
-        at
-        for at, price in prices.items()
-        if not price.currency
-        and (evidence.clause_at[at].is_about(*topics.ON_THE_GAME) or _sums_up(price, evidence.clause_at[at]))
-    }
-    commands += _on_offer([price for at, price in prices.items() if at not in account.used | idle], evidence)
+    sums = [p for at, p in prices.items() if at not in account.used and _is_a_sum(p, evidence.clause_at[at])]
+    commands += _on_offer(sums, evidence)
     commands += [say for clause in evidence.clauses if (say := _say(evidence, clause, account))]
     commands += [agree] if agree else []
-    for item in evidence.outline.items:
-        if not item.on_sale:
-            accounted.add(item.at)
-            talks = evidence.clause_at[item.at].is_about(*topics.PERSONAL)
-            if item in evidence.terms.items and not talks:
-                commands.append(
-                    Unstocked(text[item.start : item.end], **evidence.place(item.at, item.at + 1))
-                )
-    commands += _unexplained(evidence, account.used | accounted, agree)
+    commands += [
+        Unstocked(text[item.start : item.end], **evidence.place(item.at, item.at + 1))
+        for item in evidence.terms.items
+        if not item.on_sale and not evidence.clause_at[item.at].is_about(*topics.PERSONAL)
+    ]
+    unsold = {item.at for item in evidence.outline.items if not item.on_sale}
+    accounted = account.used | prices.keys() | unsold | covered(evidence.cues, "share", "terms")
+    commands += _unexplained(evidence, accounted, agree)
     return sorted(commands, key=attrgetter("start"))
 
 
-def _sums_up(price: Price, clause: Clause) -> bool:
-    """The "5" of "add 3, so that I have 5" is no budget."""
-    return price.role is PriceRole.BUDGET and clause.topic in topics.VERBS and clause.topic != "have"
+def _is_a_sum(price: Price, clause: Clause) -> bool:
+    """Not so the "two" of "may I buy from you two?", nor the "5" of "add 3, so that I have 5"."""
+    recounts = price.role is PriceRole.BUDGET and clause.topic in ("add", "remove", "change")
+    return bool(price.currency) or not (recounts or clause.is_about(*topics.ON_THE_GAME))
 
 
 def _on_offer(prices: list[Price], evidence: Evidence) -> list[Price]:
@@ -79,10 +73,12 @@ def _on_offer(prices: list[Price], evidence: Evidence) -> list[Price]:
     if any(item.count for item in evidence.terms.items):
         modifiers = frozenset().union(*(price.modifiers for price in offers))
         offer = replace(offer, value=total.value, per=None, good=None, modifiers=modifiers)
-    return [*(price for price in prices if price not in offers), offer]
+    return [*(price for price in prices if price.role is not PriceRole.PROPOSED), offer]
 
 
-def _price(evidence: Evidence, price: grammar.Price, agree: Agree | None, stock: Stock) -> Price:
+def _price(
+    evidence: Evidence, price: grammar.Price, agree: Agree | None, stock: Stock, strays: set[int]
+) -> Price:
     at, token, clause = price.at, price.token, evidence.clause_at[price.at]
     # The "not" of "I won't go above 6" and the "if" of "deal, if you do 6" are how the price is put.
     idiom = range(price.cue.start, price.cue.end) if price.cue and price.explicit else range(0)
@@ -106,7 +102,7 @@ def _price(evidence: Evidence, price: grammar.Price, agree: Agree | None, stock:
             else role
         )
     asides = clause.is_about(*topics.ASIDES)
-    if asides or (not evidence.terms.items and _has_stray_words(evidence, clause, idiom)):
+    if asides or (not evidence.terms.items and _has_stray_words(evidence, clause, idiom, strays)):
         place["modifiers"] |= {Modifier.DOUBTED}
     good, per = rate_of(price, evidence.outline, stock) if token.unit else (None, None)
     return Price(
@@ -122,14 +118,19 @@ def _price(evidence: Evidence, price: grammar.Price, agree: Agree | None, stock:
     )
 
 
-def _has_stray_words(evidence: Evidence, clause: Clause, idiom: range) -> bool:
-    """Any other word in a price's clause may change what it means: "I'll pay 12 in gold"."""
+def _strays(evidence: Evidence) -> set[int]:
     plain = covered(evidence.cues, "priced", "limit", "proposed", "total", "terms") | evidence.agreeable
+    return {
+        at for at, word in enumerate(evidence.tags) if word.islower() and word not in FUNCTION_WORDS
+    } - plain
+
+
+def _has_stray_words(evidence: Evidence, clause: Clause, idiom: range, strays: set[int]) -> bool:
+    """Any other word in a price's clause may change what it means: "I'll pay 12 in gold"."""
     after = range(max(clause.start, idiom.start), clause.end)
-    if any(evidence.tags[at] in ("NAME", "under", "below") for at in after if at in idiom):
+    if any(evidence.tags[at] in ("NAME", "under", "below") for at in idiom if at in after):
         return True
-    words = (evidence.tags[at] for at in after if at not in plain)
-    return any(word.islower() and word not in FUNCTION_WORDS for word in words)
+    return bool(strays) and not strays.isdisjoint(after)
 
 
 def _shares(evidence: Evidence) -> Iterator[Price]:
@@ -142,9 +143,9 @@ def _shares(evidence: Evidence) -> Iterator[Price]:
 
 
 def _say(evidence: Evidence, clause: Clause, account: Account) -> Say | None:
-    mentioned = [each for at, each in sorted(account.mentioned.items()) if clause.start <= at < clause.end]
     if not clause.topic or (clause.bare and clause.confidence < 1 and not clause.is_about(*topics.COURTEOUS)):
         return None
+    mentioned = [account.mentioned[at] for at in range(clause.start, clause.end) if at in account.mentioned]
     dishes = [each for each in mentioned if isinstance(each, Dish)]
     goods = [
         *(each for each in mentioned if isinstance(each, str)),

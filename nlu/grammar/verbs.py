@@ -13,6 +13,7 @@ from nlu.stock import Stock
 _VERBS = {verb.value: verb for verb in Verb}
 _FACTORS = {"double": Decimal(2), "triple": Decimal(3), "half": Decimal("0.5")}
 _SURE_OF_TALK = 0.85
+_VERBS_WEIGHED = 16  # the nearest, so that a text of nothing but verbs stays quick
 
 
 class Account:
@@ -22,16 +23,20 @@ class Account:
         self.evidence, self.stock = evidence, stock
         self.tags, self.tokens = evidence.tags, evidence.outline.tokens
         self.taken, self.compared = covered(evidence.cues, "taking"), covered(evidence.cues, "as_much")
+        self.standing = {item.at: item.good for item in evidence.terms.items}
         self.used: set[int] = set()  # the positions that an edit accounts for
         self.mentioned: dict[int, str | Dish] = {}  # goods and dishes that are only talked about
         self._verbs = [scope for scope in evidence.scopes if scope.marks in _VERBS]
         self._requested = covered(evidence.cues, "request")
+        self._negated = {item.at for item in evidence.outline.items if item.negated}
         self._applied: list[Scope] = []
 
     def verb_at(self, at: int, counted: bool) -> tuple[Verb | None, Decimal | None]:
         """The verb for what stands at a position, or None if it is only mentioned; and a scale's factor."""
         clause = self.evidence.clause_at[at]
-        reaching = [scope for scope in self._verbs if scope.covers(at, at + 1)]
+        reaching = [scope for scope in self._verbs if at in scope.reach]
+        if len(reaching) > _VERBS_WEIGHED:
+            reaching = sorted(reaching, key=lambda scope: abs(scope.trigger.start - at))[:_VERBS_WEIGHED]
         nearest = min(reaching, key=lambda scope: _distance(scope, at, clause), default=None)
         plain = (
             at in self.taken
@@ -50,11 +55,12 @@ class Account:
 
     def _is_spared(self, at: int, clause: Clause) -> bool:
         """A learned removal spares what is asked for, and all but what a rule found to go."""
-        items = [item for item in self.evidence.outline.items if clause.start <= item.at < clause.end]
-        wanted = at in self._requested and not any(
-            s.marks == Modifier.NEGATED for s in self.evidence.modifying(at, at + 1)
+        if clause.topic != "remove":
+            return False
+        negated = any(scope.marks == Modifier.NEGATED for scope in self.evidence.modifying(at, at + 1))
+        return (at in self._requested and not negated) or any(
+            clause.start <= other < clause.end for other in self._negated - {at}
         )
-        return clause.topic == "remove" and (wanted or any(item.negated and item.at != at for item in items))
 
     def loose_scaling(self) -> list[Amount]:
         """A scale that reaches no good, as in "double it", is that of the whole order."""
