@@ -19,6 +19,13 @@ def test_each_known_kind_of_fault(reader, dialogue):
     assert performance.faults == [], performance.transcript
 
 
+def test_the_tuned_dialogues_stay_right_and_never_sell_wrongly(reader):
+    path = DIALOGUES / "tuned.jsonl"
+    rehearsal = rehearse(reader, {path: read_dialogues(path)})
+    assert rehearsal.wrongful_sales == 0
+    assert rehearsal.score.accuracy >= 0.95
+
+
 @pytest.fixture
 def evaluate(reader, monkeypatch, tmp_path):
     monkeypatch.setattr("nlu.reader.Reader.load", lambda model: reader)
