@@ -7,7 +7,7 @@ from nlu.commands import Agree, Modifier, PriceRole
 from nlu.grammar import topics
 from nlu.grammar.evidence import AGREEMENTS, Evidence
 from nlu.grammar.prices import Price
-from nlu.grammar.rules import Cue, covered
+from nlu.grammar.rules import Cue
 from nlu.grammar.scopes import Scope
 from nlu.grammar.words import MARKS, OWNING, word_class
 
@@ -75,7 +75,7 @@ def find_agreement(evidence: Evidence) -> Agree | None:
 def _learned(evidence: Evidence) -> list[_Yes]:
     """A word such as "deal" that no rule took for a yes is just the kind that misleads a classifier."""
     score = evidence.score("AcceptOffer")
-    misleading = covered(evidence.cues, "accepting") - evidence.agreeable
+    misleading = evidence.covered("accepting") - evidence.agreeable
     if all(clause.bare for clause in evidence.clauses):
         spoken = [clause for clause in evidence.clauses if clause.topic]
         sure = any(clause.topic == "yes" and clause.confidence >= _LEARNED for clause in spoken[:1])

@@ -100,7 +100,8 @@ def _bounds(tags: list[str], cues: Cues) -> list[int]:
             if opening == at or at in within_a_yes:
                 continue
             # The "do you" of "how many eggs do you have" starts nothing new.
-            if tags[at] not in _AUXILIARIES or _ASKING.isdisjoint(topic_words(tags[opening:at])[:2]):
+            unfinished = tags[at] in _AUXILIARIES or tags[at - 2 : at] in (["many", "GOOD"], ["much", "GOOD"])
+            if not unfinished or _ASKING.isdisjoint(topic_words(tags[opening:at])[:2]):
                 insort(starts, at)
     return [*starts, last]
 

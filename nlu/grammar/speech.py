@@ -23,7 +23,6 @@ from nlu.grammar import topics
 from nlu.grammar.clauses import SURE_OF_TOPIC, Clause
 from nlu.grammar.edits import find_edits
 from nlu.grammar.evidence import Evidence
-from nlu.grammar.rules import covered
 from nlu.grammar.totals import rate_of
 from nlu.grammar.verbs import Account
 from nlu.grammar.words import EVERYDAY, FUNCTION_WORDS, MARKS, word_class
@@ -52,7 +51,7 @@ def draw_commands(evidence: Evidence, agree: Agree | None, stock: Stock, text: s
         if not item.on_sale and not evidence.clause_at[item.at].is_about(*topics.PERSONAL)
     ]
     unsold = {item.at for item in evidence.outline.items if not item.on_sale}
-    accounted = account.used | prices.keys() | unsold | covered(evidence.cues, "share", "terms")
+    accounted = account.used | prices.keys() | unsold | evidence.covered("share", "terms")
     commands += _unexplained(evidence, accounted, agree)
     return sorted(commands, key=attrgetter("start"))
 
@@ -119,7 +118,7 @@ def _price(
 
 
 def _strays(evidence: Evidence) -> set[int]:
-    plain = covered(evidence.cues, "priced", "limit", "proposed", "total", "terms") | evidence.agreeable
+    plain = evidence.covered("priced", "limit", "proposed", "total", "terms") | evidence.agreeable
     return {
         at for at, word in enumerate(evidence.tags) if word.islower() and word not in FUNCTION_WORDS
     } - plain
@@ -167,7 +166,7 @@ def _names(evidence: Evidence, text: str) -> Iterator[Name]:
     tags, tokens = evidence.tags, evidence.outline.tokens
     for at, tag in enumerate(tags[MARGIN:-MARGIN], MARGIN):
         if tag == "NAME":
-            use = next((use for use in _USES if at in covered(evidence.cues, use)), NameUse.CALLED)
+            use = next((use for use in _USES if at in evidence.covered(use)), NameUse.CALLED)
             use = (
                 NameUse.DISCUSSED
                 if use is NameUse.CHOSEN and evidence.clause_at[at].is_about("both_sellers")
@@ -206,6 +205,4 @@ def _unexplained(evidence: Evidence, used: set[int], agree: Agree | None) -> Ite
 
 
 def _is_in_a_rule(evidence: Evidence, at: int) -> bool:
-    return at in covered(
-        evidence.cues, "limit", "refused", "refusal", "no", "removed", "unwanted", "correction"
-    )
+    return at in evidence.covered("limit", "refused", "refusal", "no", "removed", "unwanted", "correction")

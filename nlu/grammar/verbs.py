@@ -6,7 +6,6 @@ from nlu.commands import Amount, Dish, Modifier, Verb
 from nlu.grammar import topics
 from nlu.grammar.clauses import Clause
 from nlu.grammar.evidence import Evidence
-from nlu.grammar.rules import covered
 from nlu.grammar.scopes import Scope
 from nlu.stock import Stock
 
@@ -22,12 +21,12 @@ class Account:
     def __init__(self, evidence: Evidence, stock: Stock) -> None:
         self.evidence, self.stock = evidence, stock
         self.tags, self.tokens = evidence.tags, evidence.outline.tokens
-        self.taken, self.compared = covered(evidence.cues, "taking"), covered(evidence.cues, "as_much")
+        self.taken, self.compared = evidence.covered("taking"), evidence.covered("as_much")
         self.standing = {item.at: item.good for item in evidence.terms.items}
         self.used: set[int] = set()  # the positions that an edit accounts for
         self.mentioned: dict[int, str | Dish] = {}  # goods and dishes that are only talked about
         self._verbs = [scope for scope in evidence.scopes if scope.marks in _VERBS]
-        self._requested = covered(evidence.cues, "request")
+        self._requested = evidence.covered("request")
         self._negated = {item.at for item in evidence.outline.items if item.negated}
         self._applied: list[Scope] = []
 

@@ -90,7 +90,7 @@ def bid_in(heard: Heard, basket: Basket, context: Context) -> Bid | None:
         doubt = doubt or "I worked the price out"
     elif ours is not None and not price.put_forward:
         remarks = any(say.topic not in ("yes", "order", "offer") for say in heard.says)
-        if total.value == ours and (price.queried or remarks or not price.alone):
+        if (total.value >= ours and price.queried) or (total.value == ours and (remarks or not price.alone)):
             doubt = doubt or "it may only repeat my price"
         elif _may_be_a_count(total.value, price.currency, ours, basket, heard):
             doubt = doubt or "the number may be a count"

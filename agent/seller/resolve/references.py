@@ -56,7 +56,7 @@ def with_pronouns(heard: Heard, conversation: Conversation) -> Heard:
     for say in heard.says:
         if say.topic not in _VERBS or any(edit.clause == say.clause for edit in heard.edits):
             continue
-        verb, earlier = _VERBS[say.topic], [each for each in heard.says if each.clause < say.clause]
+        verb, earlier = _VERBS[say.topic], [each for each in heard.all(Say) if each.clause < say.clause]
         vague = [e for e in heard.edits if e.verb is Verb.ORDER and isinstance(e, Goods) and not e.amount]
         if vague and verb is Verb.REMOVE:
             return replace(
