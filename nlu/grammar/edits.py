@@ -69,7 +69,7 @@ def _verb_of(item: Item, same: bool, account: Account) -> tuple[Verb | None, Dec
     if verb is None or verb is Verb.OWN:
         return verb, factor
     if item.negated:
-        return None if item.good in account.standing.values() else Verb.REMOVE, factor
+        return None if item.good in account.wanted else Verb.REMOVE, factor
     return verb if item.at in account.standing else None, factor
 
 

@@ -22,12 +22,13 @@ class Account:
         self.evidence, self.stock = evidence, stock
         self.tags, self.tokens = evidence.tags, evidence.outline.tokens
         self.taken, self.compared = evidence.covered("taking"), evidence.covered("as_much")
-        self.standing = {item.at: item.good for item in evidence.terms.items}
+        self.standing = {item.at for item in evidence.terms.items}
+        self.wanted = {item.good for item in evidence.terms.items}
         self.used: set[int] = set()  # the positions that an edit accounts for
         self.mentioned: dict[int, str | Dish] = {}  # goods and dishes that are only talked about
         self._verbs = [scope for scope in evidence.scopes if scope.marks in _VERBS]
         self._requested = evidence.covered("request")
-        self._negated = {item.at for item in evidence.outline.items if item.negated}
+        self._negated_in = {evidence.clause_at[i.at].index: i.at for i in evidence.outline.items if i.negated}
         self._applied: list[Scope] = []
 
     def verb_at(self, at: int, counted: bool) -> tuple[Verb | None, Decimal | None]:
@@ -57,9 +58,7 @@ class Account:
         if clause.topic != "remove":
             return False
         negated = any(scope.marks == Modifier.NEGATED for scope in self.evidence.modifying(at, at + 1))
-        return (at in self._requested and not negated) or any(
-            clause.start <= other < clause.end for other in self._negated - {at}
-        )
+        return (at in self._requested and not negated) or self._negated_in.get(clause.index, at) != at
 
     def loose_scaling(self) -> list[Amount]:
         """A scale that reaches no good, as in "double it", is that of the whole order."""
