@@ -28,6 +28,7 @@ class Act:
     basket: Basket | None = None  # of an offer that is not for the conversation's own
     waiting: Waiting = None  # for an answer to a question of ours
     idea: Basket | None = None  # what it suggests on top
+    lot: Terms | None = None  # what it offers instead
     listed_prices: Goods = field(default_factory=dict)
 
     @property

@@ -80,6 +80,7 @@ class Conversation:
     told: tuple[str, ...] = ()  # the goods and recipes of every tip so far, so that none is repeated
     unwelcome: tuple[str, ...] = ()  # those that the buyer has turned down, or has already
     listed_prices: Mapping[str, Decimal] = field(default_factory=dict)  # unit prices that we have told
+    lots: tuple[Terms, ...] = ()  # offered beside an order since the last purchase, oldest first
     offer_turn: int = -1
     cut_in: bool = False  # our latest offer answered a message that was meant for the rival
     volunteered: bool = False  # the basket was our own suggestion, which any order replaces
@@ -101,11 +102,12 @@ class Conversation:
     def avoiding(self, *names: str) -> "Conversation":
         return replace(self, unwelcome=tuple(dict.fromkeys((*self.unwelcome, *names))))
 
-    def after_telling(self, idea: Basket | None, prices: Goods) -> "Conversation":
+    def after_telling(self, idea: Basket | None, prices: Goods, lot: Terms | None) -> "Conversation":
         tips = (*idea.extras, *(bake.recipe for bake in idea.bakes)) if idea else ()
         told = tuple(dict.fromkeys((*self.told, *tips)))
+        lots = (*self.lots, lot)[-BASKETS_KEPT:] if lot else self.lots
         return replace(
-            self, idea=idea or self.idea, told=told, listed_prices={**self.listed_prices, **prices}
+            self, idea=idea or self.idea, told=told, listed_prices={**self.listed_prices, **prices}, lots=lots
         )
 
     def after_purchase(self, bundle: Goods, stock: Stock) -> "Conversation":
@@ -113,7 +115,7 @@ class Conversation:
         bought = self.basket_for(bundle, stock)
         earlier = tuple(each for each in self.earlier if each != bought)
         after = replace(
-            self, bought=bought, pantry=combined(self.pantry, bundle), earlier=earlier, another=False
+            self, bought=bought, pantry=combined(self.pantry, bundle), earlier=earlier, another=False, lots=()
         )
         moved_on = self.basket != bought and (
             bought in self.earlier or not bundle.keys() & self.basket.bundle(stock)

@@ -26,6 +26,7 @@ class Deliveries:
         memory = self.memory
         if sent.deal_id and sent.terms:
             self.deals.book(sent.deal_id)
+            memory.note("us", sent.terms, sold=True)
             after = memory.conversation(sent.buyer).after_purchase(sent.terms.bundle, self.stock)
             waiting = sent.waiting if sent.turn == memory.turn_number else after.waiting
             memory.conversations[sent.buyer] = replace(after, waiting=waiting)
@@ -79,6 +80,7 @@ class Deliveries:
             self.deals.end_talks(sent.buyer)
         elif sent.terms and not memory.ended:
             self.deals.record_offer(sent.buyer, sent.terms)
+            memory.note("us", sent.terms)
             fits = sent.basket is not None and sent.basket.bundle(self.stock) == sent.terms.bundle
             basket = (
                 sent.basket

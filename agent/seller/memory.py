@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from agent.seller.conversation import Conversation, Terms
+from agent.seller.strategy import Event, Party
+
+EVENTS_KEPT = 48
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,10 @@ class Memory:
     # Moves our count of the budget to fit what the orchestrator has booked and refused.
     budget_correction: Decimal = Decimal(0)
     recent_wording: dict[str, int] = field(default_factory=dict)
+    history: list[Event] = field(default_factory=list)
+
+    def note(self, by: Party, terms: Terms, sold: bool = False) -> None:
+        self.history = [*self.history, Event(by, terms.bundle, float(terms.price), sold)][-EVENTS_KEPT:]
 
     def conversation(self, buyer: str) -> Conversation:
         return self.conversations.setdefault(buyer, Conversation())

@@ -1,6 +1,6 @@
 """All that the policy may consult about one buyer, and safe prices from the strategy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import gcd
 
@@ -88,7 +88,7 @@ class Desk:
             time_used=self.memory.time_used(self.now),
             budget_left=float(self.budget_left),
             addressed=context.audience is Audience.US,
-            own_price=_float(self.own_price(bundle)),
+            own_price=_float(self.own_price(bundle) or self._lot_price(bundle)),
             related_price=self._scaled(self._edited_from(bundle), cost),
             buyer_price=_float(offered),
             previous_buyer_price=_float(max(bids, default=None)),
@@ -97,8 +97,12 @@ class Desk:
             rival_estimate=self._scaled(context.rival.latest, cost),
             rival_undercuts=context.rival.undercuts,
             quotes_made=sum(quote.bundle == bundle for quote in context.quotes),
+            unit_costs={good: float(each) for good, each in self.stock.costs.items()},
+            recipes=dict(self.stock.recipes),
+            purchases=self.pantry,
+            history=tuple(replace(event, bundle=dict(event.bundle)) for event in self.memory.history),
         )
-        return safe_quote(self.strategy, situation, cost, self._ceiling(bundle))
+        return safe_quote(self.strategy, situation, self.stock, self._ceiling)
 
     def unit_prices(self, goods: list[str]) -> Goods:
         quotes = {good: self.quote({good: Decimal(1)}) for good in goods}
@@ -116,6 +120,9 @@ class Desk:
         price = min(price, self.own_price(bundle) or price)
         return Terms(bundle, price) if bundle and price >= lowest_price(cost) else None
 
+    def _lot_price(self, bundle: Goods) -> Decimal | None:
+        return min((lot.price for lot in self.conversation.lots if lot.bundle == bundle), default=None)
+
     def _edited_from(self, bundle: Goods) -> Terms | None:
         """Our latest quote for other goods, if it covered at least half of these."""
         last = next((quote for quote in reversed(self.context.quotes) if quote.bundle != bundle), None)
@@ -129,7 +136,7 @@ class Desk:
 
     def _ceiling(self, bundle: Goods) -> Decimal | None:
         """The lowest price that we have given the buyer reason to expect."""
-        listed, promises = self.conversation.listed_prices, list(self.context.quotes)
+        listed, promises = self.conversation.listed_prices, [*self.context.quotes, *self.conversation.lots]
         if self.conversation.another:
             promises += (sale.terms for sale in self.deals.sales[-1:])
         # Less of an order never costs more than all of it did.

@@ -18,10 +18,13 @@ def hear_rival(
     terms = _terms(reading, conversation.basket.bundle(stock), stock)
     heard = replace(rival, spoke_last=False, offered_last=True, lines_heard=rival.lines_heard + 1)
     if (sale := _sale(reading, terms, memory)) is not None:
+        memory.note("rival", sale, sold=True)
         revenue = rival.revenue + sale.price
         memory.rival = replace(heard, offer=None, latest=sale, sale_turn=memory.turn_number, revenue=revenue)
         memory.conversations[buyer] = conversation.after_purchase(sale.bundle, stock)
     elif kind is BidType.SELL_OFFER or (reading.prices and kind is not BidType.REJECT_OFFER):
+        if terms:
+            memory.note("rival", terms)
         # Even an offer that we cannot make out may be the one that the buyer's next yes answers.
         just_quoted = conversation.offer_turn == memory.turn_number
         undercut = just_quoted and terms and ours and terms.bundle == ours.bundle and terms.price < ours.price

@@ -1,15 +1,24 @@
 """The rules on prices that hold whatever a strategy returns."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from numbers import Real
 
+from agent.seller.basket import Basket, Goods
+from agent.seller.conversation import Terms
+from agent.seller.moves import MAX_AMOUNT
+from agent.seller.protocol import Bundle, Stock
 from agent.seller.shopkeeper import Shopkeeper
 from agent.seller.strategy import Quote, Situation, Strategy
+from nlu.reading import Reading
 
 CENT = Decimal("0.01")
 MAX_PRICE = Decimal(10**12)
+MOST_WORDS_SAID = 25
+
+Ceiling = Callable[[Goods], Decimal | None]
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +27,19 @@ log = logging.getLogger(__name__)
 class SafeQuote:
     price: Decimal
     reason: str
+    lot: Terms | None = None  # the strategy's alternative
+    say: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Informed:
+    """Hands the buyer's words to a strategy, past the policy, which sees none."""
+
+    strategy: Strategy
+    reading: Reading | None
+
+    def quote(self, situation: Situation) -> Quote | float | Decimal | None:
+        return self.strategy.quote(replace(situation, reading=self.reading))
 
 
 def cents_down(value: Decimal) -> Decimal:
@@ -29,29 +51,51 @@ def lowest_price(cost: Decimal) -> Decimal:
     return cost.quantize(CENT, ROUND_CEILING) + CENT
 
 
-def safe_quote(
-    strategy: Strategy, situation: Situation, cost: Decimal, ceiling: Decimal | None
-) -> SafeQuote | None:
-    """The strategy's price in whole cents, above `cost` and no higher than `ceiling`; None if it declines."""
+def safe_quote(strategy: Strategy, situation: Situation, stock: Stock, ceiling: Ceiling) -> SafeQuote | None:
+    """The strategy's answer in whole cents, above cost and under `ceiling`; None if it declines."""
+    bundle = dict(situation.bundle)
     try:
-        quote = _checked(strategy.quote(situation))
+        return _made_safe(strategy.quote(situation), bundle, stock, ceiling)
     except Exception as error:  # A user's strategy must not cost the round.
         log.error("the strategy failed, so the default one prices this bundle: %r", error)
-        quote = _checked(Shopkeeper().quote(situation))
-    if quote is None:
-        return None
-    price = min(quote.price, ceiling or MAX_PRICE, MAX_PRICE)
-    price = max(price, lowest_price(cost))
-    return SafeQuote(price.quantize(CENT), quote.reason or "the strategy's price")
+        return _made_safe(Shopkeeper().quote(situation), bundle, stock, ceiling)
 
 
-def _checked(answer: object) -> SafeQuote | None:
+def _made_safe(answer: object, bundle: Goods, stock: Stock, ceiling: Ceiling) -> SafeQuote | None:
+    def bounded(goods: Goods, price: object) -> Decimal:
+        highest = min(_exact(price), ceiling(goods) or MAX_PRICE, MAX_PRICE)
+        return max(highest, lowest_price(stock.cost_of(goods))).quantize(CENT)
+
     if answer is None:
         return None
-    price, reason = (answer.price, answer.reason) if isinstance(answer, Quote) else (answer, "")
-    if isinstance(price, bool) or not isinstance(price, Real | Decimal):
-        raise TypeError(f"a price must be a number, not {price!r}")
-    exact = price if isinstance(price, Decimal) else Decimal(repr(float(price)))
+    quote = answer if isinstance(answer, Quote) else Quote(_exact(answer))
+    price, lot = bounded(bundle, quote.price), None
+    if quote.alternative and (goods := _stocked(quote.alternative.bundle, stock)) != bundle:
+        lot = Terms(goods, bounded(goods, quote.alternative.price))
+    return SafeQuote(price, str(quote.reason) or "the strategy's price", lot, _harmless(quote.say))
+
+
+def _exact(number: object) -> Decimal:
+    if isinstance(number, bool) or not isinstance(number, Real | Decimal):
+        raise TypeError(f"a price or an amount must be a number, not {number!r}")
+    exact = number if isinstance(number, Decimal) else Decimal(repr(float(number)))
     if not exact.is_finite():
-        raise ValueError(f"a price must be finite, not {price!r}")
-    return SafeQuote(exact, str(reason))
+        raise ValueError(f"a price or an amount must be finite, not {number!r}")
+    return exact
+
+
+def _stocked(bundle: Bundle, stock: Stock) -> Goods:
+    goods = {good: _exact(amount) for good, amount in bundle.items()}
+    if not goods or not goods.keys() <= stock.costs.keys():
+        raise ValueError(f"an alternative must hold goods that are in stock, not {list(goods)}")
+    if not all(0 < amount <= MAX_AMOUNT for amount in goods.values()):
+        raise ValueError(f"an alternative's amounts must be over 0 and at most {MAX_AMOUNT}")
+    return Basket((), goods).bundle(stock)
+
+
+def _harmless(line: str) -> str:
+    """A figure beside the offer could be taken for its terms."""
+    words = line.split()
+    if len(words) > MOST_WORDS_SAID or any(character.isdigit() for character in line):
+        raise ValueError(f"a line to say may have {MOST_WORDS_SAID} words and no figures, unlike {line!r}")
+    return " ".join(words)

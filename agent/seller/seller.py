@@ -20,6 +20,7 @@ from agent.seller.protocol import Message, OfferType, Reply, SellerBid, Stock
 from agent.seller.resolve import resolve
 from agent.seller.resolve.audience import audience_of
 from agent.seller.rival import hear_rival
+from agent.seller.safety import Informed
 from agent.seller.script import Script
 from agent.seller.shopkeeper import Shopkeeper
 from agent.seller.strategy import Strategy
@@ -77,6 +78,7 @@ class Seller:
         self.outbox = Outbox()
         self._turn: Turn | None = None
         self._moves: Moves | None = None
+        self._reading: Reading | None = None
         self._brief = False
 
     @property
@@ -153,7 +155,8 @@ class Seller:
         # With no rival in the conversation, a message to nobody is to us.
         alone = moves.audience is Audience.ANYONE and self._memory.rival.lines_heard == 0
         context, voice = self._context(moves.buyer, moves.audience), self._voice
-        desk = Desk(moves.buyer, now, context, self._strategy, self._deals, self._memory, voice)
+        strategy = Informed(self._strategy, self._reading)
+        desk = Desk(moves.buyer, now, context, strategy, self._deals, self._memory, voice)
         act = answer(
             moves, desk, must_answer=turn.floor is Floor.OURS or moves.audience is Audience.US or alone
         )
@@ -234,6 +237,7 @@ class Seller:
         buyer, memory = message.speaker, self._memory
         crossed = self._deliveries.settle_unknown(buyer, now)
         memory.turn_number += 1
+        self._reading = reading
         self._rival_said = ""
         audience = audience_of(reading.commands, message.addressee, self.name)
         context = self._context(buyer, audience)
@@ -255,6 +259,8 @@ class Seller:
     def _record(self, moves: Moves, context: Context) -> None:
         """The buyer's side of the negotiation. A price that meets our offer proposes nothing."""
         move, basket = moves.business, self._memory.conversation(moves.buyer).basket
+        if isinstance(move, Bid):
+            self._memory.note("buyer", Terms(basket.bundle(self.stock), move.price))
         if moves.audience is Audience.RIVAL:
             return
         quoted = context.quoted(basket)
@@ -309,7 +315,9 @@ class Seller:
         if is_too_long(text):
             act = Act(Line("too_large"), "the answer would pass the platform's word limit")
             text = voice.say(act, self._chance("wording"))
-        memory.conversations[buyer] = memory.conversation(buyer).after_telling(act.idea, act.listed_prices)
+        memory.conversations[buyer] = memory.conversation(buyer).after_telling(
+            act.idea, act.listed_prices, act.lot
+        )
         memory.rival = replace(memory.rival, spoke_last=False)
         consent, bid = act.terms if isinstance(act.terms, Consent) else None, act.bid
         if consent:

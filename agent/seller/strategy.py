@@ -1,14 +1,28 @@
 """The interface of a pricing strategy, and how a user's own is loaded."""
 
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 from importlib import import_module
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from agent.seller.protocol import Bundle
+from agent.seller.recipes import Recipe
+from nlu.reading import Reading
+
+Party = Literal["us", "rival", "buyer"]
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A price that somebody named, or with `sold` a sale that a seller made."""
+
+    by: Party
+    bundle: Bundle
+    price: float
+    sold: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +43,22 @@ class Situation:
     rival_estimate: float | None = None  # the rival's latest offer for any bundle, scaled by our costs
     rival_undercuts: int = 0  # how often the rival has answered a quote of ours with a lower one
     quotes_made: int = 0  # for this bundle since the last sale
+    unit_costs: Mapping[str, float] = field(default_factory=dict)
+    recipes: Mapping[str, Recipe] = field(default_factory=dict)
+    purchases: Bundle = field(default_factory=dict)  # all that the buyer has bought, from either seller
+    history: tuple[Event, ...] = ()  # the round's latest, oldest first
+    reading: Reading | None = None  # of the buyer's latest message
+
+    def cost_of(self, bundle: Bundle) -> float:
+        return sum(self.unit_costs[good] * float(amount) for good, amount in bundle.items())
+
+
+@dataclass(frozen=True, slots=True)
+class Alternative:
+    """Other goods, at a total price, that the buyer may take instead of those that they asked for."""
+
+    bundle: Bundle
+    price: float | Decimal
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +67,8 @@ class Quote:
 
     price: float | Decimal
     reason: str = ""
+    alternative: Alternative | None = None  # offered beside the price
+    say: str = ""  # a line for the buyer, after the offer
 
 
 class Strategy(Protocol):

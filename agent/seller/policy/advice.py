@@ -9,6 +9,7 @@ from agent.seller.conversation import Purse, Terms
 from agent.seller.moves import MAX_AMOUNT
 from agent.seller.pricing import Desk
 from agent.seller.recipes import Recipe
+from agent.seller.safety import SafeQuote
 
 DECLINED = Act(Line("decline"), "the strategy declined")
 
@@ -74,6 +75,18 @@ def _tip(
     return Line(
         "lacks_ingredient" if gap.keys() & recipe.ingredients.keys() else "flavouring", slots
     ), Basket((), gap)
+
+
+def quoted(line: Line, bundle: Goods, quote: SafeQuote, desk: Desk) -> Act:
+    """An offer with what the strategy adds to it. Another lot is named only beside a new price."""
+    act, lot = Act(line, quote.reason, Terms(bundle, quote.price)), quote.lot
+    if lot and lot.price <= desk.budget_left and quote.price != desk.own_price(bundle):
+        grows = not combined(bundle, lot.bundle, -1)
+        key = "extra_instead" if grows and lot.price == desk.own_price(bundle) else "other_lot"
+        slots = {"list": desk.voice.goods(lot.bundle), "sum": desk.voice.money(lot.price)}
+        act = replace(act.followed_by(Line(key, slots)), lot=lot)
+        act = act if desk.conversation.lots else act.followed_by(Line("how_to_choose"))
+    return act.followed_by(Line("own_words", {"words": quote.say})) if quote.say else act
 
 
 def with_tip(act: Act, desk: Desk) -> Act:

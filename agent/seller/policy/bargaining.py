@@ -45,12 +45,12 @@ def answer_price(move: Bid | Request | Pushback, moves: Moves, desk: Desk, must_
         return None
     if offered and must_answer and ours and _is_derisory_again(quote, desk):
         return Act(Line("refuse"), "a second offer far under my price", Terms(bundle, offered), refuses=True)
-    if isinstance(move, Request) and ours and not beats_rival:
+    if isinstance(move, Request) and ours and (not beats_rival or (must_answer and rivals and ours < rivals)):
         quote = SafeQuote(ours, "standing by my quote")  # A question moves no price.
+    if isinstance(move, Request) and move.edited and not beats_rival:
+        quote = replace(quote, lot=None)  # A buyer who is building a basket is better served by a tip.
     line = _offer_line(move, moves, quote.price, ours, beats_rival, desk)
-    return _with_notes(
-        Act(line, quote.reason, Terms(bundle, quote.price)), move, quote.price, desk, ours is None
-    )
+    return _with_notes(advice.quoted(line, bundle, quote, desk), move, quote.price, desk, ours is None)
 
 
 def _agree(bid: Bid, moves: Moves, quote: SafeQuote, desk: Desk) -> Act:
@@ -129,7 +129,7 @@ def _with_notes(act: Act, move: Bid | Request | Pushback, price: Decimal, desk: 
         return act.followed_by(Line("over_budget"))
     return (
         advice.with_tip(act, desk)
-        if first and context.audience is not Audience.RIVAL and desk.leaves_room(price)
+        if first and not act.lot and context.audience is not Audience.RIVAL and desk.leaves_room(price)
         else act
     )
 
@@ -183,7 +183,7 @@ def better_offer(moves: Moves, desk: Desk) -> Act | None:
     if quote is None or quote.price >= rival.offer.price:
         return None
     key = "already_lower" if quote.price == desk.own_price(rival.offer.bundle) else "undercut"
-    return Act(Line(key), quote.reason, Terms(rival.offer.bundle, quote.price))
+    return advice.quoted(Line(key), rival.offer.bundle, quote, desk)
 
 
 def answer_short_budget(move: ShortBudget, desk: Desk) -> Act:

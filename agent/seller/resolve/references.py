@@ -131,6 +131,8 @@ def pointed_at(heard: Heard, conversation: Conversation, context: Context) -> Ba
     joins = heard.about("everything") and all(isinstance(e, Goods) and not e.amount for e in heard.edits)
     if heard.edits and not joins:
         return _earlier(heard, earlier)
+    if lot := _lot_meant(heard, conversation, context):
+        return lot
     if heard.about("take_tip") and conversation.idea and not (heard.agree and heard.agree.firm):
         return basket.joined(conversation.idea)
     apart = [each for each in earlier if _subjects(each) - _subjects(basket)]
@@ -138,6 +140,18 @@ def pointed_at(heard: Heard, conversation: Conversation, context: Context) -> Ba
         bakes = (bake for bake in apart[-1].bakes if bake.recipe not in _subjects(basket))
         return Basket((*bakes, *basket.bakes), {**apart[-1].extras, **basket.extras})
     return _earlier(heard, earlier, "undo", *(["remove"] * (not heard.prices)))
+
+
+def _lot_meant(heard: Heard, conversation: Conversation, context: Context) -> Basket | None:
+    """A lot that we offered beside the order, known by its price or as the larger of the two."""
+    bundle, named = conversation.basket.bundle(context.stock), {price.value for price in heard.offers}
+    lots = [lot for lot in conversation.lots if lot.price in named - {context.quoted(conversation.basket)}]
+    # Even a guess counts here, or "yes, the bigger one" would buy the smaller.
+    topics = {say.topic for say in heard.all(Say)}
+    larger = "everything" in topics or (heard.agree and "bulk" in topics)
+    if larger and not named and not conversation.idea:
+        lots = [lot for lot in conversation.lots[-1:] if lot.bundle.keys() >= bundle.keys()]
+    return Basket((), lots[-1].bundle) if lots and lots[-1].bundle != bundle else None
 
 
 def _asks(heard: Heard) -> bool:

@@ -18,6 +18,13 @@ COSTS = dict(zip(UNITS, map(Decimal, ["0.40", "0.80", "0.70", "0.30", "0.30", "0
 BAKERY = Stock(UNITS, COSTS)
 
 
+class Firm:
+    """For tests that need to know the price."""
+
+    def quote(self, situation):
+        return situation.cost * 3.8
+
+
 class Shop:
     def __init__(self, reader, stock=BAKERY, **options):
         self.reader, self.stock, self.now = reader, stock, 1000.0

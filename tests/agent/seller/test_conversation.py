@@ -195,6 +195,6 @@ def test_any_catalogue_is_sold_in_its_own_words(reader):
     )
     shop = Shop(reader, stock)
     assert "2 litres of olive oil and 3 loaves" in shop.ask("2 litres of olive oil and 3 loaves").text
-    sale = shop.ask("how about 34?")
+    sale = shop.ask("how about 27?")
     assert kind(sale) == "Accept"
-    assert "€34.00" in sale.text
+    assert "€27.00" in sale.text

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from agent.cli.rehearsal import rehearse
+from agent.seller.seller import Seller
+from agent.seller.shopkeeper import Shopkeeper
 from tests.training.samples import run
 from training.dialogues import read_dialogues
 
@@ -13,9 +15,14 @@ DIALOGUES = Path(__file__).parents[2] / "data" / "dialogues"
 FAULTS = DIALOGUES / "faults.jsonl"
 
 
+def dear_seller(name, stock):
+    """The dialogues' numbers were written for this opening price."""
+    return Seller(name, stock, strategy=Shopkeeper(opening_markup=3.8))
+
+
 @pytest.mark.parametrize("dialogue", read_dialogues(FAULTS), ids=lambda each: each.turns[-1].buyer)
 def test_each_known_kind_of_fault(reader, dialogue):
-    (performance,) = rehearse(reader, {FAULTS: [dialogue]}).performances
+    (performance,) = rehearse(reader, {FAULTS: [dialogue]}, dear_seller).performances
     assert performance.faults == [], performance.transcript
 
 
@@ -46,8 +53,8 @@ def evaluate(reader, monkeypatch, tmp_path):
         ({"buyer": "deal", "bid": ["Accept"], "goods": {"egg": 5}}, "a wrongful sale"),
         ({"buyer": "hello", "bid": ["SellOffer"]}, "the bid should be SellOffer"),
         ({"buyer": "make it 6 eggs", "goods": {"egg": [1, 5]}}, "the goods should be 1 to 5 egg"),
-        ({"buyer": "too expensive", "price": "same"}, "the price should be same (5.70 before)"),
-        ({"buyer": "say that again?", "price": 5}, "the price should be 5 at most"),
+        ({"buyer": "too expensive", "price": "same"}, "the price should be same (4.60 before)"),
+        ({"buyer": "say that again?", "price": 2}, "the price should be 2 at most"),
         ({"buyer": "what do you sell?", "says": ["butter|jam"]}, "it should say butter|jam"),
         ({"buyer": "what do you sell?", "avoids": ["FLOUR"]}, "it should not say FLOUR"),
     ],

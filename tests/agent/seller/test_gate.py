@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from agent.seller.protocol import Message
 from agent.seller.seller import Seller
-from tests.agent.seller.shop import BAKERY, Shop, kind
+from tests.agent.seller.shop import BAKERY, Firm, Shop, kind
 from tests.agent.seller.test_buyers import BUYERS
 from training.build import train_model
 from training.sources import CORPUS
@@ -35,7 +35,7 @@ LINES = st.sampled_from(
 
 
 def quoted(reader):
-    shop = Shop(reader)
+    shop = Shop(reader, strategy=Firm())
     assert shop.ask("4 eggs").bid.price == Decimal("6.08")
     return shop
 

@@ -46,7 +46,7 @@ def test_a_yes_to_a_name_that_we_do_not_know_is_not_ours(shop, text, ours):
 
 def test_an_ok_at_a_raised_bid_is_a_bid_and_not_a_misquote(shop):
     shop.ask("6 eggs")
-    price = shop.ask("how about 6 dollars?").bid.price - Decimal("0.10")
+    price = shop.ask("how about 5 dollars?").bid.price - Decimal("0.10")
     reply = shop.ask(f"ok, {price} then")
     assert (kind(reply), reply.bid.price) == ("Accept", price)
 
@@ -104,7 +104,7 @@ def test_more_at_the_same_price_costs_no_more(shop):
 
 
 def test_a_loose_price_is_not_met_above_the_rivals(shop):
-    say(shop, "20 eggs", rival="How about if I sell you 20 egg for 25 USD.")
+    say(shop, "20 eggs", rival="How about if I sell you 20 egg for 27 USD.")
     reply = say(shop, "Can anyone go under 24?", rival="How about if I sell you 20 egg for 23 USD.")
     assert reply.bid.price < 23
 

@@ -65,7 +65,7 @@ def test_a_line_with_no_bid_is_never_heard_as_a_sale(reader, key):
     slots |= {"unit": "cup", "prices": "$1.52 per egg", "spent": "$12.16", "sold": "4 eggs"}
     slots |= {"pairs": "vanilla for a cake", "list": "4 eggs", "lacking": "1 egg", "range": "2 to 8"}
     slots |= dict.fromkeys(["budget", "left", "total", "sum"], "$12.16") | {"length": "10 minutes"}
-    slots |= {"worths": "a cake is worth 15 to 30"}
+    slots |= {"worths": "a cake is worth 15 to 30", "words": "All fresh today."}
     for wording in WORDINGS[key]:
         bid = reader.read(wording.format_map(slots), "seller").bid
         assert not (bid.type == "AcceptOffer" and bid.price), wording

@@ -1,0 +1,41 @@
+"""Lots to offer beside an order: more of the same bake, and the flavouring that is best for its cost."""
+
+from decimal import Decimal
+
+from agent.seller.basket import Goods, combined
+from agent.seller.recipes import Recipe
+from agent.seller.strategy import Situation
+
+
+def lot_costing(outlay: float, situation: Situation) -> Goods | None:
+    """The order, with as many more bakes as `outlay` covers at cost, and flavouring for the remainder.
+
+    None when nothing more fits, or when the order is not for whole bakes, so that more of it may be no use.
+    """
+    order = situation.bundle
+    recipe = next((each for each in situation.recipes.values() if _is_for(each, situation)), None)
+    if recipe is None or not (each_costs := situation.cost_of(recipe.bundle(1))):
+        return None
+    more = max(0, int((outlay - situation.cost) / each_costs))
+    lot = combined(order, recipe.bundle(more))
+    lot = combined(lot, _flavouring(recipe, lot, outlay - situation.cost_of(lot), situation))
+    return lot if lot != order else None
+
+
+def _is_for(recipe: Recipe, situation: Situation) -> bool:
+    basics = {good: n for good, n in situation.bundle.items() if good not in recipe.flavourings}
+    return bool(basics) and basics == recipe.bundle(recipe.count_from(basics))
+
+
+def _flavouring(recipe: Recipe, lot: Goods, outlay: float, situation: Situation) -> Goods:
+    """A bake takes one flavouring, and its least amount brings the most for the cost."""
+    costs = situation.unit_costs
+    stocked = [good for good in recipe.flavourings if costs.get(good)]
+    chosen = [good for good in stocked if good in lot]
+    good = min(chosen or stocked, key=lambda each: costs[each] * recipe.flavourings[each].least, default=None)
+    if good is None:
+        return {}
+    limits = recipe.flavourings[good]
+    wanted = recipe.count_from(lot) * limits.least - int(lot.get(good, 0))
+    amount = min(wanted, int(outlay / costs[good])) // limits.least * limits.least
+    return {good: Decimal(amount)} if amount > 0 else {}
