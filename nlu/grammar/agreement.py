@@ -130,7 +130,8 @@ def _has_a_rider(evidence: Evidence, yes: _Yes) -> bool:
         and (clause.topic in ("chat", "hedge") or not clause.is_about(clause.topic))
         and len(words := evidence.rest(clause.start, clause.end)) > 1
         and words[0] not in OWNING
-        and all(word.islower() and word not in _STANDING_ALONE for word in words)
+        and all(word.islower() for word in words)
+        and _STANDING_ALONE.isdisjoint(evidence.tags[clause.start : clause.end])
         for clause in evidence.clauses[own.index + 1 : own.index + 2]
     )
 
