@@ -14,6 +14,7 @@ from nlu.grammar.items import Item, Outline, outline_of
 from nlu.grammar.loose_amounts import measured
 from nlu.grammar.measures import join_measures
 from nlu.grammar.orders import base_amount, settle_amounts
+from nlu.grammar.patter import without_patter
 from nlu.grammar.prices import Price, find_prices
 from nlu.grammar.speech import draw_commands
 from nlu.grammar.totals import Terms, rate_of, settle_terms
@@ -52,7 +53,8 @@ def draw_reading(
 ) -> Reading:
     """`scores` are the intent classifier's. Unless `rules_decide`, the reading's intents are those alone."""
     stock, selling = message.stock, role.strip().lower() == "seller"
-    outline = outline_message(message)
+    tokens = without_patter(message.tokens) if selling else message.tokens
+    outline = outline_of(join_measures(tokens, stock), stock)
     cues = message.grammar.rules.find(outline.tags, "seller" if selling else "buyer")
     counts = settle_amounts(outline, cues, stock)
     prices = find_prices(outline, cues, counts, selling, scores, stock.currency)

@@ -134,6 +134,9 @@ class Amount(Command):
     lots: bool = False  # "2 of those"
     or_price: Price | None = None  # its other reading, between which the conversation decides
     taken: bool = False
+    place: int = (
+        0  # of the good that it is for, in the order's list: 1 for "the former", -1 for "the last one"
+    )
 
 
 @dataclass(slots=True)

@@ -14,7 +14,9 @@ _IRREGULAR_SINGULARS = {plural: singular for singular, plural in _IRREGULAR_PLUR
 
 _NEGATED_VERBS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 _ENDINGS = {"ll": "will", "d": "would", "m": "am", "re": "are", "ve": "have"}
-_TAKES_IS = frozenset({"it", "that", "what", "he", "she", "there", "here", "how", "who", "where", "when"})
+_TAKES_IS = frozenset(
+    {"it", "that", "what", "he", "she", "there", "here", "how", "who", "where", "when", "whatever"}
+)
 _AUXILIARIES = "ca wo ai do does did is are was were would could should have has had"
 BARE_CONTRACTIONS = {f"{verb}nt": f"{verb}n't" for verb in _AUXILIARIES.split()} | {"cannot": "can't"}
 

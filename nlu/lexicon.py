@@ -47,9 +47,10 @@ def _one_of(names: str) -> AfterValidator:
 MARKINGS = "negated conditional doubted delayed past hearsay asked add remove set only own keep next scale"
 SIGNALS = f"""{MARKINGS} commit consent approval courtesy accepting terms that_price refusal complaint no
     notice greeting haggle topic clause turn chosen dismissed thanked discussed removed unwanted aside
-    still_wanted correction addition count request enquiry as_much taking less more share limit agreed refused
-    scorned quoted side_cost budget proposed priced total"""
-TRAITS = "passing idiom mild answer plain wanted bargaining paying offering confirming double triple half"
+    still_wanted correction addition count request enquiry as_much taking pointer less more share limit
+    agreed refused scorned quoted side_cost budget proposed priced total"""
+TRAITS = """passing idiom mild answer plain wanted bargaining paying offering confirming double triple half
+    first"""
 
 Reach = Literal["clause", "neighbour", "sentence", "message"]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

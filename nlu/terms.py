@@ -85,6 +85,8 @@ def join_terms(tokens: list[Token], ruled: Iterable[Match], stock: Stock) -> lis
         end, term = matches[start]
         if (at := start + MARGIN) < done:
             continue
+        if term.label == "CURRENCY" and _is_word_and_sign(tokens[at : end + MARGIN]):
+            at, term = at + 1, stock.terms.get((tokens[at + 1].text,), term)
         result += tokens[done:at]
         done, words, after = at, tokens[at : end + MARGIN], tokens[end + MARGIN]
         if settled := _label(term, words, result, after, stock):
@@ -92,6 +94,11 @@ def join_terms(tokens: list[Token], ruled: Iterable[Match], stock: Stock) -> lis
             done = end + MARGIN
             done += settled.label == "UNIT" and _is_abbreviation_dot(result[-1], after, tokens[done + 1])
     return result + tokens[done:]
+
+
+def _is_word_and_sign(words: list[Token]) -> bool:
+    """ "A $5 discount" is not in A$, nor are "eggs are $5" in R$."""
+    return len(words) == 2 and words[0].tag in FUNCTION_WORDS - {"us"} and words[0].end < words[1].start
 
 
 def _is_abbreviation_dot(unit: Token, dot: Token, following: Token) -> bool:

@@ -62,6 +62,8 @@ def decide(evidence: Evidence, agree: Agree | None) -> Decision:
     if accepts(evidence, agree):
         return Decision(Act.ACCEPT)
     act, unsure = (Act.OFFER, False) if evidence.terms.price else _act_without_price(evidence)
+    if act is Act.REJECT and agree and agree.firm and not agree.modifiers and "complaint" in evidence.cues:
+        act = Act.INFORM  # The yes has put the grumble behind it, and only a question keeps it from the bid.
     return Decision(act, act is not Act.REJECT and _is_hedged(evidence, act, agree), unsure)
 
 

@@ -44,8 +44,10 @@ def find_agreement(evidence: Evidence) -> Agree | None:
         return Agree(firm=True, **whole) if evidence.taught == "AcceptOffer" else None
     cues = evidence.found(*AGREEMENTS)
     yeses = [_Yes(cue.start, cue.end, _STRENGTHS[cue.rule.signal]) for cue in cues]
-    if all(yes.strength == APPROVAL for yes in yeses):
-        yeses += _learned(evidence)
+    mild = bool(cues) and all(cue.has("mild") for cue in cues)
+    weak = mild or all(yes.strength == APPROVAL for yes in yeses)
+    learned = [yes for yes in _learned(evidence) if weak or yes.strength > max(y.strength for y in yeses)]
+    yeses += learned
     if not yeses:
         return None
     # A "yes" that is a sentence of its own is as good as "that works".
@@ -59,7 +61,7 @@ def find_agreement(evidence: Evidence) -> Agree | None:
     scopes = [scope for scope in evidence.modifying(*last[:2]) if not _is_put_behind(scope, last, evidence)]
     answer = any(cue.has("answer") for cue in cues)
     agree = Agree(strength > APPROVAL, answer, **evidence.place(last.start, last.end, scopes))
-    agree.mild = bool(cues) and all(cue.has("mild") for cue in cues)
+    agree.mild = mild and all(yes.start <= cues[0].start for yes in learned)
     agree.that_price = "that_price" in evidence.cues
     if _is_a_reward(evidence, last):
         return replace(agree, modifiers=agree.modifiers | {Modifier.CONDITIONAL})
@@ -81,14 +83,17 @@ def _learned(evidence: Evidence) -> list[_Yes]:
         sure = any(clause.topic == "yes" and clause.confidence >= _LEARNED for clause in spoken[:1])
         pleased = sure or (score >= _ALONE and not all(clause.topic == "thanks" for clause in spoken))
         return [_Yes(clause.start, clause.end, APPROVAL) for clause in spoken[-1:] if pleased]
-    return [
-        _Yes(clause.start, clause.end, CONSENT)
-        for clause in evidence.clauses
-        if not clause.bare
-        and clause.topic == "yes"
-        and score >= _AMID_PLEASANTRIES
-        and 0.75 * clause.confidence + 0.25 * score >= (_AGAINST_RULES if misleading else _LEARNED)
-    ]
+    yeses = []
+    for clause in evidence.clauses:
+        if clause.topic != "yes":
+            continue
+        # Said in the first person, it needs no support from the rest of the message.
+        if clause.confidence >= _ALONE and "i" in (words := evidence.tags[clause.start : clause.end]):
+            yeses.append(_Yes(clause.start + words.index("i"), clause.end, COMMIT))
+        elif not clause.bare and score >= _AMID_PLEASANTRIES:
+            sure = 0.75 * clause.confidence + 0.25 * score >= (_AGAINST_RULES if misleading else _LEARNED)
+            yeses += [_Yes(clause.start, clause.end, CONSENT)] * sure
+    return yeses
 
 
 def _is_put_behind(scope: Scope, yes: _Yes, evidence: Evidence) -> bool:
@@ -124,7 +129,8 @@ def _may_mean_something_else(evidence: Evidence, yes: _Yes) -> bool:
 def _has_a_rider(evidence: Evidence, yes: _Yes) -> bool:
     """An unfamiliar phrase that hangs on a yes may be a condition: "deal, weather permitting"."""
     own = evidence.clause_at[yes.end - 1]
-    return any(
+    restated = any(evidence.clause_at[price.at].sentence > own.sentence for price in evidence.prices)
+    return not restated and any(
         clause.sentence == own.sentence
         and not (clause.bare or clause.question)
         and (clause.topic in ("chat", "hedge") or not clause.is_about(clause.topic))

@@ -23,6 +23,7 @@ _ELLIPTIC = _IN_A_LIST | _LEAD_INS | {"MONEY", "what", "how", "about", "for", "w
 _SUBJECTS = word_class("pronoun") | word_class("determiner") | _THINGS | {"NAME"}
 _ASKING = word_class("asking")
 _AUXILIARIES = word_class("auxiliary") - {"be"}
+_FRONTED = word_class("owning") | {"GOOD", "RECIPE", "about"}
 _END = attrgetter("end")
 _MASKS = {"COUNT": "NUMBER", "UNREADABLE": "NUMBER", "flavoured": "GOOD"}
 
@@ -97,7 +98,9 @@ def _bounds(tags: list[str], cues: Cues) -> list[int]:
         for cue in cues["clause"]:
             at = max(cue.start, MARGIN)
             opening = starts[bisect(starts, at) - 1]
-            if opening == at or at in within_a_yes:
+            # "The milk I don't want" is one clause, with its object in front.
+            fronted = tags[at] == "i" and _FRONTED.issuperset(tags[opening:at])
+            if opening == at or at in within_a_yes or fronted:
                 continue
             # The "do you" of "how many eggs do you have" starts nothing new.
             unfinished = tags[at] in _AUXILIARIES or tags[at - 2 : at] in (["many", "GOOD"], ["much", "GOOD"])

@@ -29,8 +29,11 @@ def find_dishes(account: Account) -> Iterator[Dish]:
         if unnamed and last and last.count is None:  # "pancakes, 3 batches"
             last.count = count
             continue
-        priced = account.evidence.clause_at[at].topic in topics.PRICING
-        verb, factor = account.verb_at(at, priced or (count is not None and tags[start] not in ("a", "an")))
+        clause = account.evidence.clause_at[at]
+        general = tags[start] in ("a", "an") or (clause.question and clause.topic in topics.KNOWLEDGE)
+        verb, factor = account.verb_at(
+            at, clause.topic in topics.PRICING or (count is not None and not general)
+        )
         name = None if unnamed else account.tokens[at].name
         known = tags[start - 1] in OWNING and count is None
         purpose = tags[start - 1 - (tags[start - 1] in OWNING)] in _PURPOSES or (known and verb is Verb.ADD)

@@ -1,18 +1,20 @@
 """The commands that change an order: each good, dish and bare amount, with the verb that reaches it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from itertools import count
 
-from nlu.commands import Edit, Goods, Price, Verb
+from nlu.commands import Amount, Edit, Goods, Price, Verb
 from nlu.grammar.dishes import find_dishes
 from nlu.grammar.items import Item
-from nlu.grammar.loose_amounts import find_loose_amounts
+from nlu.grammar.loose_amounts import find_loose_amounts, measured
 from nlu.grammar.orders import base_amount
 from nlu.grammar.verbs import Account
 from nlu.grammar.words import MARKS, NUMBERS, OWNING, word_class
 
 _TO_AMOUNT = word_class("to_amount")
+_AMOUNTS = ("NUMBER", "COUNT", "MEASURE")
 
 
 def find_edits(prices: dict[int, Price], account: Account) -> list[Edit]:
@@ -20,6 +22,7 @@ def find_edits(prices: dict[int, Price], account: Account) -> list[Edit]:
     return [
         *find_dishes(account),
         *_goods(account),
+        *_pointers(account),
         *find_loose_amounts(prices, account),
         *account.loose_scaling(),
     ]
@@ -38,6 +41,7 @@ def _goods(account: Account) -> Iterator[Goods]:
         account.used.add(at)
         if item.count is None or (verb is Verb.SET and tags[at + 1] == "to"):
             _take_nearby_amount(item, verb, account)
+            verb = Verb.SET if verb is Verb.ADD and item.count and tags[at + 1] == "to" else verb
         elif item.negated and (right := _correction(at, tags)):
             verb = Verb.SET
             item.take_amount(account.tokens[right])
@@ -57,15 +61,38 @@ def _goods(account: Account) -> Iterator[Goods]:
         )
 
 
+def _pointers(account: Account) -> Iterator[Amount]:
+    """ "The former" and "the last item", with the amount that their clause gives."""
+    evidence = account.evidence
+    for cue in evidence.found("pointer"):
+        clause = evidence.clause_at[cue.start]
+        verb, _ = account.verb_at(cue.end - 1, True)
+        numbers = (at for at in range(clause.start, clause.end) if account.tags[at] in _AMOUNTS)
+        at = min(set(numbers) - account.used, key=lambda at: abs(at - cue.start + 1), default=0)
+        account.used.update((at, *range(cue.start, cue.end)))
+        token, place = account.tokens[at], 1 if cue.has("first") else -1
+        if token.tag == "MEASURE":
+            amount = Amount(verb or Verb.SET, None, measured(token, account.stock))
+        else:
+            amount = Amount(verb or Verb.SET, token.value if at else None)
+        if at or verb in (Verb.REMOVE, Verb.ONLY):
+            yield replace(amount, place=place, **evidence.place(cue.start, cue.end))
+
+
 def _verb_of(item: Item, same: bool, account: Account) -> tuple[Verb | None, Decimal | None]:
-    verb, factor = account.verb_at(item.at, item.count is not None or item.negated or same)
+    replaces = account.tags[item.at + 1] in ("instead", "rather")
+    verb, factor = account.verb_at(item.at, item.count is not None or item.negated or same or replaces)
     # The verb of "too many eggs, take four off" stands by the amount.
     if item.amount_start > account.tokens[item.at + 1].start:
         late = (
             at for at, token in enumerate(account.tokens) if token.text and token.start == item.amount_start
         )
         by_amount = account.verb_at(at, True)[0] if (at := next(late, 0)) > item.at else None
-        verb = by_amount if by_amount and (by_amount is not Verb.ORDER or verb is None) else verb
+        verb = (
+            by_amount
+            if by_amount and (by_amount is not Verb.ORDER or verb is None) and verb is not Verb.NEXT
+            else verb
+        )
     if verb is None or verb is Verb.OWN:
         return verb, factor
     if item.negated:

@@ -60,8 +60,11 @@ _OFFERING = frozenset(
     }
 )
 _PLAIN_WORDS = (EVERYDAY | FUNCTION_WORDS) - {"NUMBER"}
-_LINKS = frozenset({"more", "less", "fewer", "x", "*", "of", "each", "both", "worth", ")"})
+_ON_TOP = frozenset({"another", "more", "extra", "further", "additional"})
+_LINKS = frozenset({"further", "more", "less", "fewer", "x", "*", "of", "each", "both", "worth", ")"})
 _OWNERS = frozenset({"the", "your", "those", "these", "that", "them", "ur", "this"})
+_DEFINITE = ("the", "your", "my", "those", "these")
+_TELLING = _ON_TOP | {"same", "equal", "other"}
 _KINDS_OF = frozenset({"extract", "essence", "flavoring", "flavouring"})
 _LABEL_MARKS = frozenset({":", "=", "x", "*", "(", "times", "quantity"})
 _BEFORE_LATE_AMOUNT = _LABEL_MARKS | {"-", ",", "about", "around", "maybe", "say", "please", "just"}
@@ -270,6 +273,14 @@ def outline_of(tokens: list[Token], stock: Stock) -> Outline:
                 _infer_unit(item, tokens, before, at, items, stock)
                 done = _add_with_amount_before(item, tokens, range(before, at), end, result, stock)
             else:
+                if (
+                    tokens[at - 2].tag in _DEFINITE
+                    and is_descriptive(tokens[at - 1])
+                    and at - 1 >= free_from
+                    and tokens[at - 1].tag not in _TELLING
+                ):
+                    del result[-1]  # "the wretched eggs" are the eggs
+                    item.at -= 1
                 done = _add_with_amount_after(item, tokens, at, end, result)
             items.append(item)
             free_from = done
@@ -296,7 +307,7 @@ def _add_with_amount_before(
     exact = restated is not None and restated.unit == stock.base_units.get(item.good)
     if item.unit and item.on_sale and (exact or stock.in_base_units(item.good, item.unit) is None):
         end = _take_usable_measure(item, restated, tokens, end, stock)
-    if "another" in words or "more" in words or "extra" in words or _is_extra(tokens[lead.start]):
+    if not _ON_TOP.isdisjoint(words) or _is_extra(tokens[lead.start]):
         outline.append(good.retagged("extra"))
     if not {"less", "fewer"}.isdisjoint([*words, *tokens[lead.start].text.split()[:2]]):
         outline.append(good.retagged("fewer"))
@@ -343,4 +354,4 @@ def _infer_unit(
 
 def _is_extra(amount: Token) -> bool:
     """A measure holds the words inside it: "2 more cups", "an extra teaspoon"."""
-    return " more " in amount.text or " extra " in amount.text
+    return not _ON_TOP.isdisjoint(amount.text.split())

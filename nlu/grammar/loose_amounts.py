@@ -30,7 +30,9 @@ def find_loose_amounts(prices: dict[int, Price], account: Account) -> Iterator[A
             account.used.add(at)
         elif _stands_alone(at, account) and (price is None or _may_count(at, price, account)):
             verb, _ = account.verb_at(at, True)
-            if verb is not None:
+            # Neither "I'm home at 6" nor "she has turned 6" counts goods.
+            timed = verb is Verb.ORDER and price is None and tags[at - 1] == "at"
+            if verb is not None and not (timed or evidence.clause_at[at].is_about("occasion")):
                 account.used.add(at)
                 yield _amount(at, verb, price, account)
 
@@ -43,7 +45,8 @@ def _stands_alone(at: int, account: Account) -> bool:
     )
     if pronoun and account.tags[at - 1] == "another":
         return True
-    if pronoun or (account.tags[at - 1] in ("-", "all") and account.tags[at] != "MEASURE"):
+    known = account.tags[at - 1] in ("-", "all", "the") and at not in account.taken
+    if pronoun or (known and account.tags[at] != "MEASURE"):
         return False
     following = next(
         tag for tag in account.tags[at + 1 :] if tag not in ("more", "extra", "of", "less", "fewer")

@@ -4,14 +4,24 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import partial
 
-from nlu.grammar.words import DESCRIPTIONS
+from nlu.grammar.words import DESCRIPTIONS, is_descriptive
 from nlu.stock import EACH, Stock
 from nlu.tokens import MARGIN, ONE, Joined, Token, joined, rewrite
 
 DOZEN = "dozen"
 ARTICLES = ("a", "an", "another")
 _COUNTS = frozenset({"NUMBER", *ARTICLES})
-_BEFORE_UNIT = DESCRIPTIONS | {"more", "less", "fewer", "x", "scant", "generous", "rounded", "packed"}
+_BEFORE_UNIT = DESCRIPTIONS | {
+    "more",
+    "further",
+    "less",
+    "fewer",
+    "x",
+    "scant",
+    "generous",
+    "rounded",
+    "packed",
+}
 _SIGNS = {"and": 1, "plus": 1, "minus": -1, "less": -1}
 _BEFORE_BARE_RATE = frozenset({"at", "@", "for", "pay", "you", "do", "about", "offer", "take", "say"})
 _GRADES = {"NUMBER": ("%",), "grade": ("a", "aa", "b"), "GOOD": ("free",), "UNSOLD": ("free",)}
@@ -63,6 +73,7 @@ def _simple_measure(tokens: list[Token], at: int) -> tuple[Decimal, str, int] | 
         end += tokens[end].tag in ("a", "an")
     while tokens[end].tag in _BEFORE_UNIT:
         end += 1
+    end += is_descriptive(tokens[end]) and tokens[end + 1].tag == "UNIT" and tokens[end + 2].tag == "of"
     return (value, tokens[end].name, end + 1) if tokens[end].tag == "UNIT" else None
 
 

@@ -93,7 +93,9 @@ def _attach_late_amounts(outline: Outline, cues: Cues, stock: Stock) -> set[int]
         ):
             last_price = at
             continue
-        if at in counts:
+        # "Five. Five eggs" says one number twice.
+        repeated = upcoming and upcoming[-1].at == at + 2 and upcoming[-1].count == amount.value
+        if at in counts or (repeated and tags[at + 1] in _PAUSES and tags[at - 1] in _PAUSES):
             counted.add(at)
         if targets := _late_targets(outline, cues, at, earlier, last_price, at in wanted):
             fitting = [item for item in targets if _fits(amount, item, stock)] or targets

@@ -53,8 +53,14 @@ def find_scopes(
             if cue.rule.ahead:
                 end = min(_furthest(cue.rule.ahead, clauses[own:]).end, turns[bisect_left(turns, end)])
             scopes.append(Scope(marks, trigger, range(start, end), cue))
+    # "New order" turns to other business, and takes nothing back.
+    moving_on = {clause_at[cue.end - 1].index for cue in cues.get("next", ()) if cue.has("passing")}
     for clause in clauses:
-        if not clause.bare and clause.is_about(*STANCES):
+        if (
+            not clause.bare
+            and clause.is_about(*STANCES)
+            and (clause.topic != "start_over" or clause.index not in moving_on)
+        ):
             scopes.append(Scope(STANCES[clause.topic], range(clause.start, clause.end), range(clause.start)))
     return scopes
 

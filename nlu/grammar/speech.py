@@ -195,6 +195,7 @@ def _unexplained(evidence: Evidence, used: set[int], agree: Agree | None) -> Ite
         if (
             tag in _FIGURES
             and tags[at + 1] not in _OTHER_THINGS
+            and not (behind and tag == "COUNT" and tags[at + 1].islower() and tags[at + 1] not in EVERYDAY)
             and evidence.outline.tokens[at].form != "pronoun"
         ):
             yield Unexplained("number", **evidence.place(at, at + 1, []))

@@ -12,6 +12,7 @@ from nlu.stock import Stock
 _VERBS = {verb.value: verb for verb in Verb}
 _FACTORS = {"double": Decimal(2), "triple": Decimal(3), "half": Decimal("0.5")}
 _SURE_OF_TALK = 0.85
+_A_FEW_WORDS = 3
 _VERBS_WEIGHED = 16  # the nearest, so that a text of nothing but verbs stays quick
 
 
@@ -28,7 +29,9 @@ class Account:
         self.mentioned: dict[int, str | Dish] = {}  # goods and dishes that are only talked about
         self._verbs = [scope for scope in evidence.scopes if scope.marks in _VERBS]
         self._requested = evidence.covered("request")
-        self._negated_in = {evidence.clause_at[i.at].index: i.at for i in evidence.outline.items if i.negated}
+        self._negated_in = {
+            evidence.clause_at[i.at].sentence: i.at for i in evidence.outline.items if i.negated
+        }
         self._applied: list[Scope] = []
 
     def verb_at(self, at: int, counted: bool) -> tuple[Verb | None, Decimal | None]:
@@ -47,7 +50,7 @@ class Account:
         directed = nearest is not None and not nearest.has("passing") and nearest.marks != Verb.KEEP
         if not plain and _only_talks(clause, counted, at in self._requested, directed):
             return None, None
-        if nearest is None:
+        if nearest is None or (nearest.has("passing") and clause.is_about("remove") and not counted):
             learned = clause.is_about(*topics.VERBS) and not plain and not self._is_spared(at, clause)
             return topics.VERBS[clause.topic] if learned else Verb.ORDER, None
         self._applied.append(nearest)
@@ -58,13 +61,18 @@ class Account:
         if clause.topic != "remove":
             return False
         negated = any(scope.marks == Modifier.NEGATED for scope in self.evidence.modifying(at, at + 1))
-        return (at in self._requested and not negated) or self._negated_in.get(clause.index, at) != at
+        wanted = at in self._requested and not negated and clause.confidence < _SURE_OF_TALK
+        return wanted or self._negated_in.get(clause.sentence, at) != at
 
     def loose_scaling(self) -> list[Amount]:
         """A scale that reaches no good, as in "double it", is that of the whole order."""
         for scope in self._verbs:
             factor, words = _factor(scope), scope.trigger
-            if factor and scope not in self._applied and self.used.isdisjoint(words):
+            # Other things come in halves too: "half the guests have cancelled".
+            clause = self.evidence.clause_at[words.start]
+            short = len(self.evidence.rest(clause.start, clause.end)) <= _A_FEW_WORDS
+            meant = scope.has("plain") or short or clause.is_about(*topics.ORDERING)
+            if factor and meant and scope not in self._applied and self.used.isdisjoint(words):
                 self.used.update(words)
                 return [Amount(Verb.SCALE, factor, **self.evidence.place(words.start, words.stop))]
         return []

@@ -45,6 +45,7 @@ EFFECTS = {
     "turn": is_type(BidType.ACCEPT_OFFER),
     "taking": has(Goods | Amount, lambda edit: edit.taken),
     "as_much": has(Goods, lambda edit: edit.same_amount),
+    "pointer": has(Amount, lambda amount: amount.place),
     "that_price": has(Agree, lambda agree: agree.that_price),
     "terms": has(Price, lambda price: not price.modifiers),
     "share": has(Price, lambda price: price.share),

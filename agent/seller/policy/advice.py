@@ -27,9 +27,7 @@ def best_recipe(desk: Desk) -> Recipe | None:
 def lacking(goods: Goods, desk: Desk, bakes: tuple[Bake, ...] = ()) -> tuple[Bake, Goods] | None:
     """What `goods` lack for the bake asked about, or else for the one that they come nearest to."""
     stock = desk.stock
-    wanted = bakes or [
-        Bake(name, max(1, _supported(recipe, goods))) for name, recipe in stock.recipes.items()
-    ]
+    wanted = bakes or [Bake(name, max(1, supported(recipe, goods))) for name, recipe in stock.recipes.items()]
     gaps = [(bake, combined(stock.recipes[bake.recipe].bundle(bake.count), goods, -1)) for bake in wanted]
     meant = {bake.recipe for bake in desk.conversation.purpose}
 
@@ -40,7 +38,7 @@ def lacking(goods: Goods, desk: Desk, bakes: tuple[Bake, ...] = ()) -> tuple[Bak
     return min(gaps, key=distance, default=None)
 
 
-def _supported(recipe: Recipe, goods: Goods) -> int:
+def supported(recipe: Recipe, goods: Goods) -> int:
     """How many the goods at hand would go round, were the absent ones there."""
     counts = (int(goods[good] // need) for good, need in recipe.ingredients.items() if good in goods)
     return min(filter(None, counts), default=0)

@@ -110,6 +110,8 @@ def _money(_: Talk, desk: Desk) -> Act:
 
 
 def _pantry(talk: Talk, desk: Desk) -> Act | Line:
+    if not desk.pantry and talk.goods and desk.bundle:
+        return _included(talk, desk)
     if not desk.pantry:
         return Line("awaiting_confirmation" if desk.deals.is_selling(desk.buyer) else "no_sales")
     have = Line("pantry", {"sold": desk.voice.goods(desk.pantry)})
@@ -137,7 +139,8 @@ def _enough(talk: Talk, desk: Desk) -> Act | Line:
     if talk.goods and quoted and not talk.bakes:
         return _included(talk, desk)
     owned = talk.given or ({} if talk.topic == "yield" and quoted else desk.pantry)
-    goods = combined(owned, quoted if not owned or (talk.bakes and talk.topic == "yield") else {})
+    both = talk.topic == "complete" or (talk.bakes and talk.topic == "yield")
+    goods = combined(owned, quoted if both or not owned else {})
     if not goods and talk.money and desk.may_offer:
         return advice.fill(Basket(talk.bakes[:1]), talk.money, desk)
     if not goods:
@@ -156,6 +159,12 @@ def _enough(talk: Talk, desk: Desk) -> Act | Line:
         "lacking": desk.voice.goods(gap),
     }
     known = (Line("that_makes", {"bakes": makes}),) * bool(makes)
+    named = {good: goods[good] for good in talk.goods if good in goods}
+    if not known and (count := advice.supported(desk.stock.recipes[bake.recipe], named)):
+        served = desk.voice.bakes((Bake(bake.recipe, count),), True)
+        known = (Line("goes_round", {"good": desk.voice.in_general(named), "bakes": served}),)
+    if desk.may_offer and quoted and talk.topic == "complete":
+        return advice.offer("with_tip", desk.conversation.basket.joined(Basket((), gap)), desk)
     if desk.may_offer and not quoted:
         return advice.offer("plain_quote", Basket((), gap), desk).led_by(*known, Line("not_enough", slots))
     return Act(
@@ -341,7 +350,7 @@ def _not_stocked(talk: Talk, desk: Desk) -> Act:
 _ANSWERS: dict[str, _Answer] = {
     **dict.fromkeys(("rules", "scoring"), _rules),
     **dict.fromkeys(("money_left", "spent"), _money),
-    **dict.fromkeys(("can_bake", "yield"), _enough),
+    **dict.fromkeys(("can_bake", "yield", "complete"), _enough),
     **dict.fromkeys(("price", "price_list", "breakdown"), _prices),
     **dict.fromkeys(("not_stocked", "no_recipe"), _not_stocked),
     "catalogue": lambda talk, desk: _advice(talk, desk) if talk.money else Line("catalogue"),

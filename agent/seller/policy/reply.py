@@ -33,7 +33,7 @@ _MOST_ANSWERS = 2
 # Lines that say where things stand by themselves.
 _LAST_WORDS = (
     "farewell", "stand_aside", "stall", "decline", "thanks", "short_budget", "awaiting_confirmation",
-    "not_you", "nothing_standing", "rules", "how_to_buy", "validity", "bulk", "emptied",
+    "not_you", "nothing_standing", "rules", "how_to_buy", "validity", "emptied",
 )  # fmt: skip
 
 

@@ -17,6 +17,8 @@ def audience_of(commands: Sequence[Command], addressee: str | None, name: str) -
     agrees = any(isinstance(each, Agree) for each in commands)
     sides = {use: {side for used, side in names if used is use} for use in NameUse}
     called = sides[NameUse.CALLED] | (sides[NameUse.THANKED] if len(names) == 1 else set())
+    if len(called) > 1 and (last := _called_for_the_yes(commands)):
+        called = {side(last)}
     # "I'll go with Celia" chooses her, but without a yes it is only a lever on whoever is called.
     levers = any(isinstance(each, Say) and each.topic in ("walk_away", "have") for each in commands)
     if sides[NameUse.CHOSEN] and (agrees or not (called and levers)):
@@ -30,6 +32,19 @@ def audience_of(commands: Sequence[Command], addressee: str | None, name: str) -
         # One talks about a seller to the other one.
         return Audience.RIVAL if Audience.US in spoken_of else Audience.US
     return Audience.ANYONE
+
+
+def _called_for_the_yes(commands: Sequence[Command]) -> str | None:
+    """In "too late, Celia. Watson, deal", the name that leads into the yes, if none follows."""
+    spoken = [each for each in commands if isinstance(each, Name | Agree)]
+    match spoken[-3:]:
+        case [Name() as other, Name(use=NameUse.CALLED) as last, Agree() as yes]:
+            return (
+                last.name
+                if yes.clause - 1 <= last.clause and other.end + 1 < last.start and other.clause < last.clause
+                else None
+            )
+    return None
 
 
 def may_mean_another(commands: Sequence[Command], audience: Audience) -> bool:

@@ -86,6 +86,8 @@ def bid_in(heard: Heard, basket: Basket, context: Context) -> Bid | None:
         else frozenset()
     )
     doubt = _weakness(heard, price.modifiers | withdrawn, None, context)
+    if agree and price.end <= agree.start and any(each.clause > agree.clause for each in heard.edits):
+        doubt = doubt or "the price may belong to the yes, not to the goods after it"
     if not total.exact:
         doubt = doubt or "I worked the price out"
     elif ours is not None and not price.put_forward:

@@ -77,7 +77,7 @@ def bake_of(dish: Dish, draft: Draft) -> Bake | None:
     # "Pancakes instead" keeps the count.
     swapped = draft.before.bakes if dish.verb in (Verb.NEXT, Verb.SET) else ()
     implied = draft.bakes_removed or sum(bake.count for bake in alike or swapped)
-    count = dish.count or (dish.verb is not Verb.ADD and implied) or 1
+    count = dish.count or ((dish.verb is not Verb.ADD or dish.purpose) and implied) or 1
     flavour = dish.flavour if dish.flavour in recipe.flavourings and dish.flavour in stock.costs else None
     return Bake(recipe.name, int(count), flavour)
 

@@ -15,8 +15,11 @@ def apply_goods(edit: Goods, edits: list[Goods], draft: Draft) -> None:
     if good not in draft.stock.costs:
         return
     if verb in TAKING_OUT:
+        # What was added on top of a recipe goes before its ingredients do.
+        needed = sum(b.goods(draft.stock).get(good, ZERO) for b in draft.basket.bakes)
+        on_top = verb is Verb.REMOVE and draft.before.extras.get(good, ZERO) > 0
         draft.removed.append(good)
-        draft.change(good, verb, edit.amount or draft.amount_of(good))
+        draft.change(good, verb, edit.amount or draft.amount_of(good) - needed * on_top)
         return
     twice = any(
         each.good == good and each.start < edit.start and each.verb not in TAKING_OUT for each in edits
@@ -33,7 +36,7 @@ def apply_goods(edit: Goods, edits: list[Goods], draft: Draft) -> None:
             return
         known = verb is not Verb.ADD or edit.definite or any(each.same_amount for each in edits)
         if known and draft.amount_of(good) and not draft.purpose:
-            draft.focus = [good]
+            draft.focus = draft.focus if verb is Verb.KEEP else [good]
             return
         if _flavour(good, draft):
             return
@@ -77,7 +80,7 @@ def _implied_amount(edit: Goods, edits: list[Goods], draft: Draft) -> Decimal | 
     swapped = [each.good for each in edits if each.verb is Verb.REMOVE and each.good in before]
     if edit.verb is Verb.SET and not draft.basket:
         swapped = list(before)  # "the same, but flour"
-    if len(swapped) == 1 and stock.units[swapped[0]] == stock.units[good]:
+    if len(swapped) == 1 and (stock.units[swapped[0]] == stock.units[good] or not edit.definite):
         return before[swapped[0]]
     if not edit.definite and good not in (
         *conversation.idea.bundle(stock),

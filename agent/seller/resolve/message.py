@@ -23,18 +23,24 @@ from agent.seller.moves import (
     Yes,
 )
 from agent.seller.resolve.closing import bid_in, yes_in
-from agent.seller.resolve.heard import HAGGLING, PLEASANTRIES, Heard
+from agent.seller.resolve.ellipsis import filled_in
+from agent.seller.resolve.heard import HAGGLING, PLEASANTRIES, TAKING_OUT, Heard
 from agent.seller.resolve.order import apply_edits
 from agent.seller.resolve.price import count_or_price, total_named
-from agent.seller.resolve.references import (
-    as_follow_up,
-    bakes_in,
-    goods_in,
-    pointed_at,
-    with_mentions,
-    with_pronouns,
+from agent.seller.resolve.references import bakes_in, goods_in, pointed_at, with_mentions
+from nlu.commands import (
+    Agree,
+    Amount,
+    Command,
+    Dish,
+    Edit,
+    Goods,
+    Modifier,
+    PriceRole,
+    Unexplained,
+    Unstocked,
+    Verb,
 )
-from nlu.commands import Amount, Command, Dish, Edit, Goods, Modifier, PriceRole, Unexplained, Unstocked, Verb
 
 _EDITING = ("add", "remove", "change", "only")
 _RESTATING = ("quote", "reconsider", "meant_you", "hedge", "yes", "everything", "same_again", "earlier_offer")
@@ -47,10 +53,12 @@ BUSINESS_TOPICS = frozenset(
         "order",
         "offer",
         "have",
+        "keep",
         "first_offer",
         "take_tip",
         "trim",
         "plain",
+        "reversed",
     }
     | {"spend_rest", "start_over", "money", "leave", "finished"}
 )
@@ -68,7 +76,7 @@ def resolve(
     stock, conversation = context.stock, before
     if not before.basket and context.standing and not isinstance(before.waiting, Amounts):
         conversation = replace(before, basket=before.basket_for(context.standing.bundle, stock))
-    heard = with_pronouns(as_follow_up(Heard.of(commands), conversation), conversation)
+    heard = filled_in(Heard.of(commands), conversation, stock)
     heard, conversation, next_order = _without_next_order(
         heard, with_mentions(heard, conversation, stock), context
     )
@@ -98,12 +106,7 @@ def _without_next_order(
     agree = heard.agree
     if not (agree and agree.firm and context.standing and not agree.modifiers):
         return heard, conversation, []
-    # "I'll take it, it's for my cake" orders no cake.
-    edits = [
-        each
-        for each in heard.edits
-        if not (isinstance(each, Dish) and each.aside and each.clause > agree.clause)
-    ]
+    edits = [each for each in heard.edits if not _is_said_in_passing(each, agree, heard)]
     later = [
         each
         for each in edits
@@ -126,6 +129,15 @@ def _without_next_order(
     )
 
 
+def _is_said_in_passing(edit: Edit, agree: Agree, heard: Heard) -> bool:
+    """Beside a yes, "it's for my cake" and "pancakes, here I come" order nothing."""
+    if isinstance(edit, Dish) and edit.aside and edit.clause > agree.clause:
+        return True
+    counted = isinstance(edit, Amount) or (edit.count if isinstance(edit, Dish) else edit.amount)
+    ordered = any(s.clause == edit.clause and s.topic in ("order", *_EDITING) for s in heard.says)
+    return edit.clause < agree.clause and edit.verb is Verb.ORDER and not (counted or ordered)
+
+
 def _amends(edit: Edit, basket: Basket, context: Context) -> bool:
     if edit.verb is not Verb.ORDER:
         return edit.verb not in (Verb.NEXT, Verb.ADD, Verb.KEEP) or isinstance(edit, Amount)
@@ -139,7 +151,7 @@ def _amends(edit: Edit, basket: Basket, context: Context) -> bool:
 def _business(heard: Heard, conversation: Conversation, before: Conversation, context: Context) -> _Outcome:
     if answered := _answer_to_our_question(heard, conversation):
         return answered
-    if heard.about("spend_rest") and not any(e.amount or e.same_amount for e in heard.all(Goods)):
+    if heard.about("spend_rest") and not any(e.amount or e.verb in TAKING_OUT for e in heard.all(Goods)):
         return _Outcome(conversation, Fill(_lot(heard, context), next((p.value for p in heard.prices), None)))
     for amount in [each for each in heard.edits if isinstance(each, Amount) and each.or_price]:
         reading = count_or_price(amount, heard, conversation, context)
@@ -277,7 +289,8 @@ def _stance(heard: Heard, conversation: Conversation, touched: bool, context: Co
     claims = claimed not in (None, context.quoted(conversation.basket)) and all(
         say.topic in BUSINESS_TOPICS | {"rival_price", "why_us"} for say in heard.says
     )
-    if (heard.about(*HAGGLING) or refused or claims) and not heard.about("why_price"):
+    leans = any(say.topic == "bulk" and not say.question for say in heard.says)
+    if (heard.about(*HAGGLING) or refused or claims or leans) and not heard.about("why_price"):
         return _Outcome(conversation, Pushback(claimed))
     hedges = agree and agree.modifiers - {Modifier.NEGATED, Modifier.DELAYED}
     guessed = any(say.unsure and say.topic in ("price_list", "leave", "undo") for say in heard.says)

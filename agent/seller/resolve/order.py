@@ -27,8 +27,13 @@ def apply_edits(
     draft = Draft(base, base, conversation, stock, focus=list(conversation.focus))
     amounts = [edit for edit in edits if isinstance(edit, Amount)]
     if len(goods) == len(amounts) == 1 and amounts[0].lots and not goods[0].amount:
-        goods, amounts = [replace(goods[0], amount=amounts[0].value)], []  # "make one of them chocolate"
+        # "Make one of them chocolate"
+        verb = Verb.SET if base.bakes and goods[0].verb is Verb.ADD else goods[0].verb
+        goods, amounts = [replace(goods[0], verb=verb, amount=amounts[0].value)], []
     counted = {dish.name for dish in dishes if dish.count and dish.verb not in TAKING_OUT}
+    # "The cake I'll skip, only the pancakes" first names the one that goes.
+    only = next((dish for dish in dishes if dish.verb is Verb.ONLY), None)
+    dishes = [d for d in dishes if not (only and d.aside and d.verb is Verb.ORDER and d.clause < only.clause)]
     bare = {
         dish.name: dish
         for dish in dishes
@@ -69,6 +74,9 @@ def apply_edits(
         or draft.missing
         or uncounted
         or (draft.basket == base and not any(each.amount for each in goods))
+        or (
+            draft.removed and all(not e.amount or e.verb is Verb.REMOVE for e in goods)
+        )  # "not 7 eggs, put 4"
     )
     apply_amounts([each for each in amounts if loose or each.verb is Verb.SCALE], draft)
     return draft
@@ -90,7 +98,8 @@ def _starts_afresh(goods: list[Goods], dishes: list[Dish], draft: Draft) -> bool
     )
     compares = any(each.same_amount and each.verb is not Verb.NEXT for each in goods)
     for_the_bakes = not dishes and all(any(bake.need(each.good, stock) for bake in bakes) for each in goods)
-    if not wanted or swaps or compares or (for_the_bakes and not known and not draft.purpose):
+    elsewhere = any(bake.recipe not in {each.recipe for each in bakes} for bake in draft.purpose)
+    if not wanted or swaps or compares or (for_the_bakes and not known and not elsewhere):
         return False
     if not verbs <= set(_STARTING):
         # A correction replaces a lone thing, but not a list.

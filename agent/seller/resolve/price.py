@@ -8,7 +8,7 @@ from agent.seller.conversation import Amounts, Conversation
 from agent.seller.moves import Context
 from agent.seller.resolve.heard import Heard
 from agent.seller.safety import MAX_PRICE, cents_down
-from nlu.commands import Amount, Price, PriceRole, Verb
+from nlu.commands import Amount, Goods, Price, PriceRole, Verb
 
 # As shares of our price: under the first a number is no bid, and over the second it is a likely one.
 _TOO_LOW_FOR_A_BID = Decimal("0.25")
@@ -38,6 +38,11 @@ def count_or_price(amount: Amount, heard: Heard, conversation: Conversation, con
         price is None
         or listed
         or wrong
+        or (
+            amount.verb is Verb.SET
+            and not price.put_forward
+            and any(not e.amount for e in heard.all(Goods) if e.clause <= amount.clause)
+        )
         or (isinstance(conversation.waiting, Amounts) and not price.put_forward)
     ):
         return "count"

@@ -1,20 +1,14 @@
 """What a message points back to: an earlier basket, the last purchase, our tip, or the question before."""
 
 from dataclasses import replace
-from decimal import Decimal
 
 from agent.seller.basket import Bake, Basket
 from agent.seller.conversation import Amounts, Conversation
 from agent.seller.moves import MAX_AMOUNT, Context
 from agent.seller.protocol import Stock
+from agent.seller.resolve.ellipsis import REPEATABLE
 from agent.seller.resolve.heard import HAGGLING, PLEASANTRIES, TAKING_OUT, Heard
-from nlu.commands import Amount, Dish, Edit, Goods, Modifier, Say, Verb
-
-# After one of these, "and the milk?" asks the same of the milk.
-_OF_GOODS = ("price", "availability")
-_REPEATABLE = (*_OF_GOODS, "units", "recipe", "flavourings", "included", "which_bake", "quality", "scoring")
-_VAGUE = (*_REPEATABLE, "breakdown", "")
-_VERBS = {"order": Verb.ORDER, "add": Verb.ADD, "remove": Verb.REMOVE}
+from nlu.commands import Amount, Dish, Goods, Say, Verb
 
 
 def goods_in(say: Say, stock: Stock) -> tuple[str, ...]:
@@ -26,59 +20,11 @@ def bakes_in(say: Say, stock: Stock) -> tuple[Bake, ...]:
     return tuple(Bake(recipe.name, int(min(say.count or 1, MAX_AMOUNT))) for recipe in recipes)
 
 
-def as_follow_up(heard: Heard, conversation: Conversation) -> Heard:
-    """Goods and dishes with no amount may be what a question is about: the one beside them, or the last."""
-    goods = tuple(each.good for each in heard.edits if isinstance(each, Goods) and not each.amount)
-    dishes = tuple(
-        each.name for each in heard.edits if isinstance(each, Dish) and each.name and not each.count
-    )
-    named = all(each.verb in (Verb.ORDER, Verb.ADD, Verb.KEEP) for each in heard.edits)
-    if not (named and len(goods) + len(dishes) == len(heard.edits) > 0):
-        return heard
-    repeatable = conversation.topic in _REPEATABLE and not (dishes and conversation.topic in _OF_GOODS)
-    spoken = [say for say in heard.says if not say.elliptic and say.topic not in _VERBS]
-    if not spoken:
-        asked = all(Modifier.ASKED in each.modifiers for each in heard.edits)
-        follows = asked and repeatable and all(say.elliptic for say in heard.says)
-    else:  # "And the vanilla, what is that for?"
-        follows = repeatable and all(
-            s.question and not (s.goods or s.dishes) and s.topic in _VAGUE for s in spoken
-        )
-    return (
-        replace(heard, edits=(), says=(Say(conversation.topic, goods, dishes, question=True),))
-        if follows
-        else heard
-    )
-
-
-def with_pronouns(heard: Heard, conversation: Conversation) -> Heard:
-    """A clause that orders, adds or removes, but names nothing, means what was named before it: "drop it"."""
-    for say in heard.says:
-        if say.topic not in _VERBS or any(edit.clause == say.clause for edit in heard.edits):
-            continue
-        verb, earlier = _VERBS[say.topic], [each for each in heard.all(Say) if each.clause < say.clause]
-        vague = [e for e in heard.edits if e.verb is Verb.ORDER and isinstance(e, Goods) and not e.amount]
-        if vague and verb is Verb.REMOVE:
-            return replace(
-                heard, edits=tuple(replace(e, verb=verb) if e in vague else e for e in heard.edits)
-            )
-        named: list[Edit] = [Goods(verb, good, definite=True) for each in earlier for good in each.goods]
-        named += [Dish(verb, dish, each.count) for each in earlier for dish in each.dishes]
-        if not (named or earlier or conversation.basket) and verb is Verb.ORDER and not say.unsure:
-            named = [
-                Dish(verb, bake.recipe, Decimal(bake.count), bake.flavour) for bake in conversation.purpose
-            ]
-        if named and not heard.edits:
-            says = tuple(each for each in heard.says if each.topic != "rude" or not each.goods)
-            return replace(heard, edits=tuple(named), says=says)
-    return heard
-
-
 def with_mentions(heard: Heard, conversation: Conversation, stock: Stock) -> Conversation:
     """What is only talked about is still what "2 cups" or "those" may mean, now or next time."""
     waiting, same_question = conversation.waiting, heard.about(conversation.topic)
     conversation = replace(
-        conversation, topic=next((s.topic for s in heard.says if s.topic in _REPEATABLE), "")
+        conversation, topic=next((s.topic for s in heard.says if s.topic in REPEATABLE), "")
     )
     for say in heard.says:
         goods, bakes = goods_in(say, stock), bakes_in(say, stock)
@@ -106,7 +52,7 @@ def pointed_at(heard: Heard, conversation: Conversation, context: Context) -> Ba
     """The basket that the message means, where that is not the conversation's own."""
     basket, stock = conversation.basket, context.stock
     earlier = [each for each in conversation.earlier if each != basket]
-    if heard.about("start_over") or (
+    if (heard.about("start_over") and not conversation.queued) or (
         heard.about("leave") and any(each.verb not in TAKING_OUT for each in heard.edits) and not heard.agree
     ):
         return Basket()
@@ -125,13 +71,18 @@ def pointed_at(heard: Heard, conversation: Conversation, context: Context) -> Ba
         )
     if heard.about("plain") and not any(isinstance(each, Goods) for each in heard.edits):
         named = {recipe.name for each in heard.all(Dish) if (recipe := stock.recipe_called(each.name))}
-        return basket.with_bakes(
+        flavours = {good for recipe in stock.recipes.values() for good in recipe.flavourings if not named}
+        plain = replace(basket, extras={good: n for good, n in basket.extras.items() if good not in flavours})
+        return plain.with_bakes(
             *(replace(b, flavour=None) if b.recipe in (named or {b.recipe}) else b for b in basket.bakes)
         )
+    if heard.about("reversed") and not heard.edits and len(basket.extras) == 2 and not basket.bakes:
+        return Basket((), dict(zip(basket.extras, reversed([*basket.extras.values()]), strict=True)))
     joins = heard.about("everything") and all(isinstance(e, Goods) and not e.amount for e in heard.edits)
     if heard.edits and not joins:
-        return _earlier(heard, earlier)
-    if lot := _lot_meant(heard, conversation, context):
+        # "Add the flour from before" brings back a good, not the order that it was in.
+        return None if all(each.verb is Verb.ADD for each in heard.edits) else _earlier(heard, earlier)
+    if not heard.edits and (lot := _lot_meant(heard, conversation, context)):
         return lot
     if heard.about("take_tip") and conversation.idea and not (heard.agree and heard.agree.firm):
         return basket.joined(conversation.idea)

@@ -10,6 +10,8 @@ from ibm_watson import AssistantV1, AssistantV2
 from ibm_watson import assistant_v1 as v1
 from ibm_watson import assistant_v2 as v2
 
+from tests.agent.server.stand_in import wait_for
+
 KEY = "a-key-that-must-not-be-kept"
 WHERE = {"assistant_id": "any", "environment_id": "draft"}
 ORDER = "I want 2.5 cups of flour for $3"
@@ -82,6 +84,9 @@ def test_the_token_is_reused_and_neither_it_nor_the_key_is_kept(connect, agent):
         assistant.message_stateless(**WHERE, input={"text": 5})  # a refusal is logged
     token, tokens.request_token = tokens.get_token(), None
     assistant.create_session(**WHERE)
-    written = b"".join(path.read_bytes() for path in agent.folder.iterdir())
-    assert b"refused POST /v2/" in written
-    assert KEY.encode() not in written and token.encode() not in written
+
+    def written():
+        return b"".join(path.read_bytes() for path in agent.folder.iterdir())
+
+    wait_for(lambda: b"refused POST /v2/" in written())  # The log is written by a thread of its own.
+    assert KEY.encode() not in written() and token.encode() not in written()
