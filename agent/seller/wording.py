@@ -62,8 +62,9 @@ class Voice:
             slots["goods"] = self.goods(act.bid.quantity)
             slots["price"] = self.money(act.bid.price)
         parts = [self._word(line, slots, chance) for line in (*act.before, act.main, *act.after)]
-        text = " ".join(parts)
-        return parts[len(act.before)] if brief or is_too_long(text) else text
+        # The last notes matter least.
+        texts = (" ".join(parts[:end]) for end in range(len(parts), len(act.before), -1) if not brief)
+        return next((text for text in texts if not is_too_long(text)), parts[len(act.before)])
 
     def _word(self, line: Line, slots: dict[str, str], chance: random.Random) -> str:
         wordings = self._wordings(line.key)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from nlu.commands import Agree, Modifier, PriceRole
 from nlu.grammar import topics
+from nlu.grammar.clauses import Clause
 from nlu.grammar.evidence import AGREEMENTS, Evidence
 from nlu.grammar.prices import Price
 from nlu.grammar.rules import Cue
@@ -90,10 +91,18 @@ def _learned(evidence: Evidence) -> list[_Yes]:
         # Said in the first person, it needs no support from the rest of the message.
         if clause.confidence >= _ALONE and "i" in (words := evidence.tags[clause.start : clause.end]):
             yeses.append(_Yes(clause.start + words.index("i"), clause.end, COMMIT))
+        elif clause.confidence >= _ALONE and not clause.bare and _is_a_sentence(clause, evidence):
+            yeses.append(_Yes(clause.start, clause.end, CONSENT))
         elif not clause.bare and score >= _AMID_PLEASANTRIES:
             sure = 0.75 * clause.confidence + 0.25 * score >= (_AGAINST_RULES if misleading else _LEARNED)
             yeses += [_Yes(clause.start, clause.end, CONSENT)] * sure
     return yeses
+
+
+def _is_a_sentence(clause: Clause, evidence: Evidence) -> bool:
+    """Whether it is one of several, which leave the score of the whole message in doubt."""
+    others = [other.sentence for other in evidence.clauses if other is not clause and not other.bare]
+    return bool(others) and clause.sentence < min(others)
 
 
 def _is_put_behind(scope: Scope, yes: _Yes, evidence: Evidence) -> bool:
@@ -123,7 +132,9 @@ def _may_mean_something_else(evidence: Evidence, yes: _Yes) -> bool:
         clause.is_about("chat") and len(evidence.rest(clause.start, clause.end)) > 2 for clause in earlier
     )
     concluded = any(cue.start <= yes.start for cue in evidence.found("turn"))
-    return story and not concluded and not {"it", "them"}.isdisjoint(evidence.tags[yes.start + 1 : yes.end])
+    rivals = any(clause.is_about("walk_away") for clause in earlier)  # "Hers is better, so I'm taking it"
+    pronoun = not {"it", "them"}.isdisjoint(evidence.tags[yes.start + 1 : yes.end])
+    return pronoun and (rivals or (story and not concluded))
 
 
 def _has_a_rider(evidence: Evidence, yes: _Yes) -> bool:

@@ -20,14 +20,14 @@ def find_dishes(account: Account) -> Iterator[Dish]:
     tags, last = account.tags, None
     for at, tag in enumerate(tags):
         unnamed = tag in _HELPINGS and "RECIPE" not in (*tags[at - 1 : at + 1], *_after_helping(at, account))
-        if tag != "RECIPE" and not unnamed:
+        if (tag != "RECIPE" and not unnamed) or (last and tags[at - 1] in ("per", "each")):
             continue
         count, flavour, start = _dish_lead(at, account)
         if tags[at + 1] in ("x", "times", ":") and tags[at + 2] in NUMBERS:
             count = account.tokens[at + 2].value
             account.used.add(at + 2)
-        if unnamed and last and last.count is None:  # "pancakes, 3 batches"
-            last.count = count
+        if unnamed and last and (last.count is None or tags[start - 1] in ("x", "times", ":")):
+            last.count = count  # "pancakes, 3 batches"
             continue
         clause = account.evidence.clause_at[at]
         general = tags[start] in ("a", "an") or (clause.question and clause.topic in topics.KNOWLEDGE)
@@ -58,7 +58,9 @@ def find_dishes(account: Account) -> Iterator[Dish]:
 def _after_helping(at: int, account: Account) -> list[str]:
     """The words of "batches of blueberry pancakes" after the first."""
     end = at + 1
-    while account.tags[end] in _BEFORE_DISH:
+    while account.tags[end] in _BEFORE_DISH or (
+        account.tags[end] in OWNING and account.tags[end - 1] == "of"
+    ):
         end += 1
     return account.tags[at + 1 : end + 1]
 

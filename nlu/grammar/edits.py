@@ -42,6 +42,7 @@ def _goods(account: Account) -> Iterator[Goods]:
         if item.count is None or (verb is Verb.SET and tags[at + 1] == "to"):
             _take_nearby_amount(item, verb, account)
             verb = Verb.SET if verb is Verb.ADD and item.count and tags[at + 1] == "to" else verb
+            verb = Verb.REMOVE if item.count == 0 else verb
         elif item.negated and (right := _correction(at, tags)):
             verb = Verb.SET
             item.take_amount(account.tokens[right])
@@ -53,7 +54,7 @@ def _goods(account: Account) -> Iterator[Goods]:
             amount or factor,
             measured=bool(item.unit),
             unclear_unit=item.unit if amount is None and item.count is not None else None,
-            same_amount=at in same,
+            same_amount=at in same and not amount,
             definite=tags[at - 1] in OWNING,
             taken=at in account.taken,
             each=tags[at + 1 + (tags[at + 1] in ("in", "for", "on"))] in ("each", "apiece", "per"),
@@ -109,10 +110,11 @@ def _correction(at: int, tags: list[str]) -> int | None:
 def _take_nearby_amount(item: Item, verb: Verb, account: Account) -> None:
     """As in "bump the flour up to 3", "cut the eggs by 2" and "make it 5 on the eggs"."""
     at = item.at + 1
+    link = {Verb.SET: ["on"], Verb.REMOVE: ["off", "from"]}.get(verb, [])
     if (
-        verb is Verb.SET
-        and account.tags[at - 3 : at - 1] == ["on", "the"]
-        and account.tags[at - 4] in NUMBERS
+        account.tags[at - 3] in link
+        and account.tags[at - 2] == "the"
+        and account.tags[at - 4] in (*NUMBERS, "MEASURE")
     ):
         item.take_amount(account.tokens[at - 4])
         account.used.add(at - 4)

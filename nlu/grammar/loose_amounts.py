@@ -30,9 +30,7 @@ def find_loose_amounts(prices: dict[int, Price], account: Account) -> Iterator[A
             account.used.add(at)
         elif _stands_alone(at, account) and (price is None or _may_count(at, price, account)):
             verb, _ = account.verb_at(at, True)
-            # Neither "I'm home at 6" nor "she has turned 6" counts goods.
-            timed = verb is Verb.ORDER and price is None and tags[at - 1] == "at"
-            if verb is not None and not (timed or evidence.clause_at[at].is_about("occasion")):
+            if verb is not None and not _is_told_in_passing(at, verb, price, account):
                 account.used.add(at)
                 yield _amount(at, verb, price, account)
 
@@ -45,13 +43,20 @@ def _stands_alone(at: int, account: Account) -> bool:
     )
     if pronoun and account.tags[at - 1] == "another":
         return True
-    known = account.tags[at - 1] in ("-", "all", "the") and at not in account.taken
+    known = account.tags[at - 1] in ("-", "all", "the", "other") and at not in account.taken
     if pronoun or (known and account.tags[at] != "MEASURE"):
         return False
     following = next(
         tag for tag in account.tags[at + 1 :] if tag not in ("more", "extra", "of", "less", "fewer")
     )
     return account.tags[at] in ("NUMBER", "MEASURE") or following in _AFTER_AMOUNT
+
+
+def _is_told_in_passing(at: int, verb: Verb, price: Price | None, account: Account) -> bool:
+    """Neither "I'm home at 6" nor "she has just turned 6" counts goods."""
+    clause, bare = account.evidence.clause_at[at], verb is Verb.ORDER and price is None
+    timed = bare and account.tags[at - 1] in ("at", "around", "by") and not clause.is_about("order")
+    return timed or clause.is_about("occasion")
 
 
 def _may_count(at: int, price: Price, account: Account) -> bool:
@@ -77,7 +82,7 @@ def _amount(at: int, verb: Verb, price: Price | None, account: Account) -> Amoun
     token, after = account.tokens[at], account.tags[at + 1 : at + 4]
     place = account.evidence.place(at, at + 1)
     each = not {"each", "apiece", "everything"}.isdisjoint(after) or "both" in after
-    each = each or "both" in account.tags[at - 3 : at]
+    each = each or not {"both", "each"}.isdisjoint(account.tags[at - 3 : at])
     if token.tag == "MEASURE":
         verb = Verb.ADD if not {"more", "another", "extra"}.isdisjoint(token.text.split()) else verb
         verb = Verb.REMOVE if not {"less", "fewer"}.isdisjoint(token.text.split()[:2]) else verb

@@ -175,8 +175,9 @@ def _measure_token(stock: Stock, tokens: list[Token], at: int) -> Joined:
         return replace(token, unit=rate[0]), rate[1]
     if token.tag == "MONEY":
         each_for = before in ("for", "at") and tokens[at - 2].tag == "each" and tokens[at - 3].tag != "MONEY"
+        each_for = each_for or (before in ("x", "*", "times") and tokens[at - 2].tag in _GOODS)
         # "Per egg I pay 40 cents"
-        fronted = next((n for n in range(at - 2, at - MARGIN, -1) if tokens[n].tag == "per"), 0)
+        fronted = next((n for n in range(at - 2, at - MARGIN, -1) if tokens[n].tag in ("per", "each")), 0)
         rate = _rate(tokens, fronted) if fronted and tokens[fronted - 1].tag in (".", ",") else None
         return (replace(token, unit=rate[0] if rate else EACH), at + 1) if each_for or rate else None
     if before == "at" and token.value > 1 and tokens[at + 1].tag == "for" and tokens[at + 2].tag == "MONEY":

@@ -118,6 +118,8 @@ class Notation:
         if lexeme == "'":
             raise ValueError("it has an apostrophe, but contractions are written out, as in: do not")
         word = lexeme[1] if lexeme[0] == lexeme[-1] == "'" else lexeme
+        if word.istitle() and len(word) > 1:
+            raise ValueError(f"{word} would never match: write a word in lower case, and a kind in capitals")
         character = self.alphabet.setdefault(word, chr(_FIRST_LETTER + len(self.alphabet)))
         return Pattern(re.escape(character), frozenset(character), one_token=True)
 

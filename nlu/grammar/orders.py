@@ -18,7 +18,7 @@ _SAME = frozenset({"same", "equal", "likewise", "ditto"})
 # Above this, "I need 200" names a price.
 _LARGEST_BARE_COUNT = 48
 _AFTER_COUNT = frozenset(
-    {"of", "please", "each", "for", "instead", "then", "will", "would", "should", "and", "at"}
+    {"of", "please", "each", "for", "instead", "then", "will", "would", "should", "and", "at", "is"}
 )
 _REPHRASING = frozenset(
     {"i", "want", "need", "give", "me", "would", "like", "will", "take", "the", "oh", "um"}

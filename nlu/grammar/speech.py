@@ -32,6 +32,8 @@ from nlu.tokens import MARGIN
 _GUESS = 0.25  # under this confidence a clause has no topic
 _NEGATORS = word_class("negator")
 _FIGURES = frozenset({"NUMBER", "COUNT", "MEASURE", "MONEY", "UNREADABLE", "half", "DIGITS", "FRACTION"})
+_AMAZED = word_class("amazed")
+_OFFERS = MARKS | {"offer", "price", "deal", "quote", "bid", "GOOD", "ITEM"}
 _OTHER_THINGS = word_class("not_goods")
 _USES = (NameUse.DISMISSED, NameUse.CHOSEN, NameUse.DISCUSSED, NameUse.THANKED)
 
@@ -112,7 +114,8 @@ def _price(
         good,
         put_forward=price.cue is not None and price.cue.has("paying"),
         queried=clause.question,
-        alone=evidence.rest() in ([token.tag], ["here", "is", token.tag]),
+        alone=evidence.rest() in ([token.tag], ["here", "is", token.tag])
+        and _AMAZED.isdisjoint(evidence.tags),
         **place,
     )
 
@@ -142,7 +145,9 @@ def _shares(evidence: Evidence) -> Iterator[Price]:
 
 
 def _say(evidence: Evidence, clause: Clause, account: Account) -> Say | None:
-    if not clause.topic or (clause.bare and clause.confidence < 1 and not clause.is_about(*topics.COURTEOUS)):
+    worth_it = clause.confidence == 1 or clause.is_about(*topics.COURTEOUS)
+    asks = clause.question and not clause.is_about("yes", "hedge") and clause.confidence >= SURE_OF_TOPIC
+    if not clause.topic or (clause.bare and not (worth_it or asks)):
         return None
     mentioned = [account.mentioned[at] for at in range(clause.start, clause.end) if at in account.mentioned]
     dishes = [each for each in mentioned if isinstance(each, Dish)]
@@ -176,7 +181,8 @@ def _names(evidence: Evidence, text: str) -> Iterator[Name]:
         elif tag not in EVERYDAY and tag.islower() and text[tokens[at].start].isupper():
             clause = evidence.clause_at[at]
             called = evidence.rest(clause.start, clause.end) == [tag] and len(evidence.clauses) > 1
-            if tags[at + 1] == "'s" or tags[at - 1] in ("from", "with"):
+            owns_the_offer = tags[at + 1] == "'s" and (tags[at + 2] in _OFFERS or clause.is_about("yes"))
+            if owns_the_offer or tags[at - 1] in ("from", "with"):
                 yield Name(NameUse.CHOSEN, None, **evidence.place(at, at + 1, []))
             elif called and not clause.is_about("yes", "ack", "thanks", "greeting", "compliment"):
                 yield Name(NameUse.CALLED, None, **evidence.place(at, at + 1, []))
@@ -199,7 +205,7 @@ def _unexplained(evidence: Evidence, used: set[int], agree: Agree | None) -> Ite
             and evidence.outline.tokens[at].form != "pronoun"
         ):
             yield Unexplained("number", **evidence.place(at, at + 1, []))
-        elif tag in ("GOOD", "ITEM") and not understood:
+        elif tag in ("GOOD", "ITEM") and not (understood or (tag == "GOOD" and clause.question)):
             yield Unexplained("good", **evidence.place(at, at + 1, []))
         elif tag in _NEGATORS and not understood and not _is_in_a_rule(evidence, at):
             yield Unexplained("negation", **evidence.place(at, at + 1, []))

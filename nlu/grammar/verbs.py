@@ -50,9 +50,11 @@ class Account:
         directed = nearest is not None and not nearest.has("passing") and nearest.marks != Verb.KEEP
         if not plain and _only_talks(clause, counted, at in self._requested, directed):
             return None, None
-        if nearest is None or (nearest.has("passing") and clause.is_about("remove") and not counted):
+        if nearest is None or (nearest.has("passing") and clause.is_about("remove", "keep") and not counted):
             learned = clause.is_about(*topics.VERBS) and not plain and not self._is_spared(at, clause)
             return topics.VERBS[clause.topic] if learned else Verb.ORDER, None
+        if nearest.marks == Verb.KEEP and clause.is_about("only") and not nearest.has("passing"):
+            return Verb.ONLY, None
         self._applied.append(nearest)
         return _VERBS[nearest.marks], _factor(nearest)
 
@@ -88,6 +90,7 @@ def _only_talks(clause: Clause, counted: bool, requested: bool, directed: bool) 
         return clause.is_about(clause.topic) and not (counted or requested or directed)
     if clause.topic in topics.KNOWLEDGE and not clause.question:
         return clause.confidence == 1 or (clause.confidence >= _SURE_OF_TALK and not (requested or directed))
+    requested = requested and clause.topic not in topics.KNOWLEDGE  # "Do I need these for pancakes?"
     return clause.confidence >= 0.25 * (1 + counted + (requested or directed))
 
 

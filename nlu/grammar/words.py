@@ -25,7 +25,9 @@ AFTER_PRICE = word_class("after_price")
 DESCRIPTIONS = word_class("description")
 OWNING = word_class("owning")
 NUMBERS = ("NUMBER", "COUNT", "one")
-_NEVER_DESCRIBING = FUNCTION_WORDS | AFTER_PRICE | NOT_GOODS | word_class("wanting") | word_class("asking")
+_NEVER_DESCRIBING = (
+    FUNCTION_WORDS | AFTER_PRICE | NOT_GOODS | word_class("wanting") | word_class("asking") | {"another"}
+)
 
 
 def is_descriptive(token: Token) -> bool:

@@ -11,6 +11,7 @@ from agent.seller.pricing import Desk
 from agent.seller.recipes import Recipe
 from agent.seller.safety import SafeQuote
 
+_MOST_LOTS = 2  # between one purchase and the next: more would be nagging
 DECLINED = Act(Line("decline"), "the strategy declined")
 
 
@@ -78,7 +79,8 @@ def _tip(
 def quoted(line: Line, bundle: Goods, quote: SafeQuote, desk: Desk) -> Act:
     """An offer with what the strategy adds to it. Another lot is named only beside a new price."""
     act, lot = Act(line, quote.reason, Terms(bundle, quote.price)), quote.lot
-    if lot and lot.price <= desk.budget_left and quote.price != desk.own_price(bundle):
+    welcome = len(desk.conversation.lots) < _MOST_LOTS and quote.price != desk.own_price(bundle)
+    if lot and welcome and lot.price <= desk.budget_left:
         grows = not combined(bundle, lot.bundle, -1)
         key = "extra_instead" if grows and lot.price == desk.own_price(bundle) else "other_lot"
         slots = {"list": desk.voice.goods(lot.bundle), "sum": desk.voice.money(lot.price)}

@@ -110,10 +110,12 @@ def _money(_: Talk, desk: Desk) -> Act:
 
 
 def _pantry(talk: Talk, desk: Desk) -> Act | Line:
-    if not desk.pantry and talk.goods and desk.bundle:
-        return _included(talk, desk)
+    if not desk.pantry and desk.deals.is_selling(desk.buyer):
+        return Line("awaiting_confirmation")
     if not desk.pantry:
-        return Line("awaiting_confirmation" if desk.deals.is_selling(desk.buyer) else "no_sales")
+        return Act(
+            Line("no_sales"), "I have heard no sale", after=(_included(talk, desk),) * bool(desk.bundle)
+        )
     have = Line("pantry", {"sold": desk.voice.goods(desk.pantry)})
     makes = _makes(desk.pantry, desk)
     return Act(
@@ -139,15 +141,18 @@ def _enough(talk: Talk, desk: Desk) -> Act | Line:
     if talk.goods and quoted and not talk.bakes:
         return _included(talk, desk)
     owned = talk.given or ({} if talk.topic == "yield" and quoted else desk.pantry)
-    both = talk.topic == "complete" or (talk.bakes and talk.topic == "yield")
+    both = talk.topic == "complete" or talk.bakes
     goods = combined(owned, quoted if both or not owned else {})
     if not goods and talk.money and desk.may_offer:
         return advice.fill(Basket(talk.bakes[:1]), talk.money, desk)
+    if not goods and talk.topic == "complete" and talk.bakes and desk.may_offer:
+        return advice.offer("plain_quote", Basket(talk.bakes, left_out=desk.conversation.unwelcome), desk)
     if not goods:
         nothing = Line("no_sales")
-        recipe = _recipe(talk, desk)
-        return recipe.led_by(*[nothing] * (talk.topic == "can_bake")) if isinstance(recipe, Act) else nothing
-    if not (found := advice.lacking(goods, desk, talk.bakes)):
+        told = _recipe(talk, desk)
+        return told.led_by(*[nothing] * (talk.topic == "can_bake")) if isinstance(told, Act) else nothing
+    meant = talk.bakes or (desk.conversation.purpose if talk.topic == "complete" else ())
+    if not (found := advice.lacking(goods, desk, meant)):
         return Line("no_answer")
     bake, gap = found
     makes = _makes(goods, desk)
@@ -159,8 +164,14 @@ def _enough(talk: Talk, desk: Desk) -> Act | Line:
         "lacking": desk.voice.goods(gap),
     }
     known = (Line("that_makes", {"bakes": makes}),) * bool(makes)
-    named = {good: goods[good] for good in talk.goods if good in goods}
-    if not known and (count := advice.supported(desk.stock.recipes[bake.recipe], named)):
+    recipe = desk.stock.recipes[bake.recipe]
+    named = {good: goods[good] for good in talk.goods or goods if good in goods.keys() & recipe.ingredients}
+    if (
+        not known
+        and talk.topic == "yield"
+        and not gap.keys() & named
+        and (count := advice.supported(recipe, named))
+    ):
         served = desk.voice.bakes((Bake(bake.recipe, count),), True)
         known = (Line("goes_round", {"good": desk.voice.in_general(named), "bakes": served}),)
     if desk.may_offer and quoted and talk.topic == "complete":

@@ -35,15 +35,12 @@ def audience_of(commands: Sequence[Command], addressee: str | None, name: str) -
 
 
 def _called_for_the_yes(commands: Sequence[Command]) -> str | None:
-    """In "too late, Celia. Watson, deal", the name that leads into the yes, if none follows."""
-    spoken = [each for each in commands if isinstance(each, Name | Agree)]
-    match spoken[-3:]:
-        case [Name() as other, Name(use=NameUse.CALLED) as last, Agree() as yes]:
-            return (
-                last.name
-                if yes.clause - 1 <= last.clause and other.end + 1 < last.start and other.clause < last.clause
-                else None
-            )
+    """Of two names, the one in the clause of the yes, or the last if it leads into that clause."""
+    names = [each for each in commands if isinstance(each, Name) and each.use is NameUse.CALLED]
+    for yes in (each for each in commands if isinstance(each, Agree)):
+        leads = names[-1].clause == yes.clause - 1 > names[-2].clause
+        meant = [each for each in names if each.clause == yes.clause] or names[-1:] * leads
+        return meant[0].name if len(meant) == 1 else None
     return None
 
 

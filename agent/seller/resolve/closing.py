@@ -9,7 +9,7 @@ from agent.seller.resolve.audience import may_mean_another
 from agent.seller.resolve.heard import HAGGLING, PLEASANTRIES, TAKING_OUT, Heard
 from agent.seller.resolve.price import Total, total_named
 from agent.seller.safety import cents_down
-from nlu.commands import Agree, Goods, Modifier, PriceRole, Unexplained, Unstocked
+from nlu.commands import Agree, Goods, Modifier, Price, PriceRole, Say, Unexplained, Unstocked
 
 _BESIDE_A_HEDGE = PLEASANTRIES | {"yes", "hedge", "order", "offer"}
 
@@ -90,25 +90,37 @@ def bid_in(heard: Heard, basket: Basket, context: Context) -> Bid | None:
         doubt = doubt or "the price may belong to the yes, not to the goods after it"
     if not total.exact:
         doubt = doubt or "I worked the price out"
-    elif ours is not None and not price.put_forward:
-        remarks = any(say.topic not in ("yes", "order", "offer") for say in heard.says)
-        if (total.value >= ours and price.queried) or (total.value == ours and (remarks or not price.alone)):
-            doubt = doubt or "it may only repeat my price"
-        elif _may_be_a_count(total.value, price.currency, ours, basket, heard):
-            doubt = doubt or "the number may be a count"
+    elif ours is not None and _may_be_an_echo(price, ours, heard):
+        doubt = doubt or "it may only repeat my price"
+    elif ours is not None and not price.put_forward and _may_be_a_count(price, ours, basket, heard):
+        doubt = doubt or "the number may be a count"
     return Bid(total.value, stated == basket.bundle(context.stock), doubt=doubt)
 
 
-def _may_be_a_count(
-    value: Decimal, currency: str | None, ours: Decimal, basket: Basket, heard: Heard
-) -> bool:
-    lone = len(basket.bakes or basket.extras) == 1
-    return lone and currency is None and not value % 1 and (value > ours or heard.about("refuse", "change"))
+def _may_be_an_echo(price: Price, ours: Decimal, heard: Heard) -> bool:
+    """Our own price is an offer to pay it only by itself, in so many words, or after a "yes"."""
+    if price.value != ours:
+        return price.value > ours and price.queried and not price.put_forward
+    affirmed = heard.agree.answer if heard.agree else heard.about("yes")
+    topics = {say.topic for say in heard.all(Say)}
+    if not topics.isdisjoint({"hedge", *HAGGLING}) or any(each.verb in TAKING_OUT for each in heard.edits):
+        return True
+    plain = topics <= {"yes", "order", "offer"} and (price.alone or affirmed)
+    return price.queried or not (price.put_forward or plain)
+
+
+def _may_be_a_count(price: Price, ours: Decimal, basket: Basket, heard: Heard) -> bool:
+    corrects = len(basket.bakes or basket.extras) == 1 and heard.about("refuse", "change")
+    return price.currency is None and not price.value % 1 and (price.value > ours or corrects)
 
 
 def _weakness(heard: Heard, modifiers: frozenset[Modifier], agree: Agree | None, context: Context) -> str:
     if modifiers:
         return f"it was {' and '.join(sorted(modifiers))}"
+    if agree and any(
+        Modifier.NEGATED in each.modifiers and each.clause > agree.clause for each in heard.edits
+    ):
+        return "it turns down some of the goods"
     if leftovers := heard.all(Unexplained):
         return f"the message has a {leftovers[0].kind} that I could not place"
     if any(not (agree and agree.firm and each.clause > agree.clause) for each in heard.all(Unstocked)):

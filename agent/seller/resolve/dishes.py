@@ -52,6 +52,23 @@ def only_explain(dishes: list[Dish], goods: list[Goods], asked: Amounts | None, 
     return lead or (uncounted and any(each.verb is not Verb.ADD for each in ingredients))
 
 
+def recounts_a_purpose(dishes: list[Dish], draft: Draft) -> bool:
+    """After "eggs for 3 cakes", "make it 4 cakes" still asks for the eggs alone."""
+    basket, purpose = draft.before, draft.conversation.purpose
+    if len(dishes) != 1 or len(purpose) != 1 or basket.bakes or not basket or not dishes[0].count:
+        return False
+    (dish,), (bake,) = dishes, purpose
+    whole = basket.extras.keys() >= draft.stock.recipes[bake.recipe].ingredients.keys()
+    served = all(bake.need(good, draft.stock) == amount for good, amount in basket.extras.items())
+    return (
+        served
+        and not whole
+        and dish.count != bake.count
+        and is_of(dish, bake, draft.stock)
+        and (dish.verb is Verb.SET or dish.name is None)
+    )
+
+
 def is_of(dish: Dish, bake: Bake, stock: Stock) -> bool:
     recipe = stock.recipe_called(dish.name)
     return dish.name is None or (recipe is not None and recipe.name == bake.recipe)

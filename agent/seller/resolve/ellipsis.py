@@ -7,19 +7,28 @@ from agent.seller.basket import Basket
 from agent.seller.conversation import Amounts, Conversation
 from agent.seller.protocol import Stock
 from agent.seller.resolve.heard import TAKING_OUT, Heard
-from nlu.commands import Amount, Dish, Edit, Goods, Modifier, Say, Verb
+from nlu.commands import Amount, Dish, Edit, Goods, Modifier, Price, Say, Verb
 
 # After one of these, "and the milk?" asks the same of the milk.
 _OF_GOODS = ("price", "availability")
-REPEATABLE = (*_OF_GOODS, "units", "recipe", "flavourings", "included", "which_bake", "quality", "scoring")
+_OF_DISHES = ("recipe", "flavourings", "which_bake", "scoring")
+REPEATABLE = (*_OF_GOODS, *_OF_DISHES, "units", "included", "quality")
 _VAGUE = (*REPEATABLE, "breakdown", "")
 _GOING_BACK = ("first_offer", "earlier_offer", "undo")
 _VERBS = {"order": Verb.ORDER, "add": Verb.ADD, "remove": Verb.REMOVE}
 
 
 def filled_in(heard: Heard, conversation: Conversation, stock: Stock) -> Heard:
-    heard = _with_pronouns(_as_follow_up(heard, conversation), conversation)
+    heard = _with_pronouns(_as_follow_up(_as_amounts(heard, conversation), conversation), conversation)
     return _with_swap(_with_places(heard, conversation, stock), conversation.basket, stock)
+
+
+def _as_amounts(heard: Heard, conversation: Conversation) -> Heard:
+    """ "3 each" is a unit price, unless we have just asked how many."""
+    match heard.prices, conversation.waiting:
+        case [Price(currency=None, per=1, alone=True) as rate], Amounts(goods=[_, _, *_]):
+            return replace(heard, prices=(), edits=(Amount(Verb.ORDER, rate.value, each=True),))
+    return heard
 
 
 def _as_follow_up(heard: Heard, conversation: Conversation) -> Heard:
@@ -34,20 +43,17 @@ def _as_follow_up(heard: Heard, conversation: Conversation) -> Heard:
         return replace(heard, says=(replace(guesses[0], topic=conversation.topic),))
     if not (named and len(goods) + len(dishes) == len(heard.edits) > 0):
         return heard
-    repeatable = conversation.topic in REPEATABLE and not (dishes and conversation.topic in _OF_GOODS)
     spoken = [say for say in heard.says if not say.elliptic and say.topic not in _VERBS]
+    topic = next((say.topic for say in spoken if say.topic in _OF_DISHES and dishes), conversation.topic)
     if not spoken:
-        asked = all(Modifier.ASKED in each.modifiers for each in heard.edits)
-        follows = asked and repeatable and all(say.elliptic for say in heard.says)
-    else:  # "And the vanilla, what is that for?"
-        follows = repeatable and all(
-            s.question and not (s.goods or s.dishes) and s.topic in _VAGUE for s in spoken
+        follows = all(Modifier.ASKED in e.modifiers for e in heard.edits) and all(
+            s.elliptic for s in heard.says
         )
-    return (
-        replace(heard, edits=(), says=(Say(conversation.topic, goods, dishes, question=True),))
-        if follows
-        else heard
-    )
+    else:  # "And the vanilla, what is that for?"
+        follows = all(s.question and not (s.goods or s.dishes) and s.topic in _VAGUE for s in spoken)
+    if follows and topic in REPEATABLE and not (dishes and topic in _OF_GOODS):
+        return replace(heard, edits=(), says=(Say(topic, goods, dishes, question=True),))
+    return heard
 
 
 def _with_pronouns(heard: Heard, conversation: Conversation) -> Heard:
@@ -94,12 +100,17 @@ def _with_places(heard: Heard, conversation: Conversation, stock: Stock) -> Hear
 def _with_swap(heard: Heard, basket: Basket, stock: Stock) -> Heard:
     """A new good replaces the old one that is named beside it: "why did I say milk? I meant sugar"."""
     bundle, goods = basket.bundle(stock), [each for each in heard.edits if isinstance(each, Goods)]
+    match heard.edits:  # "Nine is too many, seven"
+        case [Amount(verb=Verb.SET) as old_amount, Amount() as new_amount]:
+            if old_amount.clause < new_amount.clause and old_amount.value in bundle.values():
+                return replace(heard, edits=(replace(old_amount, verb=Verb.REMOVE), new_amount))
     new = [each for each in goods if each.verb is Verb.SET and each.good not in bundle]
     vague = [each for each in goods if each.verb is Verb.SET and not each.amount and each.good in bundle]
     old = {each.good for each in vague} | {g for say in heard.all(Say) for g in say.goods if g in bundle}
     joins = heard.about("add", "everything") or any(
         each.verb is not Verb.SET for each in goods if each.good in old
     )
+    joins = joins or not {each.clause for each in vague}.isdisjoint(e.clause for e in new if not e.amount)
     if len(new) != 1 or len(old) != 1 or joins or any(each.verb in TAKING_OUT for each in goods):
         return heard
     kept = (each for each in heard.edits if each not in vague)

@@ -80,7 +80,12 @@ def _implied_amount(edit: Goods, edits: list[Goods], draft: Draft) -> Decimal | 
     swapped = [each.good for each in edits if each.verb is Verb.REMOVE and each.good in before]
     if edit.verb is Verb.SET and not draft.basket:
         swapped = list(before)  # "the same, but flour"
-    if len(swapped) == 1 and (stock.units[swapped[0]] == stock.units[good] or not edit.definite):
+    restored = edit.verb is Verb.KEEP and edit.definite
+    if (
+        len(swapped) == 1
+        and not restored
+        and (stock.units[swapped[0]] == stock.units[good] or not edit.definite)
+    ):
         return before[swapped[0]]
     if not edit.definite and good not in (
         *conversation.idea.bundle(stock),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self, TypeVar
 
-from nlu.commands import Agree, Command, Edit, Goods, Modifier, Price, PriceRole, Say, Verb
+from nlu.commands import Agree, Amount, Command, Dish, Edit, Goods, Modifier, Price, PriceRole, Say, Verb
 
 HAGGLING = frozenset({"refuse", "haggle", "walk_away", "split"})
 PLEASANTRIES = frozenset({"greeting", "thanks", "ack", "chat", "apology", "compliment", ""})
@@ -27,6 +27,8 @@ class Heard:
         """A guess at a topic counts only when the message has nothing surer."""
         agree = next(iter(_only(commands, Agree)), None)
         edits = tuple(each for each in commands if isinstance(each, Edit) and _is_meant(each))
+        if agree or len(edits) > 1:  # "Thanks a bunch" measures nothing.
+            edits = tuple(e for e in edits if not isinstance(e, Amount) or e.value or e.by_good or e.place)
         prices, says = _only(commands, Price), _only(commands, Say)
         sure = tuple(say for say in says if not say.unsure)
         acts = edits or prices or (agree and not agree.modifiers)
@@ -53,5 +55,7 @@ def _only(commands: Sequence[Command], kind: type[_C]) -> tuple[_C, ...]:
 
 def _is_meant(edit: Edit) -> bool:
     """A supposed order is still worth a quote, but not goods that are only for some later time."""
+    if isinstance(edit, Dish) and edit.verb is Verb.ORDER:
+        return not edit.modifiers >= {Modifier.PAST, Modifier.DOUBTED}  # "Granny used to bake 3 cakes"
     vague = isinstance(edit, Goods) and edit.amount is None and edit.verb not in TAKING_OUT
     return not (vague and Modifier.DELAYED in edit.modifiers)

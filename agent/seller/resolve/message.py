@@ -151,7 +151,9 @@ def _amends(edit: Edit, basket: Basket, context: Context) -> bool:
 def _business(heard: Heard, conversation: Conversation, before: Conversation, context: Context) -> _Outcome:
     if answered := _answer_to_our_question(heard, conversation):
         return answered
-    if heard.about("spend_rest") and not any(e.amount or e.verb in TAKING_OUT for e in heard.all(Goods)):
+    if heard.about("spend_rest") and not any(
+        e.amount or e.same_amount or e.verb in TAKING_OUT for e in heard.all(Goods)
+    ):
         return _Outcome(conversation, Fill(_lot(heard, context), next((p.value for p in heard.prices), None)))
     for amount in [each for each in heard.edits if isinstance(each, Amount) and each.or_price]:
         reading = count_or_price(amount, heard, conversation, context)
@@ -245,8 +247,9 @@ def _edit(heard: Heard, base: Basket | None, conversation: Conversation, context
     )
     corrects = corrects and not heard.all(Dish) and [e.verb is Verb.ONLY for e in heard.all(Goods)] == [False]
     keep = corrects or (base is not None and base is not conversation.queued)
-    if heard.offers and heard.all(Goods) and all(each.amount for each in heard.all(Goods)):
-        conversation = replace(conversation, waiting=None)  # A whole offer replaces our question.
+    whole = heard.offers and heard.all(Goods) and all(each.amount for each in heard.all(Goods))
+    if whole or (base and not edits):
+        conversation = replace(conversation, waiting=None)  # A whole order replaces our question.
     draft = apply_edits(edits, conversation.basket if base is None else base, conversation, stock, keep)
     bundle = draft.basket.bundle(stock)
     if len(bundle) + len(draft.missing) > MAX_GOODS_IN_ORDER or any(n > MAX_AMOUNT for n in bundle.values()):
@@ -286,8 +289,11 @@ def _stance(heard: Heard, conversation: Conversation, touched: bool, context: Co
     if trims or (budget and not heard.about("advice", "money_left", "can_bake", "yield")):
         return _Outcome(conversation, Request(budget=budget, trim=True))
     refused = heard.offers or heard.sum_as(PriceRole.REFUSED)
-    claims = claimed not in (None, context.quoted(conversation.basket)) and all(
-        say.topic in BUSINESS_TOPICS | {"rival_price", "why_us"} for say in heard.says
+    ours = context.quoted(conversation.basket)
+    claims = (
+        claimed is not None
+        and (ours is None or claimed < ours)
+        and all(say.topic in BUSINESS_TOPICS | {"rival_price", "why_us"} for say in heard.says)
     )
     leans = any(say.topic == "bulk" and not say.question for say in heard.says)
     if (heard.about(*HAGGLING) or refused or claims or leans) and not heard.about("why_price"):

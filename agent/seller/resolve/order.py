@@ -8,7 +8,14 @@ from agent.seller.basket import Basket
 from agent.seller.conversation import Amounts, Conversation
 from agent.seller.protocol import Stock
 from agent.seller.resolve.amounts import apply_amounts
-from agent.seller.resolve.dishes import apply_dish, bake_of, flavours_as_dishes, is_of, only_explain
+from agent.seller.resolve.dishes import (
+    apply_dish,
+    bake_of,
+    flavours_as_dishes,
+    is_of,
+    only_explain,
+    recounts_a_purpose,
+)
 from agent.seller.resolve.draft import Draft
 from agent.seller.resolve.goods import apply_goods
 from agent.seller.resolve.heard import TAKING_OUT
@@ -47,12 +54,24 @@ def apply_edits(
         or d.verb not in (Verb.ORDER, Verb.SET)
         or (d is bare[d.name] and d.name not in counted)
     ]
+    if len(goods) > 1 and [each.each for each in amounts] == [True] and not any(e.amount for e in goods):
+        # "Eggs and flour both down to 4"
+        goods, amounts = (
+            [replace(e, amount=amounts[0].value or amounts[0].by_good.get(e.good)) for e in goods],
+            [],
+        )
+    if not goods and recounts_a_purpose(dishes, draft):
+        goods, dishes = (
+            [Goods(Verb.SET, good) for good in base.extras],
+            [replace(dishes[0], purpose=True, aside=True)],
+        )
     goods, dishes = flavours_as_dishes(goods, dishes, base, stock)
     if dishes and only_explain(dishes, goods, asked, stock):
         draft.purpose, dishes = tuple(bake for dish in dishes if (bake := bake_of(dish, draft))), []
         if asked and not goods:
             goods = [Goods(Verb.ADD if asked.adding else Verb.KEEP, good) for good in asked.goods]
-    answers = asked and (not (goods or dishes) or any(each.good in asked.goods for each in goods))
+    others = [each for each in goods if each.amount or each.verb is not Verb.KEEP]
+    answers = asked and (not (others or dishes) or any(each.good in asked.goods for each in goods))
     if asked and answers and not any(each.verb is Verb.ONLY for each in goods):
         draft.missing, draft.adding = list(asked.goods), asked.adding
         if asked.enquiry and (goods or [each.each for each in amounts] == [False]):
@@ -60,7 +79,15 @@ def apply_edits(
     if not keep and (not answers or (asked and asked.enquiry)) and _starts_afresh(goods, dishes, draft):
         draft.basket = Basket()
     # "I meant 3. And 2 cups of flour" first corrects what was there.
-    leading = [each for each in amounts if goods and each.verb is Verb.SET and each.clause < goods[0].clause]
+    # So does "3 teaspoons of that and 2 eggs" first say how much of what we spoke of.
+    leading = [
+        each
+        for each in amounts
+        if goods
+        and each.start < goods[0].start
+        and goods[0].amount
+        and ((asked and not each.or_price) or (each.verb is Verb.SET and each.clause < goods[0].clause))
+    ]
     apply_amounts(leading, draft)
     amounts = [each for each in amounts if each not in leading]
     for index, dish in enumerate(dishes):
@@ -104,7 +131,9 @@ def _starts_afresh(goods: list[Goods], dishes: list[Dish], draft: Draft) -> bool
     if not verbs <= set(_STARTING):
         # A correction replaces a lone thing, but not a list.
         lone = len(bakes) + len(draft.before.extras) == 1 and (bool(dishes) or not bakes)
-        return verbs <= {Verb.SET, *_STARTING} and not known and lone
+        # It would not repeat an amount that stays, unless it were the whole list.
+        relists = len(known) < len(wanted) and any(e.amount and e.amount == bundle.get(e.good) for e in goods)
+        return verbs <= {Verb.SET, *_STARTING} and ((lone and not known) or relists)
     flavours = all(any(e.good in stock.recipes[bake.recipe].flavourings for bake in bakes) for e in goods)
     if not (dishes or flavours) and (draft.conversation.volunteered or (bakes and _is_an_enquiry(goods))):
         return True
@@ -138,5 +167,5 @@ def _picks_out(edit: Goods | Dish, draft: Draft) -> bool:
     return (
         same
         and edit.modifiers <= {Modifier.ASKED, Modifier.CONDITIONAL}
-        and (edit.taken or not draft.before.bakes)
+        and (edit.taken or edit.amount is not None or not draft.before.bakes)
     )

@@ -38,11 +38,7 @@ def count_or_price(amount: Amount, heard: Heard, conversation: Conversation, con
         price is None
         or listed
         or wrong
-        or (
-            amount.verb is Verb.SET
-            and not price.put_forward
-            and any(not e.amount for e in heard.all(Goods) if e.clause <= amount.clause)
-        )
+        or _recounts(amount, price, heard, context.quoted(basket))
         or (isinstance(conversation.waiting, Amounts) and not price.put_forward)
     ):
         return "count"
@@ -65,6 +61,13 @@ def count_or_price(amount: Amount, heard: Heard, conversation: Conversation, con
     if share > 1 or share < _TOO_LOW_FOR_A_BID or (basket.bakes and share < _A_LIKELY_BID):
         return "count"
     return "either" if share < _A_LIKELY_BID else "price"
+
+
+def _recounts(amount: Amount, price: Price, heard: Heard, ours: Decimal | None) -> bool:
+    """ "Make it 6" counts the good that was just named, and is no bid when we ask less than that."""
+    named = any(not each.amount and each.clause <= amount.clause for each in heard.all(Goods))
+    outbids = ours is not None and price.value > ours
+    return amount.verb in (Verb.SET, Verb.ONLY) and not price.put_forward and (named or outbids)
 
 
 def total_named(heard: Heard, basket: Basket, context: Context) -> Total | None:

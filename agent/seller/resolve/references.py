@@ -59,12 +59,15 @@ def pointed_at(heard: Heard, conversation: Conversation, context: Context) -> Ba
     if (
         heard.about("same_again")
         and conversation.bought
+        and not any(each.same_amount for each in heard.all(Goods))
         and not (basket and (heard.agree or heard.edits or _asks(heard)))
     ):
         return conversation.bought
     if not basket:
         wavering = (
-            ["reconsider", *(HAGGLING - {"refuse"}), "offer"] if not conversation.bought else ["reconsider"]
+            ["reconsider", *(HAGGLING - {"refuse"}), "offer", "quote"]
+            if not conversation.bought
+            else ["reconsider"]
         )
         return _with_nothing_open(heard, conversation, context) or _earlier(
             heard, earlier, *wavering * all(isinstance(e, Goods) and not e.amount for e in heard.edits)
@@ -124,7 +127,17 @@ def _with_nothing_open(heard: Heard, conversation: Conversation, context: Contex
     named = {good for say in heard.says for good in say.goods} | {d for say in heard.says for d in say.dishes}
     elsewhere = any(
         say.topic
-        not in (*PLEASANTRIES, "quote", "price", "price_list", "yes", "order", "haggle", "everything")
+        not in (
+            *PLEASANTRIES,
+            "quote",
+            "price",
+            "price_list",
+            "yes",
+            "hedge",
+            "order",
+            "haggle",
+            "everything",
+        )
         for say in heard.says
     )
     if queued and not heard.about("leave", "finished", "refuse"):

@@ -26,11 +26,12 @@ def test_each_known_kind_of_fault(reader, dialogue):
     assert performance.faults == [], performance.transcript
 
 
-def test_the_tuned_dialogues_stay_right_and_never_sell_wrongly(reader):
-    path = DIALOGUES / "tuned.jsonl"
+@pytest.mark.parametrize(("name", "share"), [("tuned", 0.95), ("mixed", 0.92), ("closing", 0.97)])
+def test_the_tuned_dialogues_stay_right_and_never_sell_wrongly(reader, name, share):
+    path = DIALOGUES / f"{name}.jsonl"
     rehearsal = rehearse(reader, {path: read_dialogues(path)})
     assert rehearsal.wrongful_sales == 0
-    assert rehearsal.score.accuracy >= 0.95
+    assert rehearsal.score.accuracy >= share
 
 
 @pytest.fixture

@@ -83,6 +83,11 @@ def test_a_bulk_lot_stands_beside_the_order_and_uses_the_budget(shop):
     assert shop.ask("deal").bid.quantity == offer.bid.quantity
 
 
+def test_only_two_lots_are_named_between_purchases(shop):
+    replies = [shop.ask(f"enough for {count} batches of pancakes") for count in (1, 2, 3)]
+    assert [reply.text.count("$") for reply in replies] == [2, 2, 1]
+
+
 @pytest.mark.parametrize("choice", ["deal at ${price}", "yes, the bigger one please", "the second one"])
 def test_a_lot_is_sold_only_after_it_has_been_offered_alone(shop, choice):
     shop.ask(PANCAKES)
