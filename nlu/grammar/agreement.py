@@ -1,6 +1,7 @@
 """The one place that finds a yes, and says whether the message as a whole is an acceptance."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from nlu.commands import Agree, Modifier, PriceRole
@@ -28,6 +29,8 @@ _OFF_TOPIC = 0.97  # for a mild yes in a message that is about something else
 _RESTATING = frozenset(
     {"take", "get", "buy", "sell", "give", "i", "we", "you", "purchase", "order", ",", "so"}
 )
+_ARTICLES = ("the", "a", "an", "my", "your")
+_OF_THE_SALE = word_class("of_the_sale")
 _SUBJECTS = word_class("pronoun") - {"you"}
 _STANDING_ALONE = word_class("pronoun") | word_class("auxiliary")  # a clause with one is a remark of its own
 
@@ -89,14 +92,23 @@ def _learned(evidence: Evidence) -> list[_Yes]:
         if clause.topic != "yes":
             continue
         # Said in the first person, it needs no support from the rest of the message.
-        if clause.confidence >= _ALONE and "i" in (words := evidence.tags[clause.start : clause.end]):
+        words = evidence.tags[clause.start : clause.end]
+        plain = clause.confidence >= _ALONE and not _names_something_else(words)
+        if plain and "i" in words:
             yeses.append(_Yes(clause.start + words.index("i"), clause.end, COMMIT))
-        elif clause.confidence >= _ALONE and not clause.bare and _is_a_sentence(clause, evidence):
+        elif plain and not clause.bare and _is_a_sentence(clause, evidence):
             yeses.append(_Yes(clause.start, clause.end, CONSENT))
         elif not clause.bare and score >= _AMID_PLEASANTRIES:
             sure = 0.75 * clause.confidence + 0.25 * score >= (_AGAINST_RULES if misleading else _LEARNED)
             yeses += [_Yes(clause.start, clause.end, CONSENT)] * sure
     return yeses
+
+
+def _names_something_else(words: list[str]) -> bool:
+    """To a classifier, "I'll take the bus" is much like "I'll take the lot"."""
+    return any(
+        first in _ARTICLES and noun.islower() and noun not in _OF_THE_SALE for first, noun in pairwise(words)
+    )
 
 
 def _is_a_sentence(clause: Clause, evidence: Evidence) -> bool:
@@ -162,7 +174,7 @@ def _fits(evidence: Evidence, yes: _Yes, strength: int, answer: bool) -> bool:
         return False
     if not others:
         said = [clause for clause in evidence.clauses if clause.topic]
-        plain = len(evidence.agreeable) <= 2 or (
+        plain = len(evidence.agreeable) - evidence.tags.count("NAME") <= 2 or (
             score >= _AMID_TALK[COMMIT] and all(clause.is_about("yes") for clause in said)
         )
         return strength > APPROVAL or plain or score >= _AMID_PLEASANTRIES

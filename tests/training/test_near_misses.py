@@ -55,6 +55,8 @@ def test_the_shipped_sources_and_a_new_unit_get_no_warning(tmp_path):
         ("goods.toml", '[tea]\nsynonym = ["cha"]', "no such setting; did you mean synonyms?"),
         ("entities.toml", '[a]\nvalues.b.pattern = ["c"]', "did you mean patterns?"),
         ("rules.x.toml", '[commit.a]\npatterns = ["b"]\nexample = ["b"]', "did you mean examples?"),
+        ("rules.x.toml", '[commit.a]\npatterns = ["Righto"]', "write a word in lower case"),
+        ("rules.x.toml", '[commit.a]\npatterns = ["i\'ll buy"]', "contractions are written out"),
         ("unsold.toml", 'good = ["ham"]', "did you mean goods?"),
         ("good.toml", "[tea]", "did you mean goods?"),
         ("sources.toml", "extends = true", "did you mean extend?"),

@@ -445,6 +445,7 @@ def test_no_dot_on_the_chart_hides_another(page):
     price = dollars(card(page, "Celia").locator(".price"))
     say(page, f"Celia, I'll give you ${price} for 2 eggs")
     press(page, "Decline")
+    expect(page.get_by_role("dialog")).to_be_hidden()
     ask(page, "How much for 80 cups of flour?")
     ask(page, "How much for 1 egg?")
     end_round(page)

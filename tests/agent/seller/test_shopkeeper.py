@@ -84,7 +84,7 @@ def test_a_bulk_lot_stands_beside_the_order_and_uses_the_budget(shop):
 
 
 def test_only_two_lots_are_named_between_purchases(shop):
-    replies = [shop.ask(f"enough for {count} batches of pancakes") for count in (1, 2, 3)]
+    replies = [shop.ask(text) for text in (PANCAKES, "too expensive", "still too expensive")]
     assert [reply.text.count("$") for reply in replies] == [2, 2, 1]
 
 
