@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from io import BytesIO
-from itertools import pairwise, repeat
+from itertools import pairwise
 from pathlib import Path
 from struct import Struct
-from sys import intern
 from typing import Self
 
 import numpy as np
@@ -28,8 +27,7 @@ NOT_UNDERSTOOD = "NotUnderstood"
 MOST_CONFIDENT_GUESS = 0.999
 # A feature's first letter is its kind: a word, a pair of words, or a run of characters.
 KINDS = "wpc"
-# Packing all rows at once would leave the process tens of megabytes larger.
-_PACKED_AT_ONCE = 256
+_KEPT_PACKED = 8192
 
 
 def word_features(word: str) -> list[str]:
@@ -40,12 +38,8 @@ def word_features(word: str) -> list[str]:
     return [f"w{word}", *dict.fromkeys(f"c{run}" for run in runs)]
 
 
-def _pairs(words: Sequence[str]) -> set[tuple[str, str]]:
-    return set(pairwise(["<", *words, ">"]))
-
-
 def pair_features(words: Sequence[str]) -> list[str]:
-    return [f"p{first}\t{second}" for first, second in _pairs(words)]
+    return [f"p{first}\t{second}" for first, second in set(pairwise(["<", *words, ">"]))]
 
 
 def example_key(words: Iterable[str]) -> str:
@@ -159,15 +153,15 @@ class Scorer:
         self._bias: list[float] = weights.bias.tolist()
         self._lanes = _Lanes(len(weights.labels) + 2)
         self._unseen = dict(zip(KINDS, np.square(weights.unseen_values).astype(np.float32), strict=True))
-        self._rows = {name: row for row, name in enumerate(weights.features) if name[0] != "p"}
-        self._word: Callable[[str], int] = lru_cache(maxsize=8192)(self._pack_word)
-        self._unseen_pair = self._lanes.pack(self._table([], self._unseen["p"]))[0]
-        self._pairs: dict[tuple[str, ...], int] = {}
-        pairs = [row for row, name in enumerate(weights.features) if name[0] == "p"]
-        for start in range(0, len(pairs), _PACKED_AT_ONCE):
-            rows = pairs[start : start + _PACKED_AT_ONCE]
-            names = (tuple(map(intern, weights.features[row][1:].split("\t"))) for row in rows)
-            self._pairs.update(zip(names, self._lanes.pack(self._table(rows)[:-1]), strict=True))
+        self._rows = {name: row for row, name in enumerate(weights.features)}
+        # Packed on demand: all of them would take forty megabytes.
+        self._word: Callable[[str], int] = lru_cache(_KEPT_PACKED)(
+            lambda word: self._pack(word_features(word))
+        )
+        self._row: Callable[[int], int] = lru_cache(_KEPT_PACKED)(
+            lambda row: self._pack([weights.features[row]])
+        )
+        self._unseen_pair = self._pack(["p"])
 
     def __reduce__(self) -> tuple[type[Self], tuple[Weights]]:
         return type(self), (self.weights,)
@@ -183,15 +177,15 @@ class Scorer:
         table[:-1, -2], table[-1, -1] = np.square(values), unseen
         return table
 
-    def _pack_word(self, word: str) -> int:
-        features = word_features(word)
+    def _pack(self, features: list[str]) -> int:
         known = [self._rows[name] for name in features if name in self._rows]
         unseen = sum(self._unseen[name[0]] for name in features if name not in self._rows)
         return self._lanes.pack(self._table(known, unseen).sum(axis=0, keepdims=True))[0]
 
     def score(self, words: Sequence[str], vector: Floats | None = None) -> tuple[list[float], float]:
         """A score for each label, and the share of the wording that no example has."""
-        total = sum(map(self._pairs.get, _pairs(words), repeat(self._unseen_pair)))
+        rows = map(self._rows.get, pair_features(words))
+        total = sum([self._unseen_pair if row is None else self._row(row) for row in rows])
         *sums, known, unseen = self._lanes.unpack(sum(map(self._word, set(words)), total))
         scale = math.sqrt(_Lanes.STEP / (known + unseen))
         bias = self._bias if vector is None else (self.weights.bias + vector @ self.weights.sentence).tolist()

@@ -1,6 +1,8 @@
 """Which verb reaches each good, dish and amount of a message, and which of them are only talked about."""
 
+from bisect import bisect
 from decimal import Decimal
+from operator import attrgetter
 
 from nlu.commands import Amount, Dish, Modifier, Verb
 from nlu.grammar import topics
@@ -13,7 +15,8 @@ _VERBS = {verb.value: verb for verb in Verb}
 _FACTORS = {"double": Decimal(2), "triple": Decimal(3), "half": Decimal("0.5")}
 _SURE_OF_TALK = 0.85
 _A_FEW_WORDS = 3
-_VERBS_WEIGHED = 16  # the nearest, so that a text of nothing but verbs stays quick
+_START = attrgetter("trigger.start")
+_VERBS_WEIGHED = 16  # on either side, so that a text of nothing but verbs stays quick
 
 
 class Account:
@@ -28,6 +31,7 @@ class Account:
         self.used: set[int] = set()  # the positions that an edit accounts for
         self.mentioned: dict[int, str | Dish] = {}  # goods and dishes that are only talked about
         self._verbs = [scope for scope in evidence.scopes if scope.marks in _VERBS]
+        self._in_order = sorted(self._verbs, key=_START)
         self._requested = evidence.covered("request")
         self._negated_in = {
             evidence.clause_at[i.at].sentence: i.at for i in evidence.outline.items if i.negated
@@ -37,9 +41,11 @@ class Account:
     def verb_at(self, at: int, counted: bool) -> tuple[Verb | None, Decimal | None]:
         """The verb for what stands at a position, or None if it is only mentioned; and a scale's factor."""
         clause = self.evidence.clause_at[at]
-        reaching = [scope for scope in self._verbs if at in scope.reach]
-        if len(reaching) > _VERBS_WEIGHED:
-            reaching = sorted(reaching, key=lambda scope: abs(scope.trigger.start - at))[:_VERBS_WEIGHED]
+        near = self._verbs
+        if len(near) > 2 * _VERBS_WEIGHED:
+            here = bisect(self._in_order, at, key=_START)
+            near = self._in_order[max(0, here - _VERBS_WEIGHED) : here + _VERBS_WEIGHED]
+        reaching = [scope for scope in near if at in scope.reach]
         nearest = min(reaching, key=lambda scope: _distance(scope, at, clause), default=None)
         plain = (
             at in self.taken

@@ -6,10 +6,10 @@ from decimal import Decimal
 
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
-from agent.seller.basket import Bake, Basket, combined
+from agent.seller.basket import Bake, Basket
 from agent.seller.conversation import Amounts, Choice, Clarity
 from agent.seller.moves import MAX_GOODS_IN_ORDER, Incomplete, Moves, Talk
-from agent.seller.policy import advice
+from agent.seller.policy import advice, baking
 from agent.seller.pricing import Desk
 
 _Answer = Callable[[Talk, Desk], Act | Line]
@@ -70,24 +70,8 @@ def _rules(talk: Talk, desk: Desk) -> Act:
     slots = {"budget": budget, "length": phrasing.duration(desk.memory.duration)}
     line = Line(talk.topic if bakes else "how_to_buy", slots | {"bakes": bakes})
     return Act(
-        line, f"the buyer asked about the {talk.topic}", after=_worths(desk) * (talk.topic == "scoring")
+        line, f"the buyer asked about the {talk.topic}", after=baking.worths(desk) * (talk.topic == "scoring")
     )
-
-
-def _worths(desk: Desk) -> tuple[Line, ...]:
-    recipes = desk.stock.recipes.values()
-    ranges = dict.fromkeys(recipe.worth for recipe in recipes if recipe.worth)
-    names = {
-        worth: phrasing.join((f"a {r.singular}" for r in recipes if r.worth == worth), "or")
-        for worth in ranges
-    }
-    worths = phrasing.join(f"{name} is worth {low} to {high}" for (low, high), name in names.items())
-    return (Line("worth", {"worths": worths}),) * bool(worths) + _bonus(desk)
-
-
-def _bonus(desk: Desk) -> tuple[Line, ...]:
-    ends = [end for recipe in desk.stock.recipes.values() for end in recipe.bonus or ()]
-    return (Line("bonus", {"range": f"{min(ends)} to {max(ends)}"}),) if ends else ()
 
 
 def _time(_: Talk, desk: Desk) -> Line:
@@ -114,10 +98,10 @@ def _pantry(talk: Talk, desk: Desk) -> Act | Line:
         return Line("awaiting_confirmation")
     if not desk.pantry:
         return Act(
-            Line("no_sales"), "I have heard no sale", after=(_included(talk, desk),) * bool(desk.bundle)
+            Line("no_sales"), "I have heard no sale", after=(baking.included(talk, desk),) * bool(desk.bundle)
         )
     have = Line("pantry", {"sold": desk.voice.goods(desk.pantry)})
-    makes = _makes(desk.pantry, desk)
+    makes = baking.bakes_from(desk.pantry, desk)
     return Act(
         have, "the sales that I have heard", after=(Line("that_makes", {"bakes": makes}),) * bool(makes)
     )
@@ -130,139 +114,10 @@ def _booked(talk: Talk, desk: Desk) -> Line:
     return Line("booked", {"sold": desk.voice.goods(sales[0].bundle)})
 
 
-def _makes(goods: dict[str, Decimal], desk: Desk) -> str:
-    counts = {name: recipe.count_from(goods) for name, recipe in desk.stock.recipes.items()}
-    return phrasing.join((desk.voice.bakes((Bake(name, n),), True) for name, n in counts.items() if n), "or")
-
-
-def _enough(talk: Talk, desk: Desk) -> Act | Line:
-    """What the quote makes, or the purchases, or both, and what they lack."""
-    quoted = {} if desk.selling else desk.bundle
-    if talk.goods and quoted and not talk.bakes:
-        return _included(talk, desk)
-    owned = talk.given or ({} if talk.topic == "yield" and quoted else desk.pantry)
-    both = talk.topic == "complete" or talk.bakes
-    goods = combined(owned, quoted if both or not owned else {})
-    if not goods and talk.money and desk.may_offer:
-        return advice.fill(Basket(talk.bakes[:1]), talk.money, desk)
-    if not goods and talk.topic == "complete" and talk.bakes and desk.may_offer:
-        return advice.offer("plain_quote", Basket(talk.bakes, left_out=desk.conversation.unwelcome), desk)
-    if not goods:
-        nothing = Line("no_sales")
-        told = _recipe(talk, desk)
-        return told.led_by(*[nothing] * (talk.topic == "can_bake")) if isinstance(told, Act) else nothing
-    meant = talk.bakes or (desk.conversation.purpose if talk.topic == "complete" else ())
-    if not (found := advice.lacking(goods, desk, meant)):
-        return Line("no_answer")
-    bake, gap = found
-    makes = _makes(goods, desk)
-    if not gap:
-        return Line("can_bake" if owned else "enough", {"bakes": makes})
-    slots = {
-        "bake": desk.voice.bakes((bake,)),
-        "good": desk.voice.in_general(gap),
-        "lacking": desk.voice.goods(gap),
-    }
-    known = (Line("that_makes", {"bakes": makes}),) * bool(makes)
-    recipe = desk.stock.recipes[bake.recipe]
-    named = {good: goods[good] for good in talk.goods or goods if good in goods.keys() & recipe.ingredients}
-    if (
-        not known
-        and talk.topic == "yield"
-        and not gap.keys() & named
-        and (count := advice.supported(recipe, named))
-    ):
-        served = desk.voice.bakes((Bake(bake.recipe, count),), True)
-        known = (Line("goes_round", {"good": desk.voice.in_general(named), "bakes": served}),)
-    if desk.may_offer and quoted and talk.topic == "complete":
-        return advice.offer("with_tip", desk.conversation.basket.joined(Basket((), gap)), desk)
-    if desk.may_offer and not quoted:
-        return advice.offer("plain_quote", Basket((), gap), desk).led_by(*known, Line("not_enough", slots))
-    return Act(
-        Line("still_lacks", slots), "the goods fall short of the recipe", before=known, idea=Basket((), gap)
-    )
-
-
-def _recipe(talk: Talk, desk: Desk) -> Act | Line:
-    stock, conversation = desk.stock, desk.conversation
-    meant = conversation.purpose if talk.goods else ()
-    if talk.goods and not (talk.bakes or meant) and desk.bundle.keys() >= {*talk.goods}:
-        return _included(talk, desk)
-    bakes = talk.bakes or meant or tuple(Bake(name) for name in stock.recipes)
-    if not talk.goods and isinstance(conversation.waiting, Amounts):
-        talk = replace(talk, goods=conversation.waiting.goods)
-    if not bakes:
-        return Line("no_answer")
-    if _names_a_flavouring(talk, desk):
-        # "What does a chocolate cake need?" asks for the rest as well.
-        flavours = _flavourings(talk, desk)
-        return (
-            flavours.led_by(*_recipe_lines(talk.bakes[:1], desk)) if isinstance(flavours, Act) else flavours
-        )
-    if (
-        len(talk.bakes) == 1
-        and not talk.goods
-        and desk.may_offer
-        and not (conversation.basket or conversation.waiting)
-    ):
-        return advice.offer("recipe_quote", Basket(talk.bakes), desk)
-    lines = _recipe_lines(bakes[:3], desk)
-    idea = Basket(talk.bakes) if talk.bakes and not conversation.basket else None
-    return Act(lines[0], "the recipe", before=_not_needed(talk, desk), after=tuple(lines[1:]), idea=idea)
-
-
-def _recipe_lines(bakes: tuple[Bake, ...], desk: Desk) -> list[Line]:
-    slots = ({"bake": desk.voice.bakes((b,)), "list": desk.voice.goods(b.goods(desk.stock))} for b in bakes)
-    return [Line("recipe", each) for each in slots]
-
-
-def _flavourings(talk: Talk, desk: Desk) -> Act | Line:
-    stock, pairs = desk.stock, []
-    if talk.goods and not _names_a_flavouring(talk, desk):
-        return _recipe(talk, desk)
-    for name in [bake.recipe for bake in talk.bakes] or stock.recipes:
-        recipe = stock.recipes[name]
-        uses = [
-            f"{limits.least} to {desk.voice.goods({good: Decimal(limits.most)})}"
-            for good, limits in recipe.flavourings.items()
-            if good in stock.units
-        ]
-        pairs += [f"{phrasing.join(uses, 'or')} for a {recipe.singular}"] * bool(uses)
-    line = Line("flavourings", {"pairs": ", and ".join(pairs)}) if pairs else Line("no_answer")
-    return Act(line, "the flavourings", before=_not_needed(talk, desk), after=_bonus(desk))
-
-
-def _names_a_flavouring(talk: Talk, desk: Desk) -> bool:
-    return any(good in recipe.flavourings for recipe in desk.stock.recipes.values() for good in talk.goods)
-
-
-def _not_needed(talk: Talk, desk: Desk) -> tuple[Line, ...]:
-    absent = [good for good in talk.goods if not any(bake.need(good, desk.stock) for bake in talk.bakes)]
-    return (Line("not_needed", {"good": desk.voice.in_general(absent)}),) * bool(absent and talk.bakes)
-
-
-def _which_bake(_: Talk, desk: Desk) -> Act | Line:
-    best = advice.best_recipe(desk)
-    if best is None:
-        return Line("catalogue")
-    lines = _worths(desk)
-    idea = None if desk.conversation.basket else Basket((Bake(best.name),))
-    return Act(Line("best_value", {"bake": best.plural}), "comparing the recipes", before=lines, idea=idea)
-
-
-def _included(talk: Talk, desk: Desk) -> Line:
-    bundle = desk.bundle
-    if not bundle:
-        return Line("nothing_standing")
-    absent = [good for good in talk.goods if good not in bundle]
-    key = "not_included" if absent else "included" if talk.goods else "contents"
-    return Line(key, {"good": desk.voice.in_general(absent), "list": desk.voice.goods(bundle)})
-
-
 def _prices(talk: Talk, desk: Desk) -> Act | Line:
     standing, voice = desk.context.standing, desk.voice
     if talk.bakes and talk.goods:
-        return _recipe(talk, desk)
+        return baking.ingredients(talk, desk)
     goods = talk.goods or (desk.conversation.focus if talk.topic != "price_list" and not standing else ())
     if standing and talk.topic != "price_list" and set(goods) <= standing.bundle.keys():
         # The total, shared out as our costs are.
@@ -361,17 +216,17 @@ def _not_stocked(talk: Talk, desk: Desk) -> Act:
 _ANSWERS: dict[str, _Answer] = {
     **dict.fromkeys(("rules", "scoring"), _rules),
     **dict.fromkeys(("money_left", "spent"), _money),
-    **dict.fromkeys(("can_bake", "yield", "complete"), _enough),
+    **dict.fromkeys(("can_bake", "yield", "complete"), baking.enough),
     **dict.fromkeys(("price", "price_list", "breakdown"), _prices),
     **dict.fromkeys(("not_stocked", "no_recipe"), _not_stocked),
     "catalogue": lambda talk, desk: _advice(talk, desk) if talk.money else Line("catalogue"),
     "time": _time,
     "pantry": _pantry,
     "booked": _booked,
-    "recipe": _recipe,
-    "flavourings": _flavourings,
-    "which_bake": _which_bake,
-    "included": _included,
+    "recipe": baking.ingredients,
+    "flavourings": baking.flavourings,
+    "which_bake": baking.which_bake,
+    "included": baking.included,
     "availability": _availability,
     "units": _units,
     "advice": _advice,

@@ -11,6 +11,16 @@ from agent.seller.resolve.heard import TAKING_OUT
 from nlu.commands import Dish, Goods, Verb
 
 
+def named_once(dishes: list[Dish]) -> list[Dish]:
+    """Leaves out mere mentions, of a dish that the message counts elsewhere or passes over for another."""
+    only = next((dish for dish in dishes if dish.verb is Verb.ONLY), None)
+    dishes = [d for d in dishes if not (only and d.aside and d.verb is Verb.ORDER and d.clause < only.clause)]
+    counted = {dish.name for dish in dishes if dish.count and dish.verb not in TAKING_OUT}
+    bare = [d for d in dishes if not (d.count or d.flavour) and d.verb in (Verb.ORDER, Verb.SET)]
+    last = {dish.name: dish for dish in bare if dish.name not in counted}
+    return [dish for dish in dishes if dish not in bare or dish is last.get(dish.name)]
+
+
 def flavours_as_dishes(
     goods: list[Goods], dishes: list[Dish], base: Basket, stock: Stock
 ) -> tuple[list[Goods], list[Dish]]:

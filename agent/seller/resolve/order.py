@@ -13,6 +13,7 @@ from agent.seller.resolve.dishes import (
     bake_of,
     flavours_as_dishes,
     is_of,
+    named_once,
     only_explain,
     recounts_a_purpose,
 )
@@ -28,43 +29,13 @@ def apply_edits(
     edits: Sequence[Edit], base: Basket, conversation: Conversation, stock: Stock, keep: bool = False
 ) -> Draft:
     """With `keep`, the edits never start a new order."""
-    goods = [edit for edit in edits if isinstance(edit, Goods)]
-    dishes = [edit for edit in edits if isinstance(edit, Dish)]
     asked = conversation.waiting if isinstance(conversation.waiting, Amounts) else None
     draft = Draft(base, base, conversation, stock, focus=list(conversation.focus))
-    amounts = [edit for edit in edits if isinstance(edit, Amount)]
-    if len(goods) == len(amounts) == 1 and amounts[0].lots and not goods[0].amount:
-        # "Make one of them chocolate"
-        verb = Verb.SET if base.bakes and goods[0].verb is Verb.ADD else goods[0].verb
-        goods, amounts = [replace(goods[0], verb=verb, amount=amounts[0].value)], []
-    counted = {dish.name for dish in dishes if dish.count and dish.verb not in TAKING_OUT}
-    # "The cake I'll skip, only the pancakes" first names the one that goes.
-    only = next((dish for dish in dishes if dish.verb is Verb.ONLY), None)
-    dishes = [d for d in dishes if not (only and d.aside and d.verb is Verb.ORDER and d.clause < only.clause)]
-    bare = {
-        dish.name: dish
-        for dish in dishes
-        if not dish.count and not dish.flavour and dish.verb in (Verb.ORDER, Verb.SET)
-    }
-    dishes = [
-        d
-        for d in dishes
-        if d.count
-        or d.flavour
-        or d.verb not in (Verb.ORDER, Verb.SET)
-        or (d is bare[d.name] and d.name not in counted)
-    ]
-    if len(goods) > 1 and [each.each for each in amounts] == [True] and not any(e.amount for e in goods):
-        # "Eggs and flour both down to 4"
-        goods, amounts = (
-            [replace(e, amount=amounts[0].value or amounts[0].by_good.get(e.good)) for e in goods],
-            [],
-        )
+    goods, amounts = _paired(edits, base)
+    dishes = named_once([edit for edit in edits if isinstance(edit, Dish)])
     if not goods and recounts_a_purpose(dishes, draft):
-        goods, dishes = (
-            [Goods(Verb.SET, good) for good in base.extras],
-            [replace(dishes[0], purpose=True, aside=True)],
-        )
+        goods = [Goods(Verb.SET, good) for good in base.extras]
+        dishes = [replace(dishes[0], purpose=True, aside=True)]
     goods, dishes = flavours_as_dishes(goods, dishes, base, stock)
     if dishes and only_explain(dishes, goods, asked, stock):
         draft.purpose, dishes = tuple(bake for dish in dishes if (bake := bake_of(dish, draft))), []
@@ -96,17 +67,27 @@ def apply_edits(
     for edit in sorted(goods, key=lambda each: each.verb is Verb.OWN):
         apply_goods(edit, goods, draft)
     uncounted = any(dish.count is None for dish in dishes)
-    loose = (
-        not (goods or dishes)
-        or draft.missing
-        or uncounted
-        or (draft.basket == base and not any(each.amount for each in goods))
-        or (
-            draft.removed and all(not e.amount or e.verb is Verb.REMOVE for e in goods)
-        )  # "not 7 eggs, put 4"
-    )
+    unchanged = draft.basket == base and not any(each.amount for each in goods)
+    # In "not 7 eggs, put 4", the loose amount takes the place of the one that went.
+    vacated = draft.removed and all(not each.amount or each.verb is Verb.REMOVE for each in goods)
+    loose = not (goods or dishes) or draft.missing or uncounted or unchanged or vacated
     apply_amounts([each for each in amounts if loose or each.verb is Verb.SCALE], draft)
     return draft
+
+
+def _paired(edits: Sequence[Edit], base: Basket) -> tuple[list[Goods], list[Amount]]:
+    """Gives a lone amount to goods that lack one: "make one of them chocolate", "eggs and milk, both 4"."""
+    goods = [edit for edit in edits if isinstance(edit, Goods)]
+    amounts = [edit for edit in edits if isinstance(edit, Amount)]
+    if len(amounts) != 1 or not goods or any(each.amount for each in goods):
+        return goods, amounts
+    (amount,) = amounts
+    if len(goods) == 1 and amount.lots:
+        verb = Verb.SET if base.bakes and goods[0].verb is Verb.ADD else goods[0].verb
+        return [replace(goods[0], verb=verb, amount=amount.value)], []
+    if len(goods) > 1 and amount.each:
+        return [replace(each, amount=amount.value or amount.by_good.get(each.good)) for each in goods], []
+    return goods, amounts
 
 
 def _starts_afresh(goods: list[Goods], dishes: list[Dish], draft: Draft) -> bool:
