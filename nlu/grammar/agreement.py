@@ -29,6 +29,7 @@ _OFF_TOPIC = 0.97  # for a mild yes in a message that is about something else
 _RESTATING = frozenset(
     {"take", "get", "buy", "sell", "give", "i", "we", "you", "purchase", "order", ",", "so"}
 )
+_PLEASED = ("yes", "approve")
 _ARTICLES = ("the", "a", "an", "my", "your")
 _OF_THE_SALE = word_class("of_the_sale")
 _SUBJECTS = word_class("pronoun") - {"you"}
@@ -63,7 +64,7 @@ def find_agreement(evidence: Evidence) -> Agree | None:
     strength = max(yes.strength for yes in yeses)
     last = max(yeses, key=lambda yes: (yes.strength > APPROVAL, yes.end, -yes.start))
     scopes = [scope for scope in evidence.modifying(*last[:2]) if not _is_put_behind(scope, last, evidence)]
-    answer = any(cue.has("answer") for cue in cues)
+    answer = any(cue.has("answer") for cue in cues) or (not cues and any(map(_approves, evidence.clauses)))
     agree = Agree(strength > APPROVAL, answer, **evidence.place(last.start, last.end, scopes))
     agree.mild = mild and all(yes.start <= cues[0].start for yes in learned)
     agree.that_price = "that_price" in evidence.cues
@@ -84,10 +85,12 @@ def _learned(evidence: Evidence) -> list[_Yes]:
     misleading = evidence.covered("accepting") - evidence.agreeable
     if all(clause.bare for clause in evidence.clauses):
         spoken = [clause for clause in evidence.clauses if clause.topic]
-        sure = any(clause.topic == "yes" and clause.confidence >= _LEARNED for clause in spoken[:1])
+        sure = any(clause.topic in _PLEASED and clause.confidence >= _LEARNED for clause in spoken[:1])
         pleased = sure or (score >= _ALONE and not all(clause.topic == "thanks" for clause in spoken))
         return [_Yes(clause.start, clause.end, APPROVAL) for clause in spoken[-1:] if pleased]
-    yeses = []
+    # Beside a sum, "right" may be checking it: "so that's $4 right".
+    approving = () if evidence.prices else filter(_approves, evidence.clauses)
+    yeses = [_Yes(clause.start, clause.end, APPROVAL) for clause in approving]
     for clause in evidence.clauses:
         if clause.topic != "yes":
             continue
@@ -102,6 +105,10 @@ def _learned(evidence: Evidence) -> list[_Yes]:
             sure = 0.75 * clause.confidence + 0.25 * score >= (_AGAINST_RULES if misleading else _LEARNED)
             yeses += [_Yes(clause.start, clause.end, CONSENT)] * sure
     return yeses
+
+
+def _approves(clause: Clause) -> bool:
+    return clause.topic == "approve" and clause.confidence >= _LEARNED and not clause.question
 
 
 def _names_something_else(words: list[str]) -> bool:
@@ -175,7 +182,7 @@ def _fits(evidence: Evidence, yes: _Yes, strength: int, answer: bool) -> bool:
     if not others:
         said = [clause for clause in evidence.clauses if clause.topic]
         plain = len(evidence.agreeable) - evidence.tags.count("NAME") <= 2 or (
-            score >= _AMID_TALK[COMMIT] and all(clause.is_about("yes") for clause in said)
+            score >= _AMID_TALK[COMMIT] and all(clause.is_about(*_PLEASED) for clause in said)
         )
         return strength > APPROVAL or plain or score >= _AMID_PLEASANTRIES
     own, questions = evidence.clause_at[yes.end - 1], [clause for clause in others if clause.question]
@@ -203,6 +210,9 @@ def accepts(evidence: Evidence, agree: Agree | None) -> bool:
     """Whether there is an unmodified yes, and any goods and prices beside it only repeat the offer."""
     if agree is None or agree.modifiers or "UNREADABLE" in evidence.tags:
         return False
+    said_apart = "approval" in evidence.cues and any(clause.bare for clause in evidence.clauses)
+    if not (agree.firm or said_apart) and any(map(_approves, evidence.clauses)):
+        return False  # "That's right" is a yes only to a seller who has just asked.
     firm = evidence.found("commit", "consent")
     asks = any(clause.question and not clause.bare for clause in evidence.clauses)
     if (

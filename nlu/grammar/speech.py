@@ -184,7 +184,7 @@ def _names(evidence: Evidence, text: str) -> Iterator[Name]:
             owns_the_offer = tags[at + 1] == "'s" and (tags[at + 2] in _OFFERS or clause.is_about("yes"))
             if owns_the_offer or tags[at - 1] in ("from", "with"):
                 yield Name(NameUse.CHOSEN, None, **evidence.place(at, at + 1, []))
-            elif called and not clause.is_about("yes", "ack", "thanks", "greeting", "compliment"):
+            elif called and not clause.is_about("yes", "ack", "approve", "thanks", "greeting", "compliment"):
                 yield Name(NameUse.CALLED, None, **evidence.place(at, at + 1, []))
 
 

@@ -32,7 +32,7 @@ _ASKING_FOR = _group(
 ORDERING = ("", *VERBS, *_ASKING_FOR)
 # on these only with an amount or a verb,
 PRICING = _group("price price_list availability quote bulk haggle refuse walk_away stall")
-REMARKING = _group("hedge ack thanks rude")
+REMARKING = _group("hedge ack approve thanks rude")
 # and on these unless the clause is a question. On any other, such as a user's own, they are mostly talk.
 KNOWLEDGE = _group(
     """recipe yield flavourings included units breakdown can_bake which_bake scoring pantry booked advice
@@ -40,14 +40,14 @@ KNOWLEDGE = _group(
 )
 
 # What may go with a yes without weakening it.
-BESIDE_A_YES = _group("yes thanks compliment finished occasion likes hurry reconsider")
+BESIDE_A_YES = _group("yes approve thanks compliment finished occasion likes hurry reconsider")
 # After a question about the offer itself, a mild yes may still be weighing it up.
 WEIGHING = _group(
     """price price_list quote breakdown included yield quality units bulk specials costs why_price why_us
     rival_price hedge"""
 )
 # Worth a command even when the clause is only a yes or a courtesy.
-COURTEOUS = _group("yes ack thanks greeting compliment apology finished leave meant_you")
+COURTEOUS = _group("yes ack approve thanks greeting compliment apology finished leave meant_you")
 # In a clause on one of these, a sum is what the buyer has rather than what they offer,
 OF_THE_PURSE = _group("advice money_left spend_rest trim yield can_bake scoring hardship")
 # a sum is said in passing,

@@ -27,7 +27,7 @@ REMARKS = (
     "likes", "dislikes", "wellbeing", "compliment", "apology",
 )  # fmt: skip
 # These are answered only when nothing else is.
-_PLEASANTRIES = ("greeting", "thanks", "ack", "chat", "stall", "")
+_PLEASANTRIES = ("greeting", "thanks", "ack", "approve", "chat", "stall", "")
 _WORTH_ANSWERING_UNASKED = ("greeting", "wellbeing", "identity")
 _MOST_ANSWERS = 2
 # Lines that say where things stand by themselves.

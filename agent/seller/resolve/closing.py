@@ -105,7 +105,7 @@ def _may_be_an_echo(price: Price, ours: Decimal, heard: Heard) -> bool:
     topics = {say.topic for say in heard.all(Say)}
     if not topics.isdisjoint({"hedge", *HAGGLING}) or any(each.verb in TAKING_OUT for each in heard.edits):
         return True
-    plain = topics <= {"yes", "order", "offer"} and (price.alone or affirmed)
+    plain = topics <= {"yes", "approve", "order", "offer"} and (price.alone or affirmed)
     return price.queried or not (price.put_forward or plain)
 
 

@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 from nlu.commands import Agree, Amount, Command, Dish, Edit, Goods, Modifier, Price, PriceRole, Say, Verb
 
 HAGGLING = frozenset({"refuse", "haggle", "walk_away", "split"})
-PLEASANTRIES = frozenset({"greeting", "thanks", "ack", "chat", "apology", "compliment", ""})
+PLEASANTRIES = frozenset({"greeting", "thanks", "ack", "approve", "chat", "apology", "compliment", ""})
 TAKING_OUT = (Verb.REMOVE, Verb.OWN)
 _PROPOSING = (PriceRole.PROPOSED, PriceRole.LESS, PriceRole.MORE)
 _C = TypeVar("_C", bound=Command)
