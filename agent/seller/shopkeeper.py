@@ -41,19 +41,19 @@ def sayable(price: float) -> float:
 class Shopkeeper:
     """Markups and floors are multiples of cost. A step is a share of our price or of the gap."""
 
-    opening_markup: float = 3.1
-    closing_markup: float = 2.2
-    handsome_markup: float = 2.3  # a bid this high is taken before the rival can answer it
+    opening_markup: float = 3.4
+    closing_markup: float = 2.4
+    handsome_markup: float = 2.7  # a bid this high is taken before the rival can answer it
     opening_floor: float = 1.3
     closing_floor: float = 1.1
     undercut: float = 0.04  # the least
-    refusal_step: float = 0.06
-    gap_step: float = 0.4
+    refusal_step: float = 0.045
+    gap_step: float = 0.3
     leading_share: float = 0.8  # of those steps, while ours is already the better offer
     near_enough: float = 0.07  # a gap this small is not worth another turn
     weariness: float = 0.03  # added to that for each quote that has not closed the deal
     contested_near_enough: float = 0.3  # a counter would only hand the rival the last word
-    over_market: float = 0.3  # how far over the round's going markup we open
+    over_market: float = 0.4  # how far over the round's going markup we open
     lean: float = 0.05  # before any sale: what a buyer who has the rival's price would pay us on top
     lean_spread: float = 0.035  # how unsure that is
     bulk_discount: float | None = 0.13  # None offers no other lot

@@ -160,7 +160,9 @@ def _guess(evidence: Evidence) -> tuple[Act, bool]:
     cues = evidence.cues
     label, score = max(evidence.scores.items(), key=lambda pair: pair[1], default=("NotUnderstood", 0.0))
     pleased = any(
-        clause.is_about("ack", "approve", "compliment", "yes") for clause in evidence.clauses if not clause.bare
+        clause.is_about("ack", "approve", "compliment", "yes")
+        for clause in evidence.clauses
+        if not clause.bare
     )
     polite = "greeting" in cues or pleased or bool(evidence.live("delayed"))
     if evidence.refusal_score >= (_SURE_OF_REQUEST if polite else _SURE_OF_REFUSAL) and evidence.rest():

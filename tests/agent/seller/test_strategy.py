@@ -140,8 +140,8 @@ def test_a_bad_strategy_name_is_explained(spec, cause):
 
 def test_the_documented_strategy_loads_from_the_working_folder(reader, tmp_path, monkeypatch):
     page = (Path(__file__).parents[3] / "docs" / "strategy.md").read_text(encoding="utf-8")
-    (tmp_path / "my_strategy.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL).group(1))
+    (tmp_path / "steady_strategy.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL).group(1))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.path", [*sys.path])
-    shop = Shop(reader, strategy=load_strategy("my_strategy:Steady")())
+    shop = Shop(reader, strategy=load_strategy("steady_strategy:Steady")())
     assert shop.ask("10 eggs").bid.price == 12
