@@ -34,12 +34,8 @@ def ask_consent(
     price = deal.terms.price
     if move.price is not None and (move.price < price or (isinstance(move, Yes) and move.price != price)):
         return Doubt("it names another price")
-    if (
-        move.price is not None
-        and move.price > price
-        and before.cut_in
-        and context.audience is Audience.ANYONE
-    ):
+    contested = context.audience is Audience.ANYONE and (before.cut_in or context.rival.offer)
+    if contested and move.price is not None and move.price > price:
         return Doubt("the buyer may have overlooked my lower offer")
     if any(quote.bundle == bundle and quote.price < price for quote in context.quotes):
         return Doubt("I have quoted less for these goods")

@@ -30,7 +30,7 @@ _RESTATING = frozenset(
     {"take", "get", "buy", "sell", "give", "i", "we", "you", "purchase", "order", ",", "so"}
 )
 _PLEASED = ("yes", "approve")
-_ARTICLES = ("the", "a", "an", "my", "your")
+_ARTICLES = ("the", "a", "an", "my", "your", "our")
 _OF_THE_SALE = word_class("of_the_sale")
 _SUBJECTS = word_class("pronoun") - {"you"}
 _STANDING_ALONE = word_class("pronoun") | word_class("auxiliary")  # a clause with one is a remark of its own
@@ -88,22 +88,20 @@ def _learned(evidence: Evidence) -> list[_Yes]:
         sure = any(clause.topic in _PLEASED and clause.confidence >= _LEARNED for clause in spoken[:1])
         pleased = sure or (score >= _ALONE and not all(clause.topic == "thanks" for clause in spoken))
         return [_Yes(clause.start, clause.end, APPROVAL) for clause in spoken[-1:] if pleased]
-    # Beside a sum, "right" may be checking it: "so that's $4 right".
-    approving = () if evidence.prices else filter(_approves, evidence.clauses)
-    yeses = [_Yes(clause.start, clause.end, APPROVAL) for clause in approving]
+    yeses = []
     for clause in evidence.clauses:
-        if clause.topic != "yes":
+        if clause.topic not in _PLEASED or _names_something_else(clause, evidence):
             continue
-        # Said in the first person, it needs no support from the rest of the message.
-        words = evidence.tags[clause.start : clause.end]
-        plain = clause.confidence >= _ALONE and not _names_something_else(words)
-        if plain and "i" in words:
+        words, plain = evidence.tags[clause.start : clause.end], clause.confidence >= _ALONE
+        if clause.topic == "approve":
+            # Beside a sum, "right" may be checking it: "so that's $4 right".
+            yeses += [_Yes(clause.start, clause.end, APPROVAL)] * (_approves(clause) and not evidence.prices)
+        elif plain and "i" in words:  # In the first person, it needs no support from the rest of the message.
             yeses.append(_Yes(clause.start + words.index("i"), clause.end, COMMIT))
-        elif plain and not clause.bare and _is_a_sentence(clause, evidence):
-            yeses.append(_Yes(clause.start, clause.end, CONSENT))
-        elif not clause.bare and score >= _AMID_PLEASANTRIES:
+        elif not clause.bare:
             sure = 0.75 * clause.confidence + 0.25 * score >= (_AGAINST_RULES if misleading else _LEARNED)
-            yeses += [_Yes(clause.start, clause.end, CONSENT)] * sure
+            supported = (sure and score >= _AMID_PLEASANTRIES) or (plain and _is_a_sentence(clause, evidence))
+            yeses += [_Yes(clause.start, clause.end, CONSENT)] * supported
     return yeses
 
 
@@ -111,11 +109,10 @@ def _approves(clause: Clause) -> bool:
     return clause.topic == "approve" and clause.confidence >= _LEARNED and not clause.question
 
 
-def _names_something_else(words: list[str]) -> bool:
+def _names_something_else(clause: Clause, evidence: Evidence) -> bool:
     """To a classifier, "I'll take the bus" is much like "I'll take the lot"."""
-    return any(
-        first in _ARTICLES and noun.islower() and noun not in _OF_THE_SALE for first, noun in pairwise(words)
-    )
+    pairs = pairwise(evidence.tags[clause.start : clause.end])
+    return any(first in _ARTICLES and noun.islower() and noun not in _OF_THE_SALE for first, noun in pairs)
 
 
 def _is_a_sentence(clause: Clause, evidence: Evidence) -> bool:
@@ -185,6 +182,9 @@ def _fits(evidence: Evidence, yes: _Yes, strength: int, answer: bool) -> bool:
             score >= _AMID_TALK[COMMIT] and all(clause.is_about(*_PLEASED) for clause in said)
         )
         return strength > APPROVAL or plain or score >= _AMID_PLEASANTRIES
+    vague = (c for c in others if c.topic in (*_PLEASED, "chat") or not c.is_about(c.topic))
+    if strength == APPROVAL and any(_names_something_else(clause, evidence) for clause in vague):
+        return False
     own, questions = evidence.clause_at[yes.end - 1], [clause for clause in others if clause.question]
     if all(clause.is_about(*topics.BESIDE_A_YES) for clause in others) and (
         own.bare or own.confidence >= _LEARNED
