@@ -48,7 +48,7 @@ function describe({ state, stage, error, corrections, words, left_out: leftOut, 
     html("p", {}, html("strong", {}, "Retrained. "), `Your next practice round uses ${counted(corrections, "correction")}.`),
     ...list("New words, which carry over to other messages:", words),
     ...list("Not learned:", leftOut),
-    html("p", {}, "To compete with this model, or keep it after a restart:"),
+    html("p", {}, "To compete with this model, or keep it after a restart, run this with any other flags that you use, such as --shop:"),
     html("pre", {}, serve),
   ];
 }
