@@ -66,7 +66,11 @@ def find_agreement(evidence: Evidence) -> Agree | None:
     scopes = [scope for scope in evidence.modifying(*last[:2]) if not _is_put_behind(scope, last, evidence)]
     answer = any(cue.has("answer") for cue in cues) or (not cues and any(map(_approves, evidence.clauses)))
     agree = Agree(strength > APPROVAL, answer, **evidence.place(last.start, last.end, scopes))
-    agree.mild = mild and all(yes.start <= cues[0].start for yes in learned)
+    # No "ok" before it makes "I'll take the motorway" a purchase.
+    elsewhere = any(cue.has("mild") and cue.end == last.end for cue in cues) and _names_something_else(
+        evidence.tags[last.end - 2 : last.end]
+    )
+    agree.mild = elsewhere or (mild and all(yes.start <= cues[0].start for yes in learned))
     agree.that_price = "that_price" in evidence.cues
     if _is_a_reward(evidence, last):
         return replace(agree, modifiers=agree.modifiers | {Modifier.CONDITIONAL})
@@ -90,9 +94,9 @@ def _learned(evidence: Evidence) -> list[_Yes]:
         return [_Yes(clause.start, clause.end, APPROVAL) for clause in spoken[-1:] if pleased]
     yeses = []
     for clause in evidence.clauses:
-        if clause.topic not in _PLEASED or _names_something_else(clause, evidence):
-            continue
         words, plain = evidence.tags[clause.start : clause.end], clause.confidence >= _ALONE
+        if clause.topic not in _PLEASED or _names_something_else(words):
+            continue
         if clause.topic == "approve":
             # Beside a sum, "right" may be checking it: "so that's $4 right".
             yeses += [_Yes(clause.start, clause.end, APPROVAL)] * (_approves(clause) and not evidence.prices)
@@ -109,9 +113,9 @@ def _approves(clause: Clause) -> bool:
     return clause.topic == "approve" and clause.confidence >= _LEARNED and not clause.question
 
 
-def _names_something_else(clause: Clause, evidence: Evidence) -> bool:
+def _names_something_else(words: list[str]) -> bool:
     """To a classifier, "I'll take the bus" is much like "I'll take the lot"."""
-    pairs = pairwise(evidence.tags[clause.start : clause.end])
+    pairs = pairwise(words)
     return any(first in _ARTICLES and noun.islower() and noun not in _OF_THE_SALE for first, noun in pairs)
 
 
@@ -183,7 +187,7 @@ def _fits(evidence: Evidence, yes: _Yes, strength: int, answer: bool) -> bool:
         )
         return strength > APPROVAL or plain or score >= _AMID_PLEASANTRIES
     vague = (c for c in others if c.topic in (*_PLEASED, "chat") or not c.is_about(c.topic))
-    if strength == APPROVAL and any(_names_something_else(clause, evidence) for clause in vague):
+    if strength == APPROVAL and any(_names_something_else(evidence.tags[c.start : c.end]) for c in vague):
         return False
     own, questions = evidence.clause_at[yes.end - 1], [clause for clause in others if clause.question]
     if all(clause.is_about(*topics.BESIDE_A_YES) for clause in others) and (
