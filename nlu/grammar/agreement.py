@@ -66,11 +66,8 @@ def find_agreement(evidence: Evidence) -> Agree | None:
     scopes = [scope for scope in evidence.modifying(*last[:2]) if not _is_put_behind(scope, last, evidence)]
     answer = any(cue.has("answer") for cue in cues) or (not cues and any(map(_approves, evidence.clauses)))
     agree = Agree(strength > APPROVAL, answer, **evidence.place(last.start, last.end, scopes))
-    # No "ok" before it makes "I'll take the motorway" a purchase.
-    elsewhere = any(cue.has("mild") and cue.end == last.end for cue in cues) and _names_something_else(
-        evidence.tags[last.end - 2 : last.end]
-    )
-    agree.mild = elsewhere or (mild and all(yes.start <= cues[0].start for yes in learned))
+    only_mild = mild and all(yes.start <= cues[0].start for yes in learned)
+    agree.mild = only_mild or _takes_something_else(evidence, last, cues)
     agree.that_price = "that_price" in evidence.cues
     if _is_a_reward(evidence, last):
         return replace(agree, modifiers=agree.modifiers | {Modifier.CONDITIONAL})
@@ -117,6 +114,12 @@ def _names_something_else(words: list[str]) -> bool:
     """To a classifier, "I'll take the bus" is much like "I'll take the lot"."""
     pairs = pairwise(words)
     return any(first in _ARTICLES and noun.islower() and noun not in _OF_THE_SALE for first, noun in pairs)
+
+
+def _takes_something_else(evidence: Evidence, yes: _Yes, cues: list[Cue]) -> bool:
+    """No "ok" before it makes "I'll take the motorway" a purchase."""
+    mild = any(cue.has("mild") and cue.end == yes.end for cue in cues)
+    return mild and _names_something_else(evidence.tags[yes.end - 2 : yes.end])
 
 
 def _is_a_sentence(clause: Clause, evidence: Evidence) -> bool:
