@@ -8,6 +8,7 @@ from training.build import train_model
 STALE = "the shipped model is stale; run: humaine-agent train --out nlu/default_model"
 
 
+@pytest.mark.slow
 def test_the_shipped_model_is_what_its_sources_give(tmp_path):
     train_model([], tmp_path / "model")
     folders = (DEFAULT_MODEL, tmp_path / "model")

@@ -26,6 +26,7 @@ def test_each_known_kind_of_fault(reader, dialogue):
     assert performance.faults == [], performance.transcript
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "share"), [("tuned", 0.95), ("mixed", 0.92), ("closing", 0.95)])
 def test_the_tuned_dialogues_stay_right_and_never_sell_wrongly(reader, name, share):
     path = DIALOGUES / f"{name}.jsonl"
