@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
@@ -19,7 +19,18 @@ SENTENCE_VECTOR = "sentence_vector"  # the key in `doc.user_data`
 NETWORK_FILES = ("onnx/model.onnx", "model.onnx")
 TOKENIZER_FILE = "tokenizer.json"
 POOLING_FILE = "1_Pooling/config.json"
+TRAINED_POOLING_FILE = "pooling.json"  # in a model: the modes that its classifier was trained with
 MAX_TOKENS = 128
+
+# Sentence-transformers' modes, in the order that it joins them, each with its flag in older files.
+_POOLING: dict[str, tuple[str, Callable[[NDArray[np.float32]], Any]]] = {
+    "cls": ("cls_token", lambda tokens: tokens[0]),
+    "max": ("max_tokens", lambda tokens: tokens.max(axis=0)),
+    "mean": ("mean_tokens", lambda tokens: tokens.mean(axis=0)),
+    "mean_sqrt_len_tokens": ("mean_sqrt_len_tokens", lambda tokens: tokens.sum(axis=0) / len(tokens) ** 0.5),
+    "weightedmean": ("weightedmean_tokens", lambda tokens: np.average(tokens, 0, np.arange(len(tokens)) + 1)),
+    "lasttoken": ("lasttoken", lambda tokens: tokens[-1]),
+}
 
 
 def require_semantic_extra(*modules: str) -> None:
@@ -32,7 +43,7 @@ def require_semantic_extra(*modules: str) -> None:
 class Encoder:
     """A network and its tokenizer, from a folder laid out as sentence-transformers does it."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, pooling: Sequence[str] = ()) -> None:
         require_semantic_extra("onnxruntime", "tokenizers")
         network = next((name for name in NETWORK_FILES if (folder / name).is_file()), None)
         if network is None or not (folder / TOKENIZER_FILE).is_file():
@@ -46,8 +57,7 @@ class Encoder:
             self._session = _open_network(folder / network)
             self._tokenizer = _open_tokenizer(folder / TOKENIZER_FILE)
             self._inputs = [entry.name for entry in self._session.get_inputs()]
-            pooling = json.loads((folder / POOLING_FILE).read_bytes()) if POOLING_FILE in self._files else {}
-            self._first_token_only = bool(pooling.get("pooling_mode_cls_token"))
+            self._pooling = pooling or _pooling_modes(_pooling_config(folder))
             self.encode("a trial sentence")
         except Exception as error:  # both libraries raise bare Exception subclasses
             raise ModelError(f"{folder}: this sentence encoder cannot be run ({error})") from error
@@ -62,13 +72,35 @@ class Encoder:
         feed = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
         output = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
         if output.ndim == 2:
-            output = output[0] if self._first_token_only else output.mean(axis=0)
+            output = np.concatenate([_POOLING[mode][1](output) for mode in self._pooling])
         return np.asarray(output / max(float(np.linalg.norm(output)), 1e-9), np.float32)
 
     def copy_to(self, folder: Path) -> None:
         for name in self._files:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self._folder / name, folder / name)
+        (folder / TRAINED_POOLING_FILE).write_text(json.dumps(self._pooling), encoding="utf-8")
+
+
+def _pooling_config(folder: Path) -> Any:
+    path = folder / POOLING_FILE
+    return json.loads(path.read_bytes()) if path.is_file() else {}
+
+
+def _pooling_modes(config: dict[str, Any]) -> list[str]:
+    flagged = [mode for mode, (flag, _) in _POOLING.items() if config.get(f"pooling_mode_{flag}")]
+    named = config.get("pooling_mode") or flagged or "mean"
+    modes = [named] if isinstance(named, str) else named
+    if unknown := [mode for mode in modes if mode not in _POOLING]:
+        raise ValueError(f"its pooling mode {unknown[0]!r} is none of {', '.join(_POOLING)}")
+    return modes
+
+
+def _trained_pooling(folder: Path) -> list[str]:
+    """A model that does not say was trained on the mean, unless the encoder had the older flag for `cls`."""
+    if (folder / TRAINED_POOLING_FILE).is_file():
+        return list(json.loads((folder / TRAINED_POOLING_FILE).read_bytes()))
+    return ["cls" if _pooling_config(folder).get("pooling_mode_cls_token") else "mean"]
 
 
 def _open_network(path: Path) -> Any:
@@ -112,7 +144,7 @@ class SentenceEncoder:
         self.encoder.copy_to(Path(path))
 
     def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> Self:
-        self.use(Encoder(Path(path)))
+        self.use(Encoder(Path(path), _trained_pooling(Path(path))))
         return self
 
 

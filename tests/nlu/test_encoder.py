@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nlu import encoder
-from nlu.encoder import Encoder
+from nlu.encoder import Encoder, SentenceEncoder
 from nlu.errors import ModelError
 from nlu.reader import Reader
 from tests.training.samples import SKILL, run, top_intent, write
@@ -62,9 +62,41 @@ def test_a_vector_is_the_mean_of_the_tokens_at_length_one(folder):
     assert Encoder(folder).encode("dog car") == pytest.approx([0.5**0.5, 0.5**0.5, 0])
 
 
-def test_first_token_pooling_where_the_folder_asks_for_it(folder):
-    write(folder / "1_Pooling/config.json", {"pooling_mode_cls_token": True})
-    assert Encoder(folder).encode("dog car") == pytest.approx([1, 0, 0])
+@pytest.mark.parametrize(
+    ("config", "direction"),
+    [
+        ({"pooling_mode": "cls"}, [1, 0, 0]),
+        ({"pooling_mode": "max"}, [1, 1, 0]),
+        ({"pooling_mode": "mean"}, [1, 2, 0]),
+        ({"pooling_mode": "weightedmean"}, [1, 5, 0]),
+        ({"pooling_mode": "lasttoken", "pooling_mode_cls_token": True}, [0, 1, 0]),
+        ({"pooling_mode": ["mean_sqrt_len_tokens", "cls"]}, [1, 2, 0, 3**0.5, 0, 0]),
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, [1, 0, 0]),
+        ({"pooling_mode_mean_tokens": True, "pooling_mode_max_tokens": True}, [3, 3, 0, 1, 2, 0]),
+    ],
+)
+def test_tokens_are_pooled_as_the_folder_asks_and_still_once_saved(folder, tmp_path, config, direction):
+    write(folder / "1_Pooling/config.json", config)
+    Encoder(folder).copy_to(tmp_path / "saved")
+    for each in (Encoder(folder), SentenceEncoder().from_disk(tmp_path / "saved").encoder):
+        assert each.encode("dog car bus") == pytest.approx(direction / np.linalg.norm(direction))
+
+
+@pytest.mark.parametrize(
+    ("config", "vector"),
+    [({"pooling_mode": "cls"}, [0.5**0.5, 0.5**0.5, 0]), ({"pooling_mode_cls_token": True}, [1, 0, 0])],
+)
+def test_an_older_model_keeps_the_pooling_that_it_was_trained_with(folder, tmp_path, config, vector):
+    write(folder / "1_Pooling/config.json", config)
+    SentenceEncoder().from_disk(folder).to_disk(tmp_path / "corrected")
+    for saved in (folder, tmp_path / "corrected"):
+        assert SentenceEncoder().from_disk(saved).encoder.encode("dog car") == pytest.approx(vector)
+
+
+def test_an_unknown_pooling_mode_is_refused(folder):
+    write(folder / "1_Pooling/config.json", {"pooling_mode": "median"})
+    with pytest.raises(ModelError, match="pooling mode 'median' is none of cls, max"):
+        Encoder(folder)
 
 
 @pytest.mark.parametrize("text", ["", "\ud83e", "dog " * 500], ids=["empty", "surrogate", "long"])
