@@ -198,19 +198,21 @@ def load_lexicon(folder: Path = DEFAULT_PATTERNS) -> Lexicon:
     lexicon = Lexicon()
     for path in sorted(folder.glob("[!.]*.toml")):
         try:
-            lexicon = lexicon.merge(load_pattern_file(path))
+            # Our own files are UTF-8, so the agent need not load what detects an encoding.
+            text = path.read_text(encoding="utf-8") if folder == DEFAULT_PATTERNS else None
+            lexicon = lexicon.merge(load_pattern_file(path, text))
         except SourceError as error:
             raise PatternError(str(error)) from None
     return lexicon
 
 
-def load_pattern_file(path: Path) -> Lexicon:
+def load_pattern_file(path: Path, text: str | None = None) -> Lexicon:
     """Read TABLE.toml or TABLE.PART.toml, whose name says what it holds. Raises SourceError."""
     table, tables = path.name.partition(".")[0], list(Lexicon.model_fields)[:-2]
     if table not in tables:
         known = ", ".join(f"{name}.toml" for name in tables)
         raise SourceError(path, f"not a pattern file; the names are {known}{suggestion(table, tables)}")
-    text = read_text(path)
+    text = read_text(path) if text is None else text
     try:
         lexicon = Lexicon.model_validate({table: tomllib.loads(text)})
     except RecursionError:

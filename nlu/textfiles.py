@@ -1,6 +1,5 @@
 """Text files as people really save them, and their text as it is safe to show."""
 
-import codecs
 import json
 import os
 import re
@@ -12,20 +11,13 @@ from nlu.errors import SourceError
 
 MAX_FILE_BYTES = 50_000_000
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 _NOT_TEXT = {
     b"PK\x03\x04": "this is a zip archive or an Excel workbook; unpack it, or save it as CSV",
     b"\xd0\xcf\x11\xe0": "this is an Office document; save it as CSV or plain text",
     b"\x1f\x8b": "this is a gzip archive; unpack it first",
     b"{\\rtf": "this is rich text (RTF); save it as plain text",
 }
+_BINARY = "binary data where text should be; save the file as UTF-8 text"
 _LINE_END = re.compile(r"\r*\n|\r")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
@@ -47,7 +39,7 @@ def read_text(path: Path) -> str:
     text = text.lstrip("\ufeff").rstrip("\x1a\x00")
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
-        raise SourceError(path, "binary data where text should be; save the file as UTF-8 text", line)
+        raise SourceError(path, _BINARY, line)
     return text
 
 
@@ -93,30 +85,16 @@ def _explain(path: Path, error: OSError) -> str:
 
 
 def _decode(path: Path, data: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked_utf16(data)
-    if encoding is None or encoding == "utf-8":
-        # Line by line, because a Windows tool may have appended to a UTF-8 file.
-        lines = data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
-        return "".join(_decode_line(path, line, number) for number, line in enumerate(lines, 1))
+    import chardet  # Its models take 37 MB, which an agent that reads no file of the user's is spared.
+
+    # With DOS and mainframe code pages among the candidates, short files are too often taken for those.
+    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+    encoding = chardet.detect(data, encoding_era=eras, max_bytes=MAX_FILE_BYTES, prefer_superset=True)[
+        "encoding"
+    ]
+    if encoding is None:
+        raise SourceError(path, _BINARY)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
         raise SourceError(path, f"damaged {encoding.upper()} text; save it again as UTF-8") from error
-
-
-def _unmarked_utf16(data: bytes) -> str | None:
-    """Mostly Latin text in UTF-16 has a zero in every other byte."""
-    sample = data[:4096]
-    for encoding, high_bytes in (("utf-16-le", sample[1::2]), ("utf-16-be", sample[::2])):
-        if high_bytes.count(0) > len(sample) / 4:
-            return encoding
-    return None
-
-
-def _decode_line(path: Path, line: bytes, number: int) -> str:
-    for encoding in ("utf-8", "cp1252"):
-        try:
-            return line.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise SourceError(path, "neither UTF-8 nor Windows-1252 text; save the file as UTF-8", number)

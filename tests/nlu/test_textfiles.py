@@ -1,4 +1,6 @@
 import codecs
+import subprocess
+import sys
 
 import pytest
 
@@ -18,17 +20,34 @@ def test_every_way_of_saving_reads_the_same(tmp_path, encoding, line_end):
     assert read_text(path) == TEXT
 
 
-def test_files_joined_from_different_editors(tmp_path):
-    (path := tmp_path / "a.txt").write_bytes(TEXT.encode("utf-8-sig") * 2 + TEXT.encode("cp1252"))
-    assert read_text(path) == TEXT * 3
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("mac_roman", "I’ll take a café au lait,order\n“two eggs” – for £3,Offer\n"),
+        ("cp1250", "Chciałbym kupić pięć jajek,Offer\nDziękuję, zgadzam się,AcceptOffer\n"),
+        ("cp1251", "Я хочу купить пять яиц,Offer\nСпасибо, согласен,AcceptOffer\n"),
+        ("cp1252", "that is £4.50\n"),
+        ("utf-8", "plain for a long while\n" * 20_000 + "café\n"),
+        ("utf-8", ""),
+    ],
+    ids=["mac", "polish", "russian", "pound", "late-accent", "empty"],
+)
+def test_the_encoding_is_found_from_the_text(tmp_path, encoding, text):
+    (path := tmp_path / "a.csv").write_bytes(text.encode(encoding))
+    assert read_text(path) == text
+
+
+def test_joined_files_lose_the_mark_at_each_seam(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes(TEXT.encode("utf-8-sig") * 2)
+    assert read_text(path) == TEXT * 2
 
 
 @pytest.mark.parametrize(
     ("data", "message"),
     [
         (b"PK\x03\x04rest", "Excel workbook"),
-        (b"fine\n\x01\x02\x03\n", "line 2: binary data"),
-        (b"fine\nfine\n\x81\x8d\n", "line 3: neither UTF-8 nor"),
+        (b"fine\n\x01\x02\x03\n", "binary data"),
+        (b"fine\n" * 100 + b"\x01\n", "line 101: binary data"),
         (codecs.BOM_UTF16_LE + b"a\x00b", "damaged UTF-16"),
     ],
 )
@@ -53,3 +72,8 @@ def test_missing_files_folders_and_huge_files_are_refused(tmp_path, monkeypatch)
 
 def test_tidy_removes_what_cannot_be_seen():
     assert tidy("\u200b cafe\u0301\u00a0 au\tlait ") == "café au lait"
+
+
+def test_the_shipped_patterns_are_read_without_loading_the_detector():
+    program = "import sys, nlu.lexicon; nlu.lexicon.shipped_lexicon(); print('chardet' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

@@ -41,8 +41,18 @@ def test_a_seed_gives_the_same_run_in_another_process():
     assert other.stdout == simulate("--seed", 7, "--json").stdout != simulate("--json").stdout
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("encoding", "line_end"),
+    [
+        ("utf-8", "\r"),
+        ("utf-8-sig", "\r\n"),
+        ("utf-16", "\r\n"),
+        ("utf-16-be", "\n"),
+        ("cp1252", "\r\n"),
+        ("cp1252", "\n"),
+        ("mac_roman", "\r"),
+    ],
+)
 def test_a_copy_reads_the_same_however_it_is_saved(tmp_path, encoding, line_end):
     text = simulate("market", "--show").stdout.replace("Fixed-price market", "Marché")
     (path := tmp_path / "mine.toml").write_bytes(text.replace("\n", line_end).encode(encoding))
