@@ -1,73 +1,19 @@
 """Each test resumes the released journal, and goes on with one of its conversations over HTTP."""
 
-import asyncio
-import json
-import re
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
-from agent import cli
-from agent.server.app import build_app
-from agent.server.host import Host
-from agent.server.settings import Settings
-from tests.agent.server.stand_in import set_clock
+from tests.released.resumed import restore, resuming
 
 PANCAKES = {"egg": 1, "flour": 2, "milk": 2}
 
 
-class Resumed:
-    def __init__(self, journal):
-        self.journal, self.client, self.relayed = journal, None, asyncio.Queue()
-
-    async def take_relay(self, incoming, outgoing):
-        length = re.search(rb"(?i)content-length: (\d+)", await incoming.readuntil(b"\r\n\r\n"))[1]
-        self.relayed.put_nowait(json.loads(await incoming.readexactly(int(length))))
-        outgoing.write(b'HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{"allResponses": []}')
-        outgoing.close()
-
-    async def post(self, route, **body):
-        return await (await self.client.post(route, json=body)).get_json()
-
-    async def ask(self, round_id, buyer, text):
-        """The type, goods and price of the answer's bid."""
-        await self.post("/receiveMessage", text=text, speaker=buyer, addressee="Watson", roundId=round_id)
-        reply = await asyncio.wait_for(self.relayed.get(), 30)
-        bid = reply.get("bid")
-        return (bid["type"], bid["quantity"], bid["price"]["value"]) if bid else (None, None, None)
-
-    def said(self, round_id, price):
-        """Our line at that price, as the orchestrator would hand it back."""
-        (shown,) = self.rounds(round_id)
-        text = next(m["text"] for m in shown["messages"] if m["event"] == "said" and price in m["text"])
-        return {"text": text, "speaker": "Watson", "role": "seller", "roundId": round_id}
-
-    def rounds(self, *which):
-        arguments = ["rounds", "--journal", str(self.journal), "--json", *which]
-        return json.loads(CliRunner().invoke(cli.build_app(["rounds"]), arguments).output)
-
-    async def takings(self, round_id):
-        await self.post("/endRound", roundId=round_id)
-        (shown,) = self.rounds(round_id)
-        return shown["sales"], shown["unconfirmed"], shown["revenue"], shown["profit"]
-
-
 @pytest.fixture
 async def agent(reader, tmp_path, monkeypatch):
-    resumed = Resumed(tmp_path / "journal.sqlite3")
-    with closing(sqlite3.connect(resumed.journal)) as connection:
-        connection.executescript(Path(__file__).with_name("journal.sql").read_text(encoding="utf-8"))
-        (stopped,) = connection.execute("SELECT max(at) FROM messages").fetchone()
-    set_clock(monkeypatch, stopped + 5)
-    async with await asyncio.start_server(resumed.take_relay, "127.0.0.1", 0) as orchestrator:
-        url = f"http://127.0.0.1:{orchestrator.sockets[0].getsockname()[1]}"
-        settings = Settings(journal=resumed.journal, orchestrator=url, practice=False)
-        async with build_app(Host(settings, lambda: reader)).test_app() as running:
-            resumed.client = running.test_client()
-            yield resumed
+    journal = restore(Path(__file__).with_name("journal.sql"), tmp_path, monkeypatch)
+    async with resuming(reader, journal) as resumed:
+        yield resumed
 
 
 async def test_the_live_rounds_resume_with_their_costs_and_takings(agent):
