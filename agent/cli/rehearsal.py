@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from math import ceil
 from operator import eq, ge, le, lt
 from pathlib import Path
 from typing import Any
@@ -90,20 +91,20 @@ def perform(file: str, dialogue: Dialogue, reader: Reader, seller: Seller, rival
         result.transcript.append(
             f"{seller.name}: {reply.text}  [{reply.reason}]" if reply else f"({seller.name} is silent)"
         )
-        result.faults = list(_faults(turn, reply, quoted))
+        result.faults = list(_faults(turn, reply, quoted, seller.stock))
         if result.faults:
             break
     return result
 
 
-def _faults(turn: Turn, reply: Reply | None, quoted: Decimal | None) -> Iterator[str]:
+def _faults(turn: Turn, reply: Reply | None, quoted: Decimal | None, stock: Stock) -> Iterator[str]:
     bid, text = reply.bid if reply else None, reply.text.casefold() if reply else ""
     kind = bid.type.value if bid else "None"
     if kind == OfferType.ACCEPT and kind not in turn.bid:
         yield WRONGFUL_SALE
     elif turn.bid and kind not in turn.bid:
         yield f"the bid should be {' or '.join(turn.bid)}"
-    elif bid and turn.goods is not None and not _within(bid.quantity, turn.goods):
+    elif bid and turn.goods is not None and not _within(bid.quantity, turn.goods, stock):
         yield WRONGFUL_SALE if bid.type is OfferType.ACCEPT else f"the goods should be {_listed(turn.goods)}"
     if bid and bid.type is not OfferType.REJECT and turn.price is not None:
         if isinstance(turn.price, Decimal):
@@ -116,12 +117,15 @@ def _faults(turn: Turn, reply: Reply | None, quoted: Decimal | None) -> Iterator
                 yield f"it should {'say' if wanted else 'not say'} {fact}"
 
 
-def _within(bundle: Mapping[str, Decimal], wanted: Mapping[str, Decimal | tuple[Decimal, Decimal]]) -> bool:
+def _within(
+    bundle: Mapping[str, Decimal], wanted: Mapping[str, Decimal | tuple[Decimal, Decimal]], stock: Stock
+) -> bool:
+    def fits(good: str, low: Decimal, high: Decimal) -> bool:
+        most = ceil(high) if good in bundle and stock.is_sold_whole(good) else high
+        return low - TOLERANCE <= bundle.get(good, 0) <= most + TOLERANCE
+
     limits = {good: n if isinstance(n, tuple) else (n, n) for good, n in wanted.items()}
-    fits = (
-        low - TOLERANCE <= bundle.get(good, 0) <= high + TOLERANCE for good, (low, high) in limits.items()
-    )
-    return bundle.keys() <= limits.keys() and all(fits)
+    return bundle.keys() <= limits.keys() and all(fits(good, *ends) for good, ends in limits.items())
 
 
 def _listed(goods: Mapping[str, Decimal | tuple[Decimal, Decimal]]) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from agent.market.game import BUDGET, BUYER
+from agent.seller.basket import Goods, combined
 from agent.seller.protocol import Bundle, Stock
 from exchange import (
     ExchangeSystem,
@@ -43,7 +44,12 @@ class Ledger:
 
     @property
     def pantry(self) -> Bundle:
-        return {good: Decimal(amount) for good, amount in self._held.items() if good != MONEY}
+        """In the platform's game, each purchase is cut down to whole units, as the buyer's page cuts it."""
+        pantry: Goods = {}
+        for sale in self.sales:
+            whole = {good: Decimal(int(amount)) for good, amount in sale.bundle.items()}
+            pantry = combined(pantry, whole if self._stocks[sale.seller].is_platforms_game else sale.bundle)
+        return pantry
 
     def book(self, seller: str, bundle: Bundle, price: Decimal) -> bool:
         """False, with nothing moved, when the buyer cannot pay."""

@@ -8,7 +8,7 @@ from random import Random
 from agent.market.game import CENT, to_cents
 from agent.market.listening import Terms, offer_in
 from agent.market.turns import FIRST_RIGHT_SECONDS, OVER_BUDGET
-from agent.seller.phrasing import describe, in_general, is_counted_singly, money
+from agent.seller.phrasing import counted_as, describe, money
 from agent.seller.protocol import Bundle, Message, OfferType, Reply, SellerBid, Stock
 from nlu.reading import Bid, BidType, Reading
 
@@ -79,8 +79,8 @@ class ScriptedSeller(ABC):
         if bid.price and bid.price.unit != stock.currency:
             return f"I take only {stock.currency}. What would you pay in that?"
         for good, amount in bid.quantity.items():
-            if is_counted_singly(stock.units[good]) and amount != int(amount):
-                return f"I sell only whole {in_general(good, stock.units[good])}. How many would you like?"
+            if stock.is_sold_whole(good) and amount != int(amount):
+                return f"I sell only whole {counted_as(good, stock.units[good])}. How many would you like?"
         return None
 
     @abstractmethod
@@ -180,13 +180,24 @@ class FixedMarkupSeller(ScriptedSeller):
             self._bundle = self._standing.quantity
         if self._bundle and (bid.type in ASKING or bid.type is BidType.REJECT_OFFER or question.prices):
             price, offered = self._price(self._bundle), _price_offered(bid)
-            if bid.type is BidType.BUY_OFFER and offered and offered >= price:
+            if (
+                bid.type is BidType.BUY_OFFER
+                and offered
+                and offered >= price
+                and self._is_meant(bid, offered)
+            ):
                 return self._state(SellerBid(OfferType.ACCEPT, self._bundle, offered))
             return self._state(SellerBid(OfferType.SELL_OFFER, self._bundle, price))
         return self._reply("Tell me which goods you need, and how many of each.") if mine else None
 
     def _price(self, bundle: Bundle) -> Decimal:
         return to_cents(self._stock.cost_of(bundle) * self.MARKUP)
+
+    def _is_meant(self, bid: Bid, offered: Decimal) -> bool:
+        """A sum above its quote, or a bare sum before any quote, may be for the other seller's lot."""
+        if self._standing and self._standing.quantity == self._bundle:
+            return offered <= self._standing.price
+        return bool(bid.quantity)
 
     def _close(self, question: Reading) -> Reply:
         offer, said = self._standing, question.bid

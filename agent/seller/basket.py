@@ -17,6 +17,13 @@ def combined(first: Bundle, second: Bundle, sign: int = 1) -> Goods:
     return {good: amount for good, amount in sums.items() if amount > 0}
 
 
+def _without_residue(amount: Decimal) -> Decimal:
+    """Amounts have six decimal places, so three times 2/3 comes to 2.000001."""
+    if (fraction := phrasing.as_fraction(amount)) is None:
+        return amount
+    return round(Decimal(fraction.numerator) / fraction.denominator, 6).normalize() + 0
+
+
 @dataclass(frozen=True, slots=True)
 class Bake:
     recipe: str
@@ -49,13 +56,15 @@ class Basket:
         return bool(self.bakes or self.extras)
 
     def bundle(self, stock: Stock) -> Goods:
-        """Nobody sells half an egg, so pieces are rounded up."""
+        """The goods as they are sold: what is sold only whole is rounded up."""
         return {
-            good: amount.to_integral_value(ROUND_CEILING)
-            if phrasing.is_counted_singly(stock.units[good])
-            else amount
-            for good, amount in combined(self._for_bakes(stock), self.extras).items()
+            good: amount.to_integral_value(ROUND_CEILING) if stock.is_sold_whole(good) else amount
+            for good, amount in self.as_asked(stock).items()
         }
+
+    def as_asked(self, stock: Stock) -> Goods:
+        goods = combined(self._for_bakes(stock), self.extras)
+        return {good: _without_residue(amount) for good, amount in goods.items()}
 
     def _for_bakes(self, stock: Stock) -> Goods:
         goods: Goods = {}

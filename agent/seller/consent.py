@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agent.seller.basket import Goods
+from agent.seller.basket import Goods, combined
 from agent.seller.conversation import Amounts, Choice, Clarity, Conversation, Terms, Verdict
 from agent.seller.deals import Consent, Deal
 from agent.seller.moves import Audience, Bid, Context, Yes
@@ -34,12 +34,30 @@ def ask_consent(
     price = deal.terms.price
     if move.price is not None and (move.price < price or (isinstance(move, Yes) and move.price != price)):
         return Doubt("it names another price")
+    if _fits_another_lot(move, bundle, before):
+        return Doubt("that price also fits another lot")
     contested = context.audience is Audience.ANYONE and (before.cut_in or context.rival.offer)
     if contested and move.price is not None and move.price > price:
         return Doubt("the buyer may have overlooked my lower offer")
     if any(quote.bundle == bundle and quote.price < price for quote in context.quotes):
         return Doubt("I have quoted less for these goods")
+    if isinstance(move, Bid) and _is_open_to_the_rival(move, context):
+        return Doubt("the rival could take the same bid")
     return Consent(deal.terms, deal.id, deal.revision)
+
+
+def _fits_another_lot(move: Yes | Bid, bundle: Goods, before: Conversation) -> bool:
+    """A lot with nothing that `bundle` lacks does not count: nobody would mean that one."""
+    if move.in_full if isinstance(move, Bid) else move.names_goods:
+        return False
+    return any(lot.price == move.price and combined(lot.bundle, bundle, -1) for lot in before.lots)
+
+
+def _is_open_to_the_rival(bid: Bid, context: Context) -> bool:
+    """Its Accept is heard only once the buyer has confirmed it, which is too late to hold ours back."""
+    names_our_price = context.standing is not None and context.standing.price == bid.price
+    fits_the_rival = bid.in_full or (context.rival.offer is not None and not names_our_price)
+    return context.audience is Audience.ANYONE and fits_the_rival
 
 
 def _unseen(move: Yes | Bid, bundle: Goods, before: Conversation, context: Context) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from fractions import Fraction
 
 _COUNTED_SINGLY = {"each", "ea", "unit", "item", "count", ""}
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
@@ -17,6 +18,7 @@ _PIECES = re.compile(
     r"(berry|cherry|nut|bean|seed|pea|chip|raisin|almond|grape|olive|apple|orange|lemon|onion|carrot|"
     r"potato|tomato|banana|cookie|oat|lentil|date|fig|egg|nail|screw|pecan|mushroom|sprinkle|noodle)$"
 )
+_FINEST_FRACTION = 16  # the largest denominator that the reader reads back
 _SHORT_NAME = re.compile(r"[^\W\d_]{1,20}([ -][^\W\d_]{1,20}){0,2}")
 
 
@@ -41,6 +43,21 @@ def plural(noun: str) -> str:
 
 def number(amount: Decimal) -> str:
     return f"{amount.normalize():f}"
+
+
+def as_fraction(amount: Decimal) -> Fraction | None:
+    """The simple fraction that a long decimal was rounded from, if there is one."""
+    if amount * 10_000 == int(amount * 10_000):
+        return None
+    fraction = Fraction(amount).limit_denominator(_FINEST_FRACTION)
+    return fraction if fraction and abs(fraction - Fraction(amount)) < 1e-5 else None
+
+
+def quantity(amount: Decimal) -> str:
+    """As a recipe would give it: "4", "2.5", "1 1/3"."""
+    if (fraction := as_fraction(amount)) is None:
+        return number(amount)
+    return " ".join(str(part) for part in divmod(fraction, 1) if part)
 
 
 def money(value: Decimal, currency: str = "USD") -> str:
@@ -76,9 +93,15 @@ def counted_as(good: str, unit: str, *, many: bool = True) -> str:
 def describe(bundle: Mapping[str, Decimal], units: Mapping[str, str]) -> str:
     """A bundle as a list: "4 eggs, 1 cup of milk and 2.5 cups of flour"."""
     return join(
-        f"{number(amount)} {counted_as(good, units.get(good, 'each'), many=amount != 1)}"
+        f"{quantity(amount)} {counted_as(good, units.get(good, 'each'), many=_is_plural(amount))}"
         for good, amount in bundle.items()
     )
+
+
+def _is_plural(amount: Decimal) -> bool:
+    """English says "0.5 cups", but "1/3 cup"."""
+    fraction = as_fraction(amount)
+    return amount != 1 if fraction is None else fraction > 1
 
 
 def duration(seconds: float) -> str:

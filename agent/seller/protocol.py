@@ -6,11 +6,13 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Protocol
 
+from agent.seller.phrasing import is_counted_singly
 from agent.seller.recipes import BAKERY_FILE, RECIPES, Recipe
 from nlu.catalogue import Catalogue, Good
 from nlu.reading import Reading
 
 Bundle = Mapping[str, Decimal]
+_PLATFORMS_UNITS = {good: row["unit"] for good, row in BAKERY_FILE["goods"].items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,14 @@ class Stock:
             name: each for name, each in self.recipes.items() if each.ingredients.keys() <= self.costs.keys()
         }
         object.__setattr__(self, "recipes", usable)
+
+    @property
+    def is_platforms_game(self) -> bool:
+        """In which the buyer's page cuts each amount that is bought down to a whole number."""
+        return self.units.items() <= _PLATFORMS_UNITS.items()
+
+    def is_sold_whole(self, good: str) -> bool:
+        return self.is_platforms_game or is_counted_singly(self.units[good])
 
     def recipe_called(self, word: str | None) -> Recipe | None:
         return next((each for each in self.recipes.values() if word in (each.name, *each.words)), None)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from numbers import Real
 
-from agent.seller.basket import Basket, Goods
+from agent.seller.basket import Basket, Goods, combined
 from agent.seller.conversation import Terms
 from agent.seller.moves import MAX_AMOUNT
 from agent.seller.protocol import Bundle, Stock
@@ -70,9 +70,17 @@ def _made_safe(answer: object, bundle: Goods, stock: Stock, ceiling: Ceiling) ->
         return None
     quote = answer if isinstance(answer, Quote) else Quote(_exact(answer))
     price, lot = bounded(bundle, quote.price), None
-    if quote.alternative and (goods := _stocked(quote.alternative.bundle, stock)) != bundle:
-        lot = Terms(goods, bounded(goods, quote.alternative.price))
+    if quote.alternative:
+        goods = _stocked(quote.alternative.bundle, stock)
+        other = Terms(goods, bounded(goods, quote.alternative.price))
+        lot = other if _is_a_choice(Terms(bundle, price), other) else None
     return SafeQuote(price, str(quote.reason) or "the strategy's price", lot, _harmless(quote.say))
+
+
+def _is_a_choice(offer: Terms, lot: Terms) -> bool:
+    """Their prices tell them apart, and the dearer one has something that the cheaper one lacks."""
+    cheaper, dearer = sorted((offer, lot), key=lambda terms: terms.price)
+    return cheaper.price < dearer.price and bool(combined(dearer.bundle, cheaper.bundle, -1))
 
 
 def _exact(number: object) -> Decimal:

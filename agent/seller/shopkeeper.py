@@ -152,7 +152,7 @@ class Shopkeeper:
         least = self.contested_bulk_floor if situation.rival_undercuts else self.bulk_floor
         purse = min(situation.budget_left - 0.01, price * _LARGEST_LOT)
         if markup >= max(least, floor / situation.cost) and (lot := lot_costing(purse / markup, situation)):
-            return Alternative(lot, max(price, sayable(situation.cost_of(lot) * markup)))
+            return Alternative(lot, sayable(situation.cost_of(lot) * markup))
         before = situation.own_price
         if before is None or not situation.addressed or before > situation.budget_left:
             return None

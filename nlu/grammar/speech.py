@@ -42,7 +42,7 @@ def draw_commands(evidence: Evidence, agree: Agree | None, stock: Stock, text: s
     strays = _strays(evidence) if evidence.prices and not evidence.terms.items else set()
     prices = {price.at: _price(evidence, price, agree, stock, strays) for price in evidence.prices}
     account = Account(evidence, stock)
-    commands: list[Command] = [*find_edits(prices, account), *_names(evidence, text), *_shares(evidence)]
+    commands: list[Command] = [*find_edits(prices, account), *_names(evidence), *_shares(evidence)]
     sums = [p for at, p in prices.items() if at not in account.used and _is_a_sum(p, evidence.clause_at[at])]
     commands += _on_offer(sums, evidence)
     commands += [say for clause in evidence.clauses if (say := _say(evidence, clause, account))]
@@ -167,7 +167,7 @@ def _say(evidence: Evidence, clause: Clause, account: Account) -> Say | None:
     )
 
 
-def _names(evidence: Evidence, text: str) -> Iterator[Name]:
+def _names(evidence: Evidence) -> Iterator[Name]:
     tags, tokens = evidence.tags, evidence.outline.tokens
     for at, tag in enumerate(tags[MARGIN:-MARGIN], MARGIN):
         if tag == "NAME":
@@ -178,7 +178,7 @@ def _names(evidence: Evidence, text: str) -> Iterator[Name]:
                 else use
             )
             yield Name(use, tokens[at].name, **evidence.place(at, at + 1, []))
-        elif tag not in EVERYDAY and tag.islower() and text[tokens[at].start].isupper():
+        elif tag not in EVERYDAY and tag.islower():
             clause = evidence.clause_at[at]
             called = evidence.rest(clause.start, clause.end) == [tag] and len(evidence.clauses) > 1
             owns_the_offer = tags[at + 1] == "'s" and (tags[at + 2] in _OFFERS or clause.is_about("yes"))

@@ -13,7 +13,7 @@ from agent.market.practice.examples import addition, openings
 from agent.market.practice.notes import note_on
 from agent.market.practice.round import PracticeRound, acceptance
 from agent.market.referee import Line
-from agent.seller.phrasing import counted_as, in_general, plural
+from agent.seller.phrasing import counted_as, in_general, plural, quantity
 from agent.seller.protocol import Bundle, OfferType, SellerBid
 from agent.seller.recipes import Recipe
 from agent.seller.shop import BAKERY, Shop
@@ -57,6 +57,7 @@ def state(practice: PracticeRound, lines_seen: int = 0) -> Json:
                 "countedAs": counted_as(good, unit),
                 "label": in_general(good, unit) + ("" if unit == "each" else f" ({plural(unit)})"),
                 "amount": float(pantry.get(good, 0)),
+                "shown": quantity(pantry.get(good, Decimal(0))),
             }
             for good, unit in shop.units.items()
         ],

@@ -60,7 +60,9 @@ def _agree(bid: Bid, moves: Moves, quote: SafeQuote, desk: Desk) -> Act:
         price = verdict.terms.price
         key = "no_need" if price < bid.price else "confirm" if price == ours else "accept"
         return Act(Line(key), "the offer meets my price", verdict)
-    at_our_price = Terms(bundle, quote.price)
+    # A buyer who offers all that we ask gives us no reason to ask less.
+    meets_ours = ours is not None and ours <= bid.price
+    at_our_price = Terms(bundle, ours if ours and meets_ours else quote.price)
     rivals = desk.memory.rival.price_for(bundle)
     if moves.audience is Audience.RIVAL:
         fits = bid.price <= min(desk.budget_left, ours or bid.price)
@@ -69,7 +71,7 @@ def _agree(bid: Bid, moves: Moves, quote: SafeQuote, desk: Desk) -> Act:
             "I would take the price that the rival was offered",
             Terms(bundle, bid.price) if fits else at_our_price,
         )
-    if ours is not None and ours <= bid.price:
+    if meets_ours:
         return Act(Line("check"), f"no sale yet, as {verdict.reason}", at_our_price)
     if rivals is not None and quote.price < rivals <= bid.price:
         return Act(Line("undercut"), quote.reason, at_our_price)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from agent.seller.acts import Act, Line
-from agent.seller.conversation import Amounts, Verdict
+from agent.seller.conversation import Amounts, Terms, Verdict
 from agent.seller.deals import Consent
 from agent.seller.moves import (
     Audience,
@@ -52,6 +52,8 @@ def answer(moves: Moves, desk: Desk, *, must_answer: bool) -> Act | None:
     act = _business(moves, desk, must_answer)
     if act is None and moves.business is not None:
         return None
+    if act and _rounds_up(act, moves, desk):
+        act = act.led_by(Line("rounded_up"))
     if act and moves.audience is Audience.RIVAL:
         return act
     act = _with_talk(act, moves, desk)
@@ -62,6 +64,20 @@ def answer(moves: Moves, desk: Desk, *, must_answer: bool) -> Act | None:
     ):
         return act.led_by(Line("short_budget"))
     return act
+
+
+def _rounds_up(act: Act, moves: Moves, desk: Desk) -> bool:
+    """Whether an offer has more of a good than was asked for, and the buyer has yet to be told why."""
+    bundle = desk.bundle
+    if not isinstance(act.terms, Terms) or act.terms.bundle != bundle:
+        return False
+    asked, earlier = desk.conversation.basket.as_asked(desk.stock), moves.before.basket.as_asked(desk.stock)
+
+    def was_told(good: str) -> bool:
+        quoted = any(quote.bundle.get(good) == bundle[good] for quote in desk.context.quotes)
+        return quoted and earlier.get(good) == asked[good]
+
+    return any(asked[good] < bundle[good] and not was_told(good) for good in bundle)
 
 
 def _joins_in(moves: Moves, desk: Desk) -> bool:

@@ -346,14 +346,24 @@ def test_a_card_goes_when_its_goods_are_bought_next_door(welcome):
     expect(page.locator(".offer button")).to_have_count(0)
 
 
-def test_when_both_accept_the_buyer_chooses_one(welcome):
-    page = start(welcome)
-    say(page, "I'll give you $9 for 2 eggs")
+def bid_to_both(page, text):
+    """The second line comes as from another tab, since the first seller's dialog covers this one."""
+    say(page, f"Watson, {text}")
+    expect(page.get_by_role("dialog")).to_be_visible()
+    second = """async (text) => {
+        const { call, roundUrl } = await import(new URL("api.js", document.querySelector("script[src]").src));
+        await call(`${roundUrl(location.hash.slice(1))}/messages`, { text });
+    }"""
+    page.evaluate(second, f"Celia, {text}")
     expect(page.get_by_role("dialog")).to_contain_text("Both accepted: choose one")
+
+
+def test_when_both_accept_the_buyer_chooses_one(page):
+    bid_to_both(page, "I'll give you $9 for 2 eggs")
     press(page, "Decline both")
     expect(page.locator(".message.refused", has_text="you declined")).to_have_count(2)
     expect(page.locator("#typing")).to_be_hidden()
-    say(page, "I'll give you $8 for 3 cups of milk")
+    bid_to_both(page, "I'll give you $8 for 3 cups of milk")
     page.get_by_role("button", name="Buy from Celia").dblclick()
     expect(page.locator(".message.refused", has_text="you declined Watson's")).to_have_count(2)
     expect(page.get_by_role("dialog")).to_have_count(0)
@@ -369,7 +379,9 @@ def test_the_fixed_rival_sells_only_what_was_meant(page):
     expect(last_from(page, "Celia")).to_contain_text("only USD")
     say(page, "Celia, I'll give you $9 for 2.5 eggs")
     expect(last_from(page, "Celia")).to_contain_text("whole eggs")
-    say(page, "Celia, how about $3?")
+    ask(page, "Celia, how about $48?")
+    expect(last_from(page, "Celia")).to_contain_text("I can offer you 2 eggs")
+    say(page, "Celia, I accept")
     expect(page.get_by_role("dialog")).to_contain_text("2 eggs")
 
 

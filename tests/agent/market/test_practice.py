@@ -13,6 +13,7 @@ from agent.market.practice.errors import PracticeError
 from agent.market.practice.round import MAX_MESSAGES, PracticeRound, Settings, acceptance
 from agent.market.practice.sellers import RIVALS, Steady, open_offer
 from agent.market.practice.terminal import Terminal
+from agent.market.rivals import FixedMarkupSeller
 from agent.market.turns import LAPSED
 from agent.seller.strategy import Situation
 from tests.agent.market.puppets import accept, bundle, offer, puppet_market
@@ -38,6 +39,14 @@ def clock():
 @pytest.fixture
 def practice(reader, clock):
     return PracticeRound(reader, Settings(60, "fixed", 3), clock=clock)
+
+
+@pytest.fixture
+def eager_watson(monkeypatch):
+    """In our seller's practice seat, one that takes an open bid at once, as ours does not."""
+    monkeypatch.setattr(
+        "agent.market.practice.round.Seller", lambda name, stock, **options: FixedMarkupSeller(name, stock)
+    )
 
 
 def say(practice, clock, text):
@@ -117,8 +126,8 @@ def test_a_seller_that_cannot_be_asked_stands_by_its_last_bid(reader):
         assert open_offer(watson, referee.lines, referee.now) == expected
 
 
-@pytest.mark.parametrize("rival", RIVALS)
-def test_two_acceptances_are_shown_together_and_one_is_bought(reader, clock, rival):
+@pytest.mark.parametrize("rival", ["sample", "fixed", "undercutter"])
+def test_two_acceptances_are_shown_together_and_one_is_bought(eager_watson, reader, clock, rival):
     practice = PracticeRound(reader, Settings(60, rival, 3), clock=clock)
     practice.say("I'll give you $9 for 2 eggs")
     while not practice.confirmations:
@@ -232,7 +241,9 @@ def test_a_round_in_the_terminal(practice, clock, monkeypatch):
         assert expected in shown
 
 
-def test_the_terminal_offers_a_choice_and_tells_of_a_deal_left_open(practice, clock, monkeypatch):
+def test_the_terminal_offers_a_choice_and_tells_of_a_deal_left_open(
+    eager_watson, practice, clock, monkeypatch
+):
     typed = ["I'll give you $9 for 2 eggs", "y", "celia", "Celia, I'll give you $8 for 1 egg"]
     monkeypatch.setattr("sys.stdin", StringIO("\n".join(typed)))
     console = Console(file=StringIO(), width=200)

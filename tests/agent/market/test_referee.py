@@ -3,8 +3,9 @@ from decimal import Decimal
 import pytest
 
 from agent.market.game import draw_setup
+from agent.market.ledger import Ledger
 from agent.market.turns import Rules
-from agent.seller.protocol import Message
+from agent.seller.protocol import Message, Stock
 from tests.agent.market.puppets import accept, bundle, offer, puppet_market
 
 
@@ -116,3 +117,12 @@ def test_a_seller_that_is_due_but_silent_does_not_stop_the_clock(reader):
     watson.speak = lambda now: None
     referee.advance(10)
     assert referee.now == 10
+
+
+@pytest.mark.parametrize(("other_goods", "kept"), [({}, {"sugar": 1}), ({"jam": "jar"}, {"sugar": 2})])
+def test_the_platforms_game_cuts_each_purchase_to_whole_units(other_goods, kept):
+    units = {"sugar": "cup", **other_goods}
+    ledger = Ledger({"Celia": Stock(units, dict.fromkeys(units, Decimal(1)))})
+    for amount in ("0.5", "1.5"):
+        assert ledger.book("Celia", bundle(sugar=amount), Decimal(3))
+    assert (ledger.pantry, ledger.profit("Celia")) == (kept, 4)

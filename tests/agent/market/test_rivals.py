@@ -5,6 +5,7 @@ import pytest
 from agent.market.game import UNITS, Setup, draw_setup
 from agent.market.policies import Policy
 from agent.market.referee import Referee
+from agent.market.turns import Rules
 from agent.seller.protocol import OfferType, Stock
 from tests.agent.market.puppets import Puppet, accept, offer
 
@@ -103,15 +104,46 @@ def test_the_fixed_markup_keeps_to_its_own_goods(reader, text):
 
 
 @pytest.mark.parametrize("policy", ["sample", "fixed", "undercutter"])
-def test_only_whole_eggs_are_sold_and_only_for_whole_cents(reader, policy):
+def test_only_whole_units_are_sold_and_only_for_whole_cents(reader, policy):
     table = Table(reader, policy)
     assert "only USD" in table.say("Watson, I'll give you 9 euros for 2 eggs").message.text
     assert "whole eggs" in table.say("Watson, I'll give you $9 for 2.5 eggs").message.text
+    assert "whole cups" in table.say("Watson, I'll give you $9 for half a cup of milk").message.text
     table.say("Watson, how about $9?")
     table.say("Watson, I want 2 eggs")
     table.say("Watson, I accept your offer of 2 eggs for 4 euros")
     assert table.referee.ledger.sales == []
-    assert table.say("Watson, I'll give you $9.559 for 2.5 cups of milk").bid == accept("9.55", milk="2.5")
+    assert table.say("Watson, I'll give you $9.559 for 2 cups of milk").bid == accept("9.55", milk=2)
+
+
+@pytest.mark.parametrize("policy", ["fixed", "undercutter"])
+@pytest.mark.parametrize("text", ["I'll pay $48", "Watson, I'll pay $48", "I'll pay $48 for 4 eggs"])
+def test_a_bid_above_the_quote_gets_the_quote_again(reader, policy, text):
+    table = Table(reader, policy)
+    quote = table.say("I want 4 eggs").bid
+    assert table.say(text).bid == quote
+    assert table.say(f"Watson, I'll pay ${quote.price}").bid == accept(quote.price, egg=4)
+
+
+def test_a_bare_sum_buys_nothing_that_was_never_quoted(reader):
+    table = Table(reader, "fixed")
+    assert table.say("Celia, I want 4 eggs", "I can do 4 eggs for $9. Or take 30 eggs for $48.") is None
+    assert table.say("I'll pay $48").bid == offer(8, egg=4)
+
+
+@pytest.mark.parametrize("rules", Rules)
+@pytest.mark.parametrize("yes", ["yes", "I accept", "deal at $6", "I'll pay 6 dollars for 4 eggs"])
+def test_two_of_our_sellers_never_both_take_an_open_bid(reader, rules, yes):
+    for seed in range(8):
+        setup = draw_setup(seed)
+        sellers = {name: Policy().seat(name, stock, seed, rules) for name, stock in setup.stocks.items()}
+        referee = Referee(reader, setup, sellers, duration=600, rules=rules, seed=seed)
+        for most, text in enumerate(["I'll pay 6 dollars for 4 eggs", yes]):
+            referee.say(text)
+            referee.advance(referee.now + 6)
+            assert len(referee.confirmations) + len(referee.ledger.sales) <= most
+        if yes in ("yes", "I accept"):
+            assert referee.confirmations or referee.ledger.sales
 
 
 def test_a_policy_names_what_is_wrong():

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 
 from tests.agent.seller.shop import kind
@@ -77,6 +79,35 @@ def test_an_accept_still_open_is_not_sent_again(shop):
     ] * 3
     assert len(shop.seller.takings().unconfirmed) == 1
     assert kind(shop.ask("and another 4 eggs please")) == "SellOffer"
+
+
+@pytest.mark.parametrize("rivals", [None, "I can do 9 eggs for $9."])
+def test_a_bid_that_the_rival_could_take_too_is_met_with_an_offer(shop, rivals):
+    if rivals:
+        shop.ask("4 eggs please")
+        shop.rival(rivals, after=2.1)
+    shop.buyer("I'll pay $5" if rivals else "I'll pay $5 for 4 eggs")
+    offer = shop.reply()
+    assert (kind(offer), offer.bid.price) == ("SellOffer", 5)
+    shop.buyer("yes")
+    sale = shop.reply()
+    assert (kind(sale), sale.bid.price) == ("Accept", 5)
+
+
+@pytest.mark.parametrize("text", ["I'll pay $5", "I accept 4 eggs for $5.25"])
+def test_an_unnamed_bid_that_only_answers_our_offer_still_sells(shop, text):
+    assert shop.ask("4 eggs please").bid.price == Decimal("5.25")
+    shop.buyer(text)
+    assert kind(shop.reply()) == "Accept"
+
+
+@pytest.mark.parametrize("text", ["4 eggs for $6", "Celia, 4 eggs for $6", "Watson, maybe $6"])
+def test_a_bid_above_our_offer_never_lowers_it(shop, text):
+    offer = shop.ask("4 eggs please").bid
+    for rivals in ("5.00", "4.60", "4.20"):
+        shop.buyer(text)
+        shop.rival(f"I can do 4 eggs for ${rivals}.")
+        assert shop.reply().bid == offer
 
 
 def test_an_offer_to_the_rival_is_not_ours_to_accept(shop):

@@ -67,6 +67,12 @@ def test_each_check_can_fail(evaluate, turn, fault):
     assert report["wrongful_sales"] == (fault == "a wrongful sale")
 
 
+@pytest.mark.parametrize(("amount", "right"), [(1.5, True), (2, True), (0.5, False), (2.5, False)])
+def test_an_expected_amount_is_rounded_up_as_the_seller_rounds_it(evaluate, amount, right):
+    result = evaluate({"turns": [{"buyer": "1.5 cups of milk", "goods": {"milk": amount}}]})
+    assert (json.loads(result.output)["dialogues"]["misses"] == []) is right
+
+
 def test_costs_hold_for_their_own_goods_and_dialogue_only(evaluate):
     eggs, milk = ({"turns": [{"buyer": order, "price": 20}]} for order in ("4 eggs", "4 cups of milk"))
     dear = {"costs": {"egg": 6}}

@@ -29,6 +29,11 @@ def test_after_terms_that_we_could_not_quote_the_offer_is_put_again_before_a_sal
     ("text", "ours"),
     [
         ("Bob, I accept", False),
+        ("bob, i accept", False),
+        ("hey bob, deal", False),
+        ("ill take it from priya", False),
+        ("i'll take it, zhang", False),
+        ("marvellous, i'll take them", True),
         ("Hey Bob, deal", False),
         ("I'll take it, Bob", False),
         ("Marvellous, I'll take them", True),

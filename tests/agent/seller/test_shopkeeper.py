@@ -1,5 +1,6 @@
 """The default strategy, and what any strategy may add to a price."""
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 
@@ -96,6 +97,47 @@ def test_a_lot_is_sold_only_after_it_has_been_offered_alone(shop, choice):
     sale = shop.ask("deal")
     assert (kind(sale), sale.bid.quantity["egg"]) == ("Accept", int(lot["bundle"]["egg"]))
     assert sale.bid.price <= Decimal(lot["price"])
+
+
+@pytest.mark.parametrize("count", range(1, 12))
+@pytest.mark.parametrize("bakes", ["batches of pancakes", "cakes"])
+def test_no_reply_names_one_price_for_two_lots(shop, count, bakes):
+    for text in (f"enough for {count} {bakes}", "too expensive"):
+        prices = re.findall(r"\$[\d.]+\d", shop.ask(text).text)
+        assert len(prices) == len(set(prices)) > 0
+
+
+@pytest.mark.parametrize(
+    ("lot", "price", "offered"),
+    [
+        ({"egg": 5}, 11, True),
+        ({"egg": 3}, 9, True),
+        ({"milk": 4}, 9, True),
+        ({"egg": 5}, 10, False),
+        ({"egg": 5}, 9, False),
+        ({"egg": 3}, 10, False),
+        ({"egg": 3}, 11, False),
+        ({"egg": 4}, 11, False),
+        ({"milk": 4}, 10, False),
+    ],
+)
+def test_a_lot_is_offered_only_when_neither_it_nor_the_offer_beats_the_other(reader, lot, price, offered):
+    shop = Shop(reader, strategy=Saying(Quote(10, alternative=Alternative(lot, price))))
+    assert shop.ask("4 eggs").text.count("$") == (2 if offered else 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "sells"),
+    [("15.00", False), ("deal at $15", False), ("deal", True), ("I accept 8 eggs for $15", True)],
+)
+def test_a_price_that_fits_the_offer_and_an_earlier_lot_sells_neither(reader, text, sells):
+    strategy = Saying(Quote(10, alternative=Alternative({"egg": 9}, 15)))
+    shop = Shop(reader, strategy=strategy)
+    shop.ask("4 eggs")
+    strategy.answer = 15
+    assert shop.ask("make it 8 eggs").bid.price == 15
+    reply = shop.ask(text)
+    assert (kind(reply), reply.bid.quantity) == ("Accept" if sells else "SellOffer", {"egg": 8})
 
 
 @pytest.mark.parametrize("wording", [*WORDINGS["other_lot"], *WORDINGS["extra_instead"]])

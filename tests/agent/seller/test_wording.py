@@ -25,6 +25,7 @@ SLOTS = {"bakes": "2 batches of pancakes", "unknown": "butter or bread"}
 TIP = {"good": "vanilla", "bake": "a cake"}
 NOTES = (
     "my_mistake",
+    "rounded_up",
     "unheard_claim",
     "short_budget",
     "lacks_ingredient",
@@ -37,7 +38,10 @@ BEFORE = [(), *((Line(key, SLOTS | TIP),) for key in NOTES)]
 AFTER = [(), *((Line(key, TIP),) for key in ("over_budget", "lacks_ingredient", "flavouring"))]
 HARDWARE_UNITS = {"olive oil": "litre", "loaf": "each", "wood screw": "box", "rope": "metre", "cherry": "kg"}
 HARDWARE = Stock(HARDWARE_UNITS, dict.fromkeys(HARDWARE_UNITS, Decimal(1)), "EUR")
-AMOUNTS = st.integers(1, 100_000).map(Decimal) | st.decimals("0.01", "50", places=2)
+FRACTIONS = st.builds(
+    lambda top, bottom: round(Decimal(top) / bottom, 6), st.integers(1, 99), st.integers(1, 48)
+)
+AMOUNTS = st.integers(1, 100_000).map(Decimal) | st.decimals("0.01", "50", places=2) | FRACTIONS
 
 
 @settings(max_examples=1500)
@@ -77,6 +81,10 @@ def test_a_line_with_no_bid_is_never_heard_as_a_sale(reader, key):
         ("egg", "each", "1", "1 egg"),
         ("egg", "each", "20", "20 eggs"),
         ("flour", "cup", "2.50", "2.5 cups of flour"),
+        ("flour", "cup", "0.333333", "1/3 cup of flour"),
+        ("flour", "cup", "2.666667", "2 2/3 cups of flour"),
+        ("flour", "cup", "0.422675", "0.422675 cups of flour"),
+        ("flour", "cup", "0.000001", "0.000001 cups of flour"),
         ("blueberry", "packet", "1", "1 packet of blueberries"),
         ("loaf", "each", "2", "2 loaves"),
         ("bar_of_soap", "each", "3", "3 bars of soap"),

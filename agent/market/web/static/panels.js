@@ -44,12 +44,12 @@ export function showOffers({ offers, budget, settings }, say) {
 
 export function showKitchen({ pantry, recipes }) {
   redraw(byId("pantry"), pantry, () =>
-    pantry.map(({ good, name, countedAs, amount }) =>
+    pantry.map(({ good, name, countedAs, amount, shown }) =>
       html(
         "li",
-        { class: amount ? "" : "none", title: `${amount} ${countedAs}`, "data-good": good },
+        { class: amount ? "" : "none", title: `${shown} ${countedAs}`, "data-good": good },
         icon(good),
-        html("strong", {}, amount),
+        html("strong", {}, shown),
         html("span", {}, name),
       ),
     ),
