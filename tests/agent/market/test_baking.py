@@ -1,13 +1,15 @@
 from decimal import Decimal
 from functools import cache
+from random import Random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.market.baking import best_bake
-from agent.market.game import GOODS, Taste, draw_setup
+from agent.market.game import GOODS, Taste, combined, draw_setup
 from agent.seller.recipes import RECIPES
+from agent.seller.shop import Shop
 from tests.agent.market.puppets import bundle
 
 BONUS = Decimal(2), Decimal(8)
@@ -77,3 +79,31 @@ def test_draws_are_seeded_and_span_the_published_ranges():
     assert (min(flour), max(flour)) == (Decimal("0.5"), 1)
     assert all(15 <= taste.worth <= 30 for setup in setups for taste in setup.tastes.values())
     assert all(setup.stocks["Watson"] != setup.stocks["Celia"] for setup in setups)
+
+
+def crowded_shop(seed):
+    """Twenty recipes that compete for twelve goods."""
+    rng, goods, recipes = Random(seed), "abcdefghijkl", {}
+    for name in "ABCDEFGHIJKLMNOPQRST":
+        order = rng.sample(goods, 6)
+        recipes[name] = {
+            "ingredients": {good: rng.randint(1, 4) for good in order[: rng.randint(2, 4)]},
+            "flavourings": {good: {"least": 1, "most": 3} for good in order[rng.randint(4, 6) :]},
+        }
+    return Shop.from_table({"goods": {good: {"cost": [1, 2]} for good in goods}, "recipes": recipes})
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_planted_optimum_is_found_among_twenty_recipes(seed):
+    """At a price for each good, six recipes are worth just their ingredients and the rest are worth less."""
+    rng, shop = Random(seed), crowded_shop(seed)
+    prices = {good: Decimal(rng.randint(100, 900)) / 100 for good in shop.goods}
+    planted = {name: rng.randint(1, 40) for name in rng.sample(list(shop.recipes), 6)}
+    tastes, pantry = {}, {}
+    for name, product in shop.products.items():
+        worth = sum(prices[good] * amount for good, amount in product.ingredients.items())
+        bonuses = dict.fromkeys(product.flavourings, (Decimal("0.2"), Decimal("0.5")))
+        tastes[name] = Taste(worth if name in planted else worth - Decimal("0.05"), bonuses)
+        pantry = combined(pantry, product.bundle(planted.get(name, 0)))
+    bake = best_bake(pantry, tastes, shop)
+    assert (bake.value, bake.leftovers) == (sum(prices[good] * n for good, n in pantry.items()), {})

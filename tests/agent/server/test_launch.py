@@ -61,7 +61,7 @@ def test_nothing_heavy_is_imported_before_listening():
     script = "import sys, agent, agent.cli.serve; agent.create_app(); print(*sys.modules)"
     loaded = set(run(sys.executable, "-c", script).stdout.split())
     assert "quart" in loaded
-    assert not loaded & {"spacy", "numpy", "training", "exchange"}
+    assert not loaded & {"spacy", "numpy", "highspy", "chardet", "training", "exchange"}
 
 
 def test_a_port_in_use_is_explained():
