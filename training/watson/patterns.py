@@ -13,8 +13,17 @@ _CLASSES = {
     "Upper": "A-Z",
     "XDigit": "0-9a-fA-F",
     "Punct": r"!-/:-@\[-`{-~",
-    "Space": r"\s",
+    "Space": r"\x20\t-\r",
     "Blank": r" \t",
+}
+# Java's shorthands are ASCII. Each ends in a range, so that a hyphen after it in a class stays a hyphen.
+_SHORTHANDS = {
+    r"\d": _CLASSES["Digit"],
+    r"\s": _CLASSES["Space"],
+    r"\w": "_" + _CLASSES["Alnum"],
+    r"\D": r"\x00-/:-\U0010ffff",
+    r"\S": r"\x00-\x08\x0e-\x1f!-\U0010ffff",
+    r"\W": r"\x00-/:-@\[-^`{-\U0010ffff",
 }
 _JAVA_SYNTAX = re.compile(
     r"\\Q(?P<quoted>.*?)(?:\\E|$)|\\p\{(?P<name>\w+)\}|\\k<(?P<group>\w+)>|\\.|\(\?<(?=\w)"
@@ -35,8 +44,8 @@ def python_pattern(java: str) -> str:
             part = part.replace(" ", "")  # or it would be taken for plain text, and never match
         elif match["group"]:
             part = f"(?P={match['group']})"
-        elif match["name"] in _CLASSES:
-            part = _CLASSES[match["name"]] if in_class else f"[{_CLASSES[match['name']]}]"
+        elif members := _CLASSES.get(match["name"]) or _SHORTHANDS.get(match[0]):
+            part = members if in_class else f"[{members}]"
         elif in_class and (match[0] == "[" or java.startswith("&&", match.start())):
             raise re.error("one character class inside another")
         in_class = match[0] == "[" or (in_class and match[0] != "]")

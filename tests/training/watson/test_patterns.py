@@ -93,3 +93,14 @@ def test_compare_holds_groups_to_watsons(trained, tmp_path, typed, spans, agrees
     answer = {"input": {"text": "call 555-0199", "original_text": typed}, "entities": [entity]}
     result = run("compare", write(tmp_path / "log.json", answer), "--model", trained[0], "--json")
     assert json.loads(result.stdout)["entities"]["by_type"]["contact"]["recall"]["count"] == agrees
+
+
+@pytest.mark.parametrize("form", ["{}", "[{}]", "[^{}]", "[{}-]"])
+@pytest.mark.parametrize("shorthand", [r"\w", r"\d", r"\s", r"\W", r"\D", r"\S"])
+def test_shorthand_classes_are_ascii_as_in_java(form, shorthand):
+    java, text = form.format(shorthand), "".join(map(chr, range(0x700))) + "\u2003卵🥚"
+    assert regex.findall(python_pattern(java), text) == regex.findall(java, text, regex.ASCII)
+
+
+def test_what_java_reads_as_unicode_stays_so():
+    assert regex.findall(python_pattern(r"\p{L}+ [\w-.]+"), "né a-b.é") == ["né a-b."]

@@ -4,6 +4,7 @@ import pytest
 
 from nlu.errors import SourceError
 from tests.training.samples import write
+from training.watson.patterns import python_pattern
 from training.watson.tables import read_table
 
 INTENTS = [("hello", "greet"), ("good day, friend", "greet"), ("see you soon", "leave"), ("bye now", "leave")]
@@ -86,7 +87,7 @@ def test_entities_as_people_save_them(tmp_path, text):
         "dog": ("hound", "puppy"),
         "cat": (),
     }
-    assert entities["code"].values["zip"].patterns == (r"\d{4,5}",)
+    assert entities["code"].values["zip"].patterns == ("[0-9]{4,5}",)
 
 
 @pytest.mark.parametrize(
@@ -106,7 +107,7 @@ def test_a_pattern_needs_no_quotes_for_its_commas(tmp_path, patterns):
     cells = ", ".join(f"/{pattern}/" for pattern in patterns)
     text = f'code,one,{cells},alias\ncode,two,"either,/or/,both",/x/\n'
     one, two = read_table(write(tmp_path / "export.csv", text)).lexicon.entities["code"].values.values()
-    assert (list(one.patterns), one.synonyms) == (patterns, ("alias",))
+    assert (list(one.patterns), one.synonyms) == ([*map(python_pattern, patterns)], ("alias",))
     assert (two.patterns, two.synonyms) == (("x",), ("either,/or/,both",))
 
 
