@@ -10,8 +10,9 @@ from pathlib import Path
 
 Row = Mapping[str, object]
 
-# Some spreadsheets skip leading blanks, and some take the full-width signs too.
-_FORMULA = re.compile(r"[\t\r\n]|[\s\x00\u200b\ufeff]*[=+\-@＝＋－＠]")
+# Where a formula could begin. A spreadsheet that splits on semicolons or tabs ignores our quotes, and so
+# begins a cell within the text too. Some skip leading blanks, and some take the full-width signs.
+_FORMULA = re.compile(r'^(?=[\t\r\n])|(?:^|(?<=[;\t\r\n]))(?=[\s\x00\u200b\ufeff"]*[=+\-@＝＋－＠])')
 
 
 class TableError(Exception):
@@ -35,7 +36,7 @@ def open_table(path: Path, columns: Sequence[str]) -> Iterator[Callable[[Iterabl
         path.parent.mkdir(parents=True, exist_ok=True)
         # Without the byte-order mark, Excel reads the file in the system's code page.
         file = draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="")
-    writer = csv.DictWriter(file, columns)
+    writer = csv.DictWriter(file, columns, quoting=csv.QUOTE_NONNUMERIC)
 
     def add(rows: Iterable[Row]) -> None:
         with _explained(path):
@@ -57,11 +58,10 @@ def _cell(value: object) -> object:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"  # the spelling that Excel, R and pandas all read
     if isinstance(value, Decimal):
-        return f"{value:f}"
+        return Decimal(f"{value:f}")  # 1000, not 1E+3
     if value is None or isinstance(value, int | float):
         return value
-    text = str(value)
-    return f"'{text}" if _FORMULA.match(text) else text
+    return _FORMULA.sub("'", str(value))
 
 
 @contextmanager

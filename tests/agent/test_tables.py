@@ -22,7 +22,17 @@ def test_other_values_are_written_plainly(tmp_path):
     path = tmp_path / "new" / "t.csv"
     write_table(path, "abcdefgh", [dict(zip("abcdefg", values, strict=True))])
     assert read(path)[1] == ['é, "a"\nb=c', "-2", "-0.5", "-1000", "TRUE", "", r"\ud800", ""]
-    assert path.read_bytes().startswith(b"\xef\xbb\xbfa,b")
+    assert path.read_bytes().startswith(b'\xef\xbb\xbf"a","b"')
+    assert b'",-2,-0.5,-1000,"' in path.read_bytes()
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("text", ["hi;=1+1;x", "hi,=1+1", "hi\t=1+1", 'hi;"=1+1', "hi\n=1+1", "hi; =1+1"])
+def test_no_cell_is_a_formula_whatever_a_spreadsheet_splits_on(tmp_path, separator, text):
+    write_table(tmp_path / "t.csv", ["line", "text"], [{"line": 1, "text": text}])
+    with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = [cell.strip() for row in csv.reader(file, delimiter=separator) for cell in row]
+    assert [cell[0] == "=" for cell in cells if "=1+1" in cell] == [False]
 
 
 def test_an_interrupted_table_leaves_the_old_one(tmp_path):
