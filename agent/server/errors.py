@@ -1,8 +1,5 @@
 """Mistakes by a caller or in the set-up, as against faults of our own."""
 
-import os
-import socket
-
 
 class RequestError(Exception):
     """Becomes a JSON reply with this status. Nothing has changed when it is raised."""
@@ -15,10 +12,3 @@ class RequestError(Exception):
 
 class StartupError(Exception):
     """The server cannot start as asked. The message says what to change."""
-
-
-def explain(error: OSError) -> str:
-    """A network error's cause. A resolver's codes are its own, and mean nothing to `os.strerror`."""
-    if error.errno and not isinstance(error, socket.gaierror | socket.herror):
-        return os.strerror(error.errno)
-    return error.strerror or str(error) or "no answer in time"

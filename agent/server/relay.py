@@ -15,7 +15,7 @@ from urllib.parse import quote, urlsplit
 
 import h11
 
-from agent.server.errors import explain
+from agent.network import explain
 from agent.server.wire import Json
 
 CONNECT_SECONDS = 1.0

@@ -3,7 +3,8 @@
 import errno
 import socket
 
-from agent.server.errors import StartupError, explain
+from agent.network import explain
+from agent.server.errors import StartupError
 
 BACKLOG = 512
 

@@ -2,7 +2,6 @@
 
 import errno
 import json
-import os
 import socket
 from collections.abc import Callable
 from functools import partial
@@ -18,6 +17,7 @@ from agent.market.remote.breaches import Breach, Kind
 from agent.market.remote.caller import ANSWER_SECONDS, Caller, Json
 from agent.market.remote.seller import RemoteSeller
 from agent.market.turns import Rules
+from agent.network import explain
 from agent.seller.protocol import Stock
 
 MOST_BYTES = 100 * 1024  # the platform's limit
@@ -167,7 +167,7 @@ def _sockets(listen: str) -> list[socket.socket]:
                 break  # a machine without IPv6
             for each in sockets:
                 each.close()
-            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+            reason = explain(error) if error.errno and error.errno > 0 else "unknown host"
             raise ListenError(
                 f"cannot listen for the agent's messages on {listen} ({reason}). "
                 "Stop any other orchestrator, or choose another --listen"
