@@ -1,7 +1,7 @@
 """`humaine-agent play`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -18,6 +18,9 @@ from agent.cli.common import (
 from agent.cli.remote import ListenOption, RulesOption, visitor_at
 from agent.market.remote import DEFAULT_LISTEN
 from agent.market.turns import Rules
+
+if TYPE_CHECKING:
+    from agent.market.practice.round import PracticeRound
 
 
 def play(
@@ -52,6 +55,7 @@ def play(
     import sys
     import uuid
     from contextlib import ExitStack, closing, suppress
+    from functools import partial
 
     from rich.console import Console
 
@@ -66,6 +70,7 @@ def play(
     from agent.seller.strategy import StrategyError, load_strategy
     from agent.server.journal.practice import BlockingJournal
     from agent.server.journal.store import default_path
+    from agent.server.signals import on_stop_signal
 
     address, rival = (rival, VISITOR) if looks_like_address(rival) else (None, rival)
     try:
@@ -100,9 +105,19 @@ def play(
         if journal != "off":
             kept = stack.enter_context(closing(BlockingJournal(Path(journal or default_path("play")))))
             Recording(uuid.uuid4().hex, practice, kept.save).begin()
-        Terminal(practice, Console()).play()
-    _append(transcript, views.transcript(practice))
-    _append(dialogue, as_dialogue(practice))
+        with on_stop_signal(partial(_interrupt, practice)):
+            try:
+                Terminal(practice, Console()).play()
+            finally:  # Once the terminal has been closed, printing fails.
+                practice.end()
+                _append(transcript, views.transcript(practice))
+                _append(dialogue, as_dialogue(practice))
+
+
+def _interrupt(practice: "PracticeRound") -> None:
+    """Once the round is over there is only saving left, which a second signal must not cut short."""
+    if not practice.referee.ended:
+        raise KeyboardInterrupt
 
 
 def _append(path: Path | None, text: str) -> None:

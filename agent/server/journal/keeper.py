@@ -77,7 +77,7 @@ class Keeper:
         return sorted({row.id: row for row in rows}.values(), key=lambda row: row.created)
 
     def keep(self, batch: Batch, *, retry: bool = False) -> None:
-        """A failing journal is tried only on `retry`, since each try may wait for a lock."""
+        """Only `retry` does what may take a while: trying a failing journal, and completing its main file."""
         self.owed.absorb(batch)
         written = (retry or not self.problem) and self._try_journal()
         if written or self.owed.keep_in(self._spares):
@@ -86,6 +86,10 @@ class Keeper:
                     "warning: %d of the oldest records were lost while no disk worked", self.owed.dropped
                 )
             self.owed = Batch()
+        if retry and self._connection:
+            # People copy the one file. If this fails, the `-wal` file still has everything for the next try.
+            with suppress(sqlite3.Error):
+                self._connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def close(self) -> None:
         if self.owed.rounds:

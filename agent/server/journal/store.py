@@ -1,10 +1,12 @@
 """The journal's file format, and the statements that read and write it."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
+from urllib.parse import quote
 
 from platformdirs import user_state_path
 
@@ -116,7 +118,8 @@ def check_format(connection: sqlite3.Connection) -> bool:
 
 
 def open_for_reading(path: Path, timeout: float = 5.0) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=timeout)
+    # With its slashes escaped too, a Windows share is not taken for the URI's host, which SQLite refuses.
+    return sqlite3.connect(f"file:{quote(os.fsencode(path), safe='')}?mode=ro", uri=True, timeout=timeout)
 
 
 def open_for_writing(path: Path, *, alone: bool = False) -> sqlite3.Connection:

@@ -78,7 +78,7 @@ class Journal:
         keeper.keep(self._take(), retry=retry)
 
     async def _watch(self, keeper: Keeper) -> None:
-        """An idle agent makes no write that would catch up, or notice that the file has gone."""
+        """An idle agent makes no write that would catch up, complete the file or notice that it has gone."""
         while True:
             await asyncio.sleep(RETRY_SECONDS)
             check = asyncio.wrap_future(self._thread.submit(keeper.keep, Batch(), retry=True))
