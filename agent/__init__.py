@@ -10,6 +10,6 @@ if TYPE_CHECKING:
 
 def create_app(settings: "Settings | None" = None) -> "Quart":
     """The agent as an ASGI application: `hypercorn 'agent:create_app()'`."""
-    from agent.server import launch
+    from agent.server import embedded
 
-    return launch.create_app(settings)
+    return embedded.create_app(settings)

@@ -45,7 +45,7 @@ def best_counts(choices: tuple[Choice, ...], limits: tuple[tuple[Hashable, int],
     problem.a_matrix_.start_ = list(accumulate((len(choice.uses) for choice in choices), initial=0))
     problem.a_matrix_.index_ = [rows[name] for choice in choices for name, _ in choice.uses]
     problem.a_matrix_.value_ = [amount for choice in choices for _, amount in choice.uses]
-    solver = highspy.Highs()
+    solver = highspy.Highs()  # type: ignore[no-untyped-call]
     for option, setting in _OPTIONS.items():
         solver.setOptionValue(option, setting)
     solver.passModel(problem)

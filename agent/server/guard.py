@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from quart import Request
 
 from agent.server.errors import RequestError
+from agent.server.logs import log
 from agent.server.settings import Settings
 
 
@@ -23,6 +24,15 @@ def _address(text: str) -> IPv4Address | IPv6Address | None:
 def is_loopback(host: str) -> bool:
     address = _address(host)
     return address.is_loopback if address else host == "localhost"
+
+
+def warn_if_exposed(settings: Settings) -> None:
+    if not is_loopback(settings.host) and not settings.allow_from:
+        log.warning(
+            "warning: listening on %s, where anyone who can reach it may read and replace the agent's costs. "
+            "Limit the callers with `humaine-agent serve --allow-from ADDRESS`",
+            settings.host,
+        )
 
 
 class Guard:

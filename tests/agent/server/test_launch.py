@@ -4,9 +4,10 @@ import os
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
-from hypercorn.config import Config
+from hypercorn.config import Config, Sockets
 
 from agent import create_app
 from agent.server.errors import StartupError
@@ -79,19 +80,37 @@ def test_a_model_that_does_not_load_stops_the_server(tmp_path):
     )
 
 
-def test_a_second_worker_is_refused():
-    result = run(sys.executable, "-m", "hypercorn", "agent:create_app()", "--bind", "127.0.0.1:0", "-w", "2")
+@pytest.mark.parametrize(
+    ("workers", "settings", "cause"),
+    [(2, "{}", "exactly one worker"), (1, "{", "not valid JSON"), (0, "{", "not valid JSON")],
+)
+def test_a_refusal_under_the_hypercorn_command_is_a_failure(tmp_path, workers, settings, cause):
+    (tmp_path / "appSettings.json").write_text(settings)
+    result = run(sys.executable, "-m", "hypercorn", "agent:create_app()", "-b", "127.0.0.1:0", f"-w{workers}")
     assert "Running on" not in result.stderr
-    assert "exactly one worker" in result.stderr
+    assert cause in result.stderr
+    assert result.returncode != 0
 
 
-@pytest.mark.parametrize(("allowed", "warned"), [([], True), (["localhost"], False)])
-def test_listening_beyond_loopback_warns_unless_callers_are_limited(caplog, allowed, warned):
-    config = Config()  # `create_app` finds this as it would Hypercorn's; nothing is bound.
-    config.bind = ["0.0.0.0:14007"]
+@pytest.mark.parametrize(
+    ("bind", "address", "allowed", "warned"),
+    [
+        ("0.0.0.0", "0.0.0.0", [], True),
+        ("0.0.0.0:8000", "0.0.0.0", ["localhost"], False),
+        ("fd://3", "::", [], True),
+        ("localhost", "127.0.0.1", [], False),
+    ],
+)
+def test_the_port_and_the_warning_follow_what_hypercorn_bound(
+    caplog, monkeypatch, bind, address, allowed, warned
+):
+    # `create_app` finds these two as it would Hypercorn's; nothing is bound.
+    config = Config.from_mapping(bind=[bind])  # noqa: F841
+    sockets = Sockets([], [SimpleNamespace(getsockname=lambda: (address, 8000))], [])  # noqa: F841
+    monkeypatch.setattr("agent.server.embedded.build_app", lambda host: host.settings)
     with caplog.at_level(logging.WARNING):
-        create_app(Settings(allow_from=parse_networks(allowed)))
-    assert ("--allow-from" in caplog.text) is warned
+        settings = create_app(Settings(allow_from=parse_networks(allowed)))
+    assert (settings.port, "--allow-from" in caplog.text) == (8000, warned)
 
 
 def test_it_plays_under_the_hypercorn_command(orchestrator, tmp_path):

@@ -1,4 +1,6 @@
-export const roundUrl = (id) => `/practice/rounds/${encodeURIComponent(id)}`;
+// Every address is relative to the page, which may be served under a prefix.
+
+export const roundUrl = (id) => `practice/rounds/${encodeURIComponent(id)}`;
 
 /** GET, or POST when there is a body. A failure has a `message` for the user, and a `status` if the agent answered. */
 export async function call(url, body) {

@@ -128,7 +128,7 @@ function showGauges() {
 async function start(settings, button) {
   button.disabled = true;
   try {
-    location.hash = (await call("/practice/rounds", settings)).id;
+    location.hash = (await call("practice/rounds", settings)).id;
     notify("");
   } catch (error) {
     notify(error.message);
@@ -148,7 +148,7 @@ byId("join").onsubmit = (event) => {
 };
 byId("leave").onclick = ({ target }) => {
   if (target.dataset.warning && !confirm(target.dataset.warning)) return;
-  call("/practice/study/leave", {}).then(showStudy, (error) => notify(error.message));
+  call("practice/study/leave", {}).then(showStudy, (error) => notify(error.message));
 };
 byId("replay").onclick = ({ target }) => start(round.state.settings, target);
 byId("again").onclick = () => (location.hash = "");
@@ -182,7 +182,7 @@ byId("theme").onclick = () => {
   localStorage.setItem("theme", theme);
 };
 
-call("/practice/remote").then(
+call("practice/remote").then(
   ({ offered }) => {
     byId("remote").hidden = !offered;
     if (offered) byId("remote").control.checked = true;
@@ -193,7 +193,7 @@ call("/practice/remote").then(
 addEventListener("resize", () => round?.state?.results && drawChart(round.state.results.prices));
 setInterval(showGauges, 200);
 
-Promise.all([fetchProgress(), call("/practice/shop")]).then(
+Promise.all([fetchProgress(), call("practice/shop")]).then(
   ([progress, onOffer]) => {
     nextShop = onOffer;
     inStudy = document.body.classList.toggle("study", Boolean(progress));

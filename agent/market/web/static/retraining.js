@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { counted, html, redraw } from "./dom.js";
 
-const ROUTE = "/practice/retraining";
+const ROUTE = "practice/retraining";
 const POLL_MS = 500;
 
 const button = html("button", { type: "button", click: () => follow(call(ROUTE, {})) }, "Retrain now");

@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { byId, counted } from "./dom.js";
 
 /** Null outside a study. */
-export const fetchProgress = async () => (await call("/practice/study")).study;
+export const fetchProgress = async () => (await call("practice/study")).study;
 
 const length = (seconds) => (seconds % 60 ? counted(seconds, "second") : counted(seconds / 60, "minute"));
 
