@@ -11,7 +11,7 @@ run: $(VENV)/.installed-run
 	$(BIN)/humaine-agent serve $(ARGS)
 
 test: $(VENV)/.installed-test
-	$(PYTEST) -m "not slow" $(ARGS)
+	$(PYTEST) -m "not slow" --hypothesis-profile quick $(ARGS)
 
 test-all: $(VENV)/.installed-test
 	$(PYTEST) $(ARGS)

@@ -1,9 +1,11 @@
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=25)
 settings.load_profile("seeded")
 
 
@@ -14,6 +16,25 @@ def shared():
     if not folder.is_dir():
         pytest.skip("no reference data beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def thinned_corpus(tmp_path_factory):
+    """Every eighth example of an intent. The topics stay whole, or they would be learned afresh."""
+    from training.sources import CORPUS
+
+    folder = shutil.copytree(CORPUS, tmp_path_factory.mktemp("thinned") / "corpus")
+    for file in folder.glob("*.txt"):
+        file.write_bytes(b"\n".join(file.read_bytes().splitlines()[::8]))
+    return folder
+
+
+@pytest.fixture(scope="module", params=["thinned", pytest.param("whole", marks=pytest.mark.slow)])
+def corpus(request, thinned_corpus):
+    """For `samples.shipping`, in a test that trains on the shipped examples."""
+    from training.sources import CORPUS
+
+    return thinned_corpus if request.param == "thinned" else CORPUS
 
 
 @pytest.fixture(scope="session")

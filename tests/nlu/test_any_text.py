@@ -12,6 +12,7 @@ from nlu.catalogue import Catalogue, Good
 from nlu.errors import TextTooLongError
 from nlu.grammar.numbers import NUMBER_WORDS
 from nlu.reading import MAX_AMOUNT, MAX_TEXT_LENGTH, BidType
+from tests.effort import scaled
 
 WORDS = """
     0 1 2 50 .5 0.0 1/2 1/0 ½ 1,200 2,50 3:20 999999999999 0.0000000001 k point oh a an and of for at each per
@@ -33,7 +34,7 @@ def assert_sound(reading):
     assert (reading.bid.price is not None) >= (reading.bid.type in (BidType.BUY_OFFER, BidType.SELL_OFFER))
 
 
-@settings(max_examples=400)
+@settings(max_examples=scaled(400))
 @given(st.one_of(PHRASES, ANY_TEXT), st.sampled_from(["buyer", "seller"]))
 def test_any_text(reader, text, role):
     assert_sound(reader.read(text, role))

@@ -142,6 +142,7 @@ def test_a_failed_download_is_explained(monkeypatch):
         find_encoder(SUGGESTED_ENCODER)
 
 
+@pytest.mark.slow
 def test_a_real_encoder_understands_new_words(tmp_path):
     skill = write(tmp_path / "skill.json", SKILL)
     result = run("train", "--from", skill, "--encoder", SUGGESTED_ENCODER, "--out", tmp_path / "model")

@@ -111,6 +111,7 @@ def test_the_pipeline_survives_bytes_and_pickling(nlp):
     assert copy(ORDER)._.bid == pickle.loads(pickle.dumps(nlp))(ORDER)._.bid == BID
 
 
+@pytest.mark.slow
 def test_spacy_package_makes_a_package_that_reads(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "spacy", "package", DEFAULT_MODEL, tmp_path, "--build", "none"], check=True

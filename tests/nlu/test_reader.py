@@ -28,6 +28,7 @@ def test_every_reference_bid(reader):
     assert [miss.to_json() for miss in scored(reader, "bids.jsonl").misses] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(path.name for path in DATA.glob("*.jsonl")))
 def test_the_sets_that_the_rules_were_tuned_on(reader, name):
     evaluation = scored(reader, name)

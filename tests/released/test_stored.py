@@ -59,6 +59,7 @@ def test_the_negotiation_rules_still_apply(own_reader, text, kind):
     assert own_reader.read(text).bid.type == kind
 
 
+@pytest.mark.slow
 def test_plain_spacy_opens_the_model(tmp_path):
     script = (
         "import spacy, sys; cats = spacy.load(sys.argv[1])('Is delivery included?').cats;"

@@ -1,10 +1,13 @@
 """Small sources that the training tests share."""
 
 import json
+from contextlib import contextmanager
+from unittest.mock import patch
 
 from typer.testing import CliRunner
 
 from agent.cli import build_app
+from training import scaffold, sources
 
 LIBRARY = {
     "renew": [
@@ -60,6 +63,13 @@ SKILL = {
     "counterexamples": [{"text": "sing me a sea shanty"}],
     "dialog_nodes": [{"dialog_node": "Welcome"}, {"dialog_node": "Anything else"}],
 }
+
+
+@contextmanager
+def shipping(corpus):
+    """`init` and `train` take that folder for the shipped examples."""
+    with patch.object(sources, "CORPUS", corpus), patch.object(scaffold, "CORPUS", corpus):
+        yield
 
 
 def write(path, content):

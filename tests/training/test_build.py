@@ -8,7 +8,7 @@ import pytest
 from nlu.catalogue import Catalogue, Good
 from nlu.reader import Reader
 from nlu.reading import BidType
-from tests.training.samples import SKILL, entities_in, run, top_intent, write
+from tests.training.samples import SKILL, entities_in, run, shipping, top_intent, write
 from training import build
 from training.build import train_model
 from training.errors import TrainingError
@@ -59,6 +59,7 @@ def test_off_topic_text_has_no_confident_intent(library, text):
     assert all(intent.confidence <= 0.2 for intent in library.read(text).intents)
 
 
+@pytest.mark.slow
 def test_spacy_loads_a_model_with_no_import_of_ours(library_model, tmp_path):
     code = (
         "import spacy, sys; cats = spacy.load(sys.argv[1])('renew it').cats; print(max(cats, key=cats.get))"
@@ -160,9 +161,10 @@ class TestExtendingTheDefaults:
 
     @pytest.fixture(scope="class")
     @classmethod
-    def bakery(cls, tmp_path_factory):
+    def bakery(cls, corpus, tmp_path_factory):
         folder = tmp_path_factory.mktemp("bakery")
-        run("init", folder)
+        with shipping(corpus):
+            run("init", folder)
         with (folder / "patterns/goods.toml").open("a", encoding="utf-8") as goods:
             goods.write('\n[butter]\nunit = "cup"\nsynonyms = ["beurre"]\n')
         page = (Path(__file__).parents[2] / "docs/retraining.md").read_text(encoding="utf-8")

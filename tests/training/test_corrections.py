@@ -13,8 +13,10 @@ from nlu.commands import Agree, Goods, Verb
 from nlu.lexicon import shipped_lexicon
 from nlu.reader import Reader
 from nlu.reading import CORRECTED, BidType, Money
-from tests.training.samples import run, write
+from tests.training.samples import run, shipping, write
+from training.build import train_model
 from training.corrections import apply_corrections, read_corrections
+from training.sources import CORPUS
 
 STOCK = Stock({"egg": "each", "milk": "cup"}, {"egg": Decimal("0.3"), "milk": Decimal("0.3")})
 
@@ -49,9 +51,10 @@ CASES = [
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory):
+def trained(corpus, tmp_path_factory):
     folder = tmp_path_factory.mktemp("corrected")
-    result = run("train", "--from", case_file(folder, *CASES), "--out", folder / "model")
+    with shipping(corpus):
+        result = run("train", "--from", case_file(folder, *CASES), "--out", folder / "model")
     assert result.exit_code == 0, result.output
     return folder, result.stdout
 
@@ -59,6 +62,17 @@ def trained(tmp_path_factory):
 @pytest.fixture(scope="module")
 def taught(trained):
     return Reader.load(trained[0] / "model")
+
+
+@pytest.fixture(scope="module")
+def untaught(corpus, reader, tmp_path_factory):
+    """From the same examples as `taught`, without the corrections."""
+    if corpus == CORPUS:
+        return reader
+    folder = tmp_path_factory.mktemp("uncorrected")
+    with shipping(corpus):
+        train_model([write(folder / "sources.toml", "extend = true")], folder / "model")
+    return Reader.load(folder / "model")
 
 
 def terms(reading):
@@ -106,8 +120,8 @@ def test_nor_does_a_name_that_only_its_round_knew(taught):
     "text",
     ["4 eggs for $1", "5 eggs for $30", "4 eggs for 30 euros", "4 eggs for $30?", "2 cups of milk for $30"],
 )
-def test_a_lookalike_is_read_as_before(taught, reader, text):
-    now, before = taught.read(text), reader.read(text)
+def test_a_lookalike_is_read_as_before(taught, untaught, text):
+    now, before = taught.read(text), untaught.read(text)
     assert (now.bid, now.commands) == (before.bid, before.commands)
     confidences = dict(now.intents)
     assert confidences["Offer"] < 1

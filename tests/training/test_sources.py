@@ -19,6 +19,7 @@ def test_an_unedited_copy_is_the_shipped_sources(tmp_path):
     assert (copy.lexicon, own(copy), copy.left_out) == (shipped.lexicon, [], [])
 
 
+@pytest.mark.slow
 def test_what_is_deleted_from_a_copy_is_gone(tmp_path):
     run("init", tmp_path)
     write(tmp_path / "patterns/goods.toml", "[tea]")

@@ -29,6 +29,7 @@ def run(line, typed=""):
     return result.output
 
 
+@pytest.mark.slow
 def test_the_page_builds_a_shop_from_nothing_to_a_round():
     typed, output = "Astrid, 2 tins of matcha and a teapot\n/accept astrid\ny\n", ""
     for prose, kind, block in re.findall(r"(.*?)```(\w+)\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.S):

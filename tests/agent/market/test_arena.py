@@ -18,6 +18,7 @@ def arena(*arguments):
     return CliRunner().invoke(build_app(["arena"]), ["arena", *arguments])
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_number_of_processes():
     plan = Plan(baselines=(), rivals=(Policy("sample"),), buyers=("haggler", "planner"), rounds=6)
     counted = []
@@ -49,6 +50,7 @@ def test_json_has_every_pairing_and_paired_comparisons():
         assert each["ratio"]["value"] == pytest.approx(ours / theirs)
 
 
+@pytest.mark.slow
 def test_tables_and_plot(tmp_path):
     result = arena(*SMALL, "--polite", "--plot", str(tmp_path / "arena.png"))
     assert "ours (polite) against sample in the same seat" in result.stdout
@@ -100,6 +102,7 @@ def test_two_strategies_of_ones_own_meet(tmp_path, monkeypatch):
     ]
 
 
+@pytest.mark.slow
 def test_the_worst_group_stands_beside_the_mean():
     options = "--seller", "fixed", "--rival", "sample", "--baseline", "undercutter", "--rounds", "4"
     report = json.loads(arena(*options, "--buyer", "held-out", "--json").stdout)

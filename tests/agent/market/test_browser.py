@@ -26,6 +26,7 @@ EVERYTHING = (
 )
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 expect.set_options(timeout=20_000)
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

@@ -33,6 +33,7 @@ def silent(name, stock):
     return Puppet(name)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("buyer", BUYERS)
 def test_every_buyer_spends_the_budget_on_what_can_be_baked(reader, buyer):
     outcomes = [play(reader, buyer, at_markup(2), seed=seed)[1] for seed in range(4)]

@@ -63,7 +63,7 @@ def reopened(reader, entry, **options):
 
 
 @pytest.mark.parametrize("rival", RIVALS)
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_a_round_carries_on_from_any_save_and_reads_the_same_once_over(reader, rival, seed):
     practice, entries = played_at_random(reader, rival, seed)
     for entry in entries[::4]:

@@ -83,6 +83,7 @@ def test_people_differ_within_their_groups_ranges(group):
         assert len(values) > 1 or low == high
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", GROUPS)
 def test_every_group_buys_from_fair_sellers_and_favours_no_policy(reader, group):
     mirror = Pairing(Policy("fixed"), Policy("fixed"), group)

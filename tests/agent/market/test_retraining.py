@@ -59,6 +59,7 @@ def serve(reader, examples):
     return lambda **more: build_app(Host(Settings(journal="off", examples=examples, **more), lambda: reader))
 
 
+@pytest.mark.slow
 async def test_a_type_a_price_and_a_good_are_corrected_and_learned(serve):
     async with serve().test_app() as app:
         page, misread = Page(app), []
@@ -75,6 +76,7 @@ async def test_a_type_a_price_and_a_good_are_corrected_and_learned(serve):
             assert competing == before
 
 
+@pytest.mark.slow
 async def test_a_failed_training_says_why_and_changes_nothing(serve, examples):
     async with serve(model=DEFAULT_MODEL).test_app() as app:
         page = Page(app)

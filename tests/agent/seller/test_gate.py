@@ -10,6 +10,8 @@ from agent.seller.protocol import Message
 from agent.seller.seller import Seller
 from tests.agent.seller.shop import BAKERY, Firm, Shop, kind
 from tests.agent.seller.test_buyers import BUYERS
+from tests.effort import scaled
+from tests.training.samples import shipping
 from training.build import train_model
 from training.sources import CORPUS
 
@@ -45,13 +47,13 @@ def test_each_yes_sells_when_it_stands_alone(reader, yes):
     assert kind(quoted(reader).ask(yes)) == "Accept"
 
 
-@settings(max_examples=300)
+@settings(max_examples=scaled(300))
 @given(FRAMES, YESES)
 def test_a_negating_doubting_delaying_or_reporting_frame_never_sells(reader, frame, yes):
     assert kind(quoted(reader).ask(frame.format(yes))) != "Accept"
 
 
-@settings(max_examples=300)
+@settings(max_examples=scaled(300))
 @given(
     st.sampled_from(REFUSALS),
     st.sampled_from(["{}", "{} I'll take 4", "I'll take 4. {}", "$7. {}", "deal, {}"]),
@@ -62,7 +64,7 @@ def test_a_message_that_is_read_as_a_refusal_never_sells(reader, refusal, frame)
     assert not (refuses and kind(quoted(reader).ask(text)) == "Accept")
 
 
-@settings(max_examples=150)
+@settings(max_examples=scaled(150))
 @given(LINES | st.sampled_from(["Watson it is", "I'll go with Watson", "Watson gets this one"]))
 def test_the_sellers_name_changes_nothing(reader, text):
     def bids(name):
@@ -79,7 +81,7 @@ def test_the_sellers_name_changes_nothing(reader, text):
     assert bids("Rosa") == bids("Watson")
 
 
-@settings(max_examples=200)
+@settings(max_examples=scaled(200))
 @given(
     st.lists(
         LINES | st.sampled_from(["20, last word", "I'll pay $30", "$15 for 4 eggs", "4 eggs"]), max_size=6
@@ -104,11 +106,12 @@ def test_the_books_hold_no_proposal_that_the_buyer_did_not_make(reader):
     assert (deal["status"], [entry["proposer_id"] for entry in deal["history"]]) == ("ACCEPTED", ["seller"])
 
 
-def test_a_users_correction_reaches_the_seller(reader, tmp_path):
+def test_a_users_correction_reaches_the_seller(reader, corpus, tmp_path):
     from nlu.reader import Reader
 
     (tmp_path / "Information.txt").write_text("brilliant\nI'll take it\n", encoding="utf-8")
-    train_model([tmp_path / "Information.txt"], tmp_path / "model")
+    with shipping(corpus):
+        train_model([tmp_path / "Information.txt"], tmp_path / "model")
     corrected = Reader.load(tmp_path / "model")
     for text in ("brilliant", "I'll take it"):
         assert [kind(quoted(each).ask(text)) == "Accept" for each in (reader, corrected)] == [True, False]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from agent.seller.strategy import Quote, StrategyError, load_strategy
 from tests.agent.seller.shop import BAKERY, Shop, kind
+from tests.effort import scaled
 
 
 class Returning:
@@ -97,7 +98,7 @@ LINES = st.sampled_from(
 FATES = st.sampled_from(["ok", "ok", "ok", "lost", "Insufficient budget", "Agents speaking at same time"])
 
 
-@settings(max_examples=150)
+@settings(max_examples=scaled(150))
 @given(
     st.lists(st.tuples(st.sampled_from(["Watson, ", "Watson, ", "Celia, ", ""]), LINES, FATES), max_size=14)
 )

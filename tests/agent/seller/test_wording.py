@@ -13,6 +13,7 @@ from agent.seller.policy.reply import REMARKS
 from agent.seller.protocol import OfferType, SellerBid, Stock
 from agent.seller.wording import WORDINGS, Voice
 from tests.agent.seller.shop import BAKERY
+from tests.effort import scaled
 
 KINDS = {
     "accept": OfferType.ACCEPT,
@@ -44,7 +45,7 @@ FRACTIONS = st.builds(
 AMOUNTS = st.integers(1, 100_000).map(Decimal) | st.decimals("0.01", "50", places=2) | FRACTIONS
 
 
-@settings(max_examples=1500)
+@settings(max_examples=scaled(1500))
 @given(st.data(), st.sampled_from([BAKERY, BAKERY, HARDWARE]), st.sampled_from(WITH_BID), st.integers())
 def test_whatever_bid_the_seller_words_is_read_back_exactly(reader, data, stock, key, seed):
     bundle = data.draw(st.dictionaries(st.sampled_from(list(stock.units)), AMOUNTS, min_size=1))

@@ -13,6 +13,7 @@ from agent.server.relay import Outcome, Relay
 from agent.server.settings import Settings
 from tests.agent.seller.shop import COSTS
 from tests.agent.server.stand_in import utility
+from tests.effort import scaled
 
 ROUTES = "setUtility startRound endRound receiveMessage receiveRejection classifyMessage extractBid".split()  # noqa: SIM905
 FIELDS = st.sampled_from(
@@ -39,7 +40,7 @@ GOODS = st.dictionaries(
     min_size=1,
     max_size=3,
 )
-QUICK = settings(max_examples=120, suppress_health_check=list(HealthCheck))
+QUICK = settings(max_examples=scaled(120), suppress_health_check=list(HealthCheck))
 
 
 def play(reader, monkeypatch, caplog, requests):

@@ -11,8 +11,13 @@ import pytest
 from tests.agent.server.simulator import machine
 from tests.agent.server.simulator.world import World
 
-FIRST, _, LAST = os.environ.get("SEEDS", "1-300").partition("-")
-SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)
+CHOSEN = os.environ.get("SEEDS")
+
+
+@pytest.fixture(params=[CHOSEN] if CHOSEN else ["1-100", pytest.param("101-300", marks=pytest.mark.slow)])
+def seeds(request):
+    first, _, last = request.param.partition("-")
+    return range(int(first), int(last or first) + 1)
 
 
 @pytest.fixture
@@ -48,13 +53,13 @@ def simulate(reader, monkeypatch, tmp_path, caplog):
     return simulate
 
 
-def test_the_books_are_exact(simulate):
-    met = simulate(SEEDS)
-    if len(SEEDS) >= 100:  # An agent that never sold, or never dared call a sale booked, would be exact too.
-        assert met["sold"] > len(SEEDS)
+def test_the_books_are_exact(simulate, seeds):
+    met = simulate(seeds)
+    if len(seeds) >= 100:  # An agent that never sold, or never dared call a sale booked, would be exact too.
+        assert met["sold"] > len(seeds)
         assert met["booked"] > 0.9 * met["sold"]
 
 
-def test_a_buyer_who_insists_while_the_confirmation_is_open_buys_once(simulate):
-    met = simulate(SEEDS[::5], insists=True)
-    assert met["insisting"] or len(SEEDS) < 100
+def test_a_buyer_who_insists_while_the_confirmation_is_open_buys_once(simulate, seeds):
+    met = simulate(seeds[::5], insists=True)
+    assert met["insisting"] or len(seeds) < 100

@@ -71,6 +71,7 @@ def test_a_port_in_use_is_explained():
     assert (result.returncode, "is in use" in result.stderr, "Traceback" in result.stderr) == (2, True, False)
 
 
+@pytest.mark.slow
 def test_a_model_that_does_not_load_stops_the_server(tmp_path):
     result = run(*COMMAND, "serve", "--port", "0", "--model", tmp_path, "--journal", "off")
     assert (result.returncode, "did not load" in result.stderr, "Traceback" in result.stderr) == (
@@ -113,6 +114,7 @@ def test_the_port_and_the_warning_follow_what_hypercorn_bound(
     assert (settings.port, "--allow-from" in caplog.text) == (8000, warned)
 
 
+@pytest.mark.slow
 def test_it_plays_under_the_hypercorn_command(orchestrator, tmp_path):
     service = {"protocol": "http", "host": "127.0.0.1", "port": orchestrator.port}
     (tmp_path / "appSettings.json").write_text(
@@ -134,6 +136,7 @@ def test_it_plays_under_the_hypercorn_command(orchestrator, tmp_path):
         agent.process.wait()
 
 
+@pytest.mark.slow
 def test_the_round_id_flag_stands_in_for_a_missing_one(orchestrator, own_agent):
     own_agent.flags += ["--roundId", "from-flag"]
     game = orchestrator.new_round(own_agent.start(), "from-flag")
@@ -141,6 +144,7 @@ def test_the_round_id_flag_stands_in_for_a_missing_one(orchestrator, own_agent):
     assert game.start().ask("Watson, 4 eggs")["roundId"] == "from-flag"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="the state folder cannot be moved there")
 def test_rounds_started_as_the_competition_manager_does_share_one_journal(
     orchestrator, tmp_path, monkeypatch

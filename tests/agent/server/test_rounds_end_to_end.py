@@ -150,6 +150,7 @@ def test_a_round_restarted_midway_starts_clean_and_keeps_its_earlier_sales(orche
     assert closed_books(game) == ([9], [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("killed", [False, True])
 def test_late_word_of_an_accept_from_before_a_restart_settles_only_that_one(orchestrator, own_agent, killed):
     own_agent.start()
@@ -197,6 +198,7 @@ def test_a_start_that_overtakes_the_utility_or_comes_twice_is_one_round(orchestr
     assert len(game.received) == 2
 
 
+@pytest.mark.slow
 def test_the_utility_is_taken_and_an_early_message_waits_while_the_model_loads(orchestrator, own_agent):
     game = orchestrator.new_round(own_agent.start(ready=False), "early").start()
     assert game.ask("Watson, 4 eggs")["bid"]["quantity"] == {"egg": 4}
@@ -204,6 +206,7 @@ def test_the_utility_is_taken_and_an_early_message_waits_while_the_model_loads(o
     assert own_agent.log.index("selling 7 goods") < own_agent.log.index("the model is ready")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
 def test_sigterm_with_replies_in_flight(orchestrator, own_agent):
     held, waiting = (orchestrator.new_round(own_agent, name) for name in ("term-held", "term-waiting"))
@@ -218,6 +221,7 @@ def test_sigterm_with_replies_in_flight(orchestrator, own_agent):
     assert books(own_agent, held) == ([], [9])
 
 
+@pytest.mark.slow
 def test_a_killed_agent_resumes_its_offers_and_deadlines(orchestrator, own_agent):
     own_agent.start()
     brief, standing, held = (
@@ -240,6 +244,7 @@ def test_a_killed_agent_resumes_its_offers_and_deadlines(orchestrator, own_agent
     assert len(held.accepts) == 1
 
 
+@pytest.mark.slow
 def test_sigkill_at_random_points_never_repeats_an_accept(orchestrator, own_agent):
     chance = random.Random(8)
     own_agent.start()

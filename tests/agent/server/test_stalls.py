@@ -141,6 +141,7 @@ def test_a_strategy_is_made_and_asked_on_one_thread(monkeypatch):
     strategy.close()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
 def test_an_unread_log_and_a_stuck_strategy_stop_neither_play_nor_sigterm(orchestrator, own_agent):
     stuck = "import time\nclass Stuck:\n    def quote(self, situation):\n        time.sleep(3600)\n"
