@@ -1,13 +1,20 @@
 """`humaine-agent study`."""
 
+import os
+import re
+import secrets
 import zlib
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from agent.cli.common import ModelOption, ShopOption, StrategyOption, VoiceOption, fail, load_shop, load_voice
+
+KEY_FILE = "study.key"
 
 
 def study(
@@ -40,10 +47,12 @@ def study(
     ] = None,
     shop: ShopOption = None,
     voice: VoiceOption = None,
+    readmit: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only print a code that lets this participant back in.")
+    ] = None,
 ) -> None:
     """Serve the same practice rounds to many participants, and keep their results."""
     import shlex
-    from contextlib import closing
 
     from agent.market.practice.entry import Design, StoreError
     from agent.market.practice.errors import PracticeError
@@ -58,11 +67,14 @@ def study(
     from agent.server.sockets import listen
     from agent.simulation.changes import parse_seeds
 
+    path = journal or default_path(f"study-{name}")
+    if readmit is not None:
+        _readmit(path, name, readmit)
+        return
     if model is not None and not model.is_dir():
         fail(f"there is no model folder {model}. `humaine-agent train --out {model}` makes one")
     own_shop = load_shop(shop)
     script = load_voice(voice, own_shop, model)
-    path = journal or default_path(f"study-{name}")
     try:
         chosen = tuple(parse_seeds(seeds)) if seeds is not None else (RoundSettings().seed,)
         folder = str(model.resolve()) if model else None
@@ -85,8 +97,10 @@ def study(
             if problem := kept.check():
                 fail(f"cannot write the journal {path}: {problem}")
         earlier = enrolments(path, name)
-        if earlier and seeds is None:
-            design = replace(design, seeds=earlier[0].design.seeds)
+        if first := next(iter(earlier.values()), None):
+            design = replace(design, key=first.design.key, seeds=chosen if seeds else first.design.seeds)
+        else:
+            design = replace(design, key=_key_in(path.parent))
         settings = Settings(
             host=host,
             model=model,
@@ -109,6 +123,36 @@ def study(
         run(settings, sockets)
     except StartupError as error:
         fail(error)
+
+
+def _readmit(path: Path, name: str, participant: str) -> None:
+    from agent.market.practice.entry import StoreError
+    from agent.market.practice.study import Study
+    from agent.server.journal.practice import enrolments
+
+    try:
+        earlier = enrolments(path, name)
+    except StoreError as error:
+        fail(error)
+    first = next(iter(earlier.values()), None)
+    if not (code := first and Study(first.design, earlier).return_code(participant)):
+        fail(f"nobody has played the study {name} as {participant} in {path}")
+    typer.echo(f"Return code: {code}")
+    typer.echo("It goes with the id on the study's first screen, and works once.")
+
+
+def _key_in(folder: Path) -> str:
+    """One for all the studies in a folder, so that conditions with the same seeds have the same rounds."""
+    path = folder / KEY_FILE
+    try:
+        with suppress(FileExistsError), open(path, "xb", opener=partial(os.open, mode=0o600)) as file:
+            file.write(secrets.token_hex(16).encode())
+        key = path.read_bytes().strip()
+    except OSError as error:
+        fail(f"cannot keep the studies' key in {path}: {error.strerror}")
+    if not re.fullmatch(b"[0-9a-f]{32}", key):
+        fail(f"{path} is damaged. Restore it, or delete it to draw other rounds for new studies")
+    return key.decode()
 
 
 def _mark(file: Path | str | None, contents: object) -> str | None:

@@ -86,6 +86,7 @@ class Referee:
         self.lines: list[Line] = []
         self.confirmations: dict[int, Confirmation] = {}
         self.remote = {name: seller for name, seller in sellers.items() if isinstance(seller, RemoteSeller)}
+        self.on_heard: Callable[[Participant, Line], None] = lambda seller, line: None
         self._reader = reader
         self._sellers = sellers
         self._rng = Random(f"network {seed}")
@@ -208,10 +209,14 @@ class Referee:
 
     def _broadcast(self, line: Line, reply_id: int | None = None) -> None:
         for name, seller in self._sellers.items():
-            calls: list[Callable[[float], None]] = [partial(seller.hear, line.message, line.reading)]
+            calls: list[Callable[[float], None]] = [partial(self._let_hear, seller, line)]
             if reply_id is not None and name == line.message.speaker:
                 calls.append(partial(seller.delivered, reply_id))  # the echo comes first, as on the platform
             self._tell(name, *calls)
+
+    def _let_hear(self, seller: Participant, line: Line, now: float) -> None:
+        seller.hear(line.message, line.reading, now)
+        self.on_heard(seller, line)
 
     def _record(self, message: Message, reply: Reply | None = None, refusal: str | None = None) -> Line:
         reading = self._reader.read(message.text, message.role, self.shop.catalogue)

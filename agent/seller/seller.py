@@ -89,6 +89,14 @@ class Seller:
     def awaits_confirmation(self) -> bool:
         return bool(self._deals.unconfirmed)
 
+    @property
+    def buyers_bid(self) -> Terms | None:
+        """What the buyer's newest message offers, to either seller, as read against the conversation."""
+        if self._moves is None or not isinstance(self._moves.business, Bid):
+            return None
+        bundle = self._memory.conversation(self._moves.buyer).basket.bundle(self.stock)
+        return Terms(bundle, self._moves.business.price) if bundle else None
+
     def is_active(self, now: float) -> bool:
         return self._memory.is_active(now)
 

@@ -4,8 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from agent.market.game import draw_setup
 from agent.server.app import build_app
 from agent.server.host import Host
+from agent.server.journal.history import past_rounds
+from agent.server.journal.practice import entry_of
 from tests.agent.market.shopfront import Buyer, command, tables
 from tests.released.resumed import restore, resuming
 
@@ -93,3 +96,6 @@ async def test_the_same_command_carries_the_study_on(reader, journal, tmp_path, 
         await ann.start()
     rows = tables(tmp_path / "out", "--journal", journal, "--study", "pilot")["rounds"]
     assert [(row["participant"], row["seed"]) for row in rows] == [("Ann", "11"), ("Ann", "12")]
+    newest = entry_of(past_rounds(journal)[-1].row).setup
+    assert newest == draw_setup(12, newest.shop)
+    assert "Return code" in command("study", "pilot", "--journal", journal, "--readmit", "ann").stdout

@@ -1,13 +1,13 @@
 """A practice round as it is stored, and what the market asks of whoever stores it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
 from typing import Any, Literal, Protocol
 
 from agent.market.game import Setup
-from agent.seller.protocol import Message, OfferType, SellerBid
+from agent.seller.protocol import Bundle, Message, OfferType, SellerBid
 from nlu.wire import json_number
 
 
@@ -52,8 +52,17 @@ class SavedLine:
 
 
 @dataclass(frozen=True, slots=True)
+class HeardBid:
+    """What our seller took a line of the buyer's to offer."""
+
+    line: int
+    quantity: Bundle
+    price: Decimal
+
+
+@dataclass(frozen=True, slots=True)
 class Design:
-    """What a study holds the same for everyone. Each field has the name of its option."""
+    """What a study holds the same for everyone. Each field but `key` has the name of its option."""
 
     name: str
     seeds: tuple[int, ...]
@@ -65,6 +74,7 @@ class Design:
     model: str | None = None
     shop: str | None = None  # the file's name, with a digest of what it holds
     voice: str | None = None
+    key: str | None = field(default=None, repr=False)  # mixed into each seed; version 1 has none
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +109,8 @@ class Entry:
     buyer_score: Decimal
     takings: Mapping[str, Takings]
     enrolment: Enrolment | None
-    version: Literal[1] = 1
+    bids: tuple[HeardBid, ...] | None = None  # version 1 has none
+    version: Literal[1, 2] = 2
 
     @property
     def ends(self) -> float:

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
 from agent.market.practice.entry import Ending, Enrolment, Entry, SavedLine, Takings
 from agent.market.practice.round import PracticeRound, Settings
 from agent.market.practice.sellers import VISITOR
 from agent.market.referee import Line
+from agent.seller.seller import Seller
 from nlu import wire
 from nlu.reading import BidType
 
@@ -26,7 +27,7 @@ class Recording:
     enrolment: Enrolment | None = None
     started: float = field(default_factory=time.time)
     restarts: int = 0
-    lines: tuple[SavedLine, ...] = ()
+    entry: Entry | None = None  # as last saved
 
     def begin(self) -> Self:
         self.practice.catch_up()
@@ -34,11 +35,18 @@ class Recording:
         self._save()
         return self
 
+    def hand_over(self, enrolment: Enrolment) -> None:
+        """Only the owner changes, so a finished round keeps the results that it was saved with."""
+        assert self.entry is not None
+        self.practice.revision += 1
+        self.enrolment = enrolment
+        self.entry = replace(self.entry, enrolment=enrolment, revision=self.practice.revision)
+        self.save(self.entry, len(self.entry.lines))
+
     def _save(self) -> None:
-        practice, saved = self.practice, len(self.lines)
+        practice, saved = self.practice, self.entry.lines if self.entry else ()
         settings, ledger = practice.settings, practice.referee.ledger
-        self.lines += tuple(map(_saved, practice.referee.lines[saved:]))
-        entry = Entry(
+        self.entry = Entry(
             id=self.id,
             revision=practice.revision,
             started=self.started,
@@ -47,7 +55,7 @@ class Recording:
             seed=settings.seed,
             setup=practice.setup,
             moves=tuple(practice.moves),
-            lines=self.lines,
+            lines=(*saved, *map(_saved, practice.referee.lines[len(saved) :])),
             played=practice.referee.now,
             ending=practice.ending,
             restarts=self.restarts,
@@ -57,8 +65,9 @@ class Recording:
                 for name in practice.shop.sellers
             },
             enrolment=self.enrolment,
+            bids=tuple(practice.bids),
         )
-        self.save(entry, saved)
+        self.save(self.entry, len(saved))
 
 
 class ClosedRound(PracticeRound):
@@ -75,6 +84,10 @@ class ClosedRound(PracticeRound):
             )
             if line.sale:
                 referee.ledger.book(line.message.speaker, line.sale.quantity, line.sale.price)
+        if entry.bids is None:
+            self._hear_again()
+        else:
+            self.bids += entry.bids
         self.moves += entry.moves
         referee.advance(entry.played)
         referee.end()
@@ -84,21 +97,30 @@ class ClosedRound(PracticeRound):
     def ending(self) -> Ending:
         return self._ending
 
+    def _hear_again(self) -> None:
+        """Version 1 did not keep what the seller understood, so one listens to the transcript."""
+        ours = self.shop.sellers[0]
+        listener = Seller(ours, self.setup.stocks[ours])
+        listener.start(0.0, self.settings.duration)
+        for line in self.referee.lines:
+            if line.refusal is None:
+                listener.hear(line.message, line.reading, line.time)
+                self._note_bid(listener, line)
+
 
 def reopen(entry: Entry, reader: "Reader", new_round: Callable[..., PracticeRound], save: Save) -> Recording:
     """A running round goes on if its sellers, given the same moves, say again just what they said."""
     practice = _replayed(entry, new_round) or ClosedRound(reader, entry)
     practice.revision = entry.revision + (entry.ending is None)
-    recording = Recording(
-        entry.id, practice, save, entry.enrolment, entry.started, entry.restarts + 1, entry.lines
-    )
+    recording = Recording(entry.id, practice, save, entry.enrolment, entry.started, entry.restarts + 1, entry)
     return recording if entry.ending else recording.begin()
 
 
 def _replayed(entry: Entry, new_round: Callable[..., PracticeRound]) -> PracticeRound | None:
     if entry.ending or entry.rival == VISITOR:
         return None
-    practice = new_round(_settings(entry), shop=entry.setup.shop)
+    key = entry.enrolment.design.key if entry.enrolment else None
+    practice = new_round(_settings(entry), shop=entry.setup.shop, key=key)
     if not practice.replay(entry.moves, entry.played, since=time.time() - entry.started):
         return None
     told, retold = (

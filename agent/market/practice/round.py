@@ -1,5 +1,6 @@
 """One practice round. It catches up with the clock whenever it is used, so nothing runs in the background."""
 
+import hmac
 import secrets
 import time
 import unicodedata
@@ -9,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from agent.market.baking import Bake, best_bake
 from agent.market.game import SELLERS, Setup, draw_setup
-from agent.market.practice.entry import Answer, Ending, Move, Speech
+from agent.market.practice.entry import Answer, Ending, HeardBid, Move, Speech
 from agent.market.practice.errors import PracticeError
 from agent.market.practice.sellers import DEFAULT_RIVAL, RIVALS, VISITOR, open_offer, seat_rival
-from agent.market.referee import Confirmation, Referee
+from agent.market.referee import Confirmation, Line, Referee
 from agent.market.turns import Rules
 from agent.seller.protocol import Participant, SellerBid
 from agent.seller.script import Script
@@ -60,13 +61,16 @@ class PracticeRound:
         visitor: "Visitor | None" = None,
         shop: Shop = BAKERY,
         voice: Script | None = None,
+        key: str | None = None,
     ) -> None:
+        """With a secret `key`, nobody can search for the seed that gives their values, and so the costs."""
+        seed = _keyed(settings.seed, key) if key else settings.seed
         visitor = visitor if settings.rival == VISITOR else None
         if settings.rival == VISITOR and visitor is None:
             raise PracticeError("There is no remote agent: name one with --rival URL.")
         rules = visitor.rules if visitor else Rules.CURRENT
-        setup = draw_setup(settings.seed, shop)
-        stocks, seed = setup.stocks, settings.seed
+        setup = draw_setup(seed, shop)
+        stocks = setup.stocks
         ours, rival = shop.sellers
         sellers = {
             ours: Seller(
@@ -99,7 +103,9 @@ class PracticeRound:
         self.referee = Referee(
             reader, setup, sellers, duration=settings.duration, rules=rules, seed=settings.seed
         )
+        self.referee.on_heard = self._note_bid
         self.moves: list[Move] = []
+        self.bids: list[HeardBid] = []
         self.revision = 0  # rises whenever there is something new to show
         self.on_change: Callable[[], None] = lambda: None
         self._sellers = sellers
@@ -205,10 +211,19 @@ class PracticeRound:
         else:
             self._asked_both = self.referee.say(move.text).message.addressee is None
 
+    def _note_bid(self, seller: Participant, line: Line) -> None:
+        is_to_ours = line.message.role == "buyer" and seller.name == self.shop.sellers[0]
+        if is_to_ours and (bid := getattr(seller, "buyers_bid", None)):
+            self.bids.append(HeardBid(line.number, bid.bundle, bid.price))
+
     def _require_running(self) -> None:
         self.catch_up()
         if self.referee.ended:
             raise PracticeError("The round is over.")
+
+
+def _keyed(seed: int, key: str) -> int:
+    return int.from_bytes(hmac.digest(key.encode(), str(seed).encode(), "sha256"))
 
 
 def terms_of(bid: SellerBid, shop: Shop = BAKERY) -> str:

@@ -19,7 +19,7 @@ from agent.seller.recipes import Recipe
 from agent.seller.shop import BAKERY, Shop
 from nlu import wire
 from nlu.commands import Amount
-from nlu.reading import CORRECTED, BidType, Reading
+from nlu.reading import CORRECTED, Reading
 
 Json = dict[str, Any]
 TRANSCRIPT_VERSION = 1
@@ -144,7 +144,7 @@ def results(practice: PracticeRound) -> Json:
         ],
         "baked": _baked(bake, practice.setup.tastes, shop),
         "leftovers": shop.describe(bake.leftovers),
-        "prices": _prices(practice.referee.lines, shop),
+        "prices": _prices(practice),
     }
 
 
@@ -226,26 +226,18 @@ def _recipe(recipe: Recipe, practice: PracticeRound) -> Json:
     }
 
 
-def _prices(lines: list[Line], shop: Shop) -> list[Json]:
-    """Every price put forward. A buyer's bare price is for the goods last named."""
-    points = []
-    goods: Bundle = {}
-    for line in lines:
-        said = line.reading.bid
-        if line.message.role == "buyer":
-            goods = said.quantity or goods
-            price = said.price.value if said.price and said.type is BidType.BUY_OFFER else None
-        elif line.bid and line.bid.type is not OfferType.REJECT and line.refusal is None:
-            goods, price = line.bid.quantity, line.bid.price
-        else:
-            continue
-        if price is not None:
+def _prices(practice: PracticeRound) -> list[Json]:
+    """Every price put forward: the sellers' as they bid them, and the buyer's as our seller understood."""
+    points, buyers = [], {bid.line: bid for bid in practice.bids}
+    for line in practice.referee.lines:
+        is_offer = line.bid and line.bid.type is not OfferType.REJECT and line.refusal is None
+        if bid := line.bid if is_offer else buyers.get(line.number):
             points.append(
                 {
                     "time": round(line.time, 2),
                     "speaker": line.message.speaker,
-                    "price": float(price),
-                    "goods": shop.describe(dict(sorted(goods.items()))),
+                    "price": float(bid.price),
+                    "goods": practice.shop.describe(dict(sorted(bid.quantity.items()))),
                     "sale": line.is_sale,
                 }
             )

@@ -17,7 +17,7 @@ from agent.market.practice.errors import PracticeError
 from agent.market.practice.round import PracticeRound, Settings
 from agent.market.practice.views import Json
 from agent.market.web.retraining import Retraining
-from agent.market.web.rounds import Rounds
+from agent.market.web.rounds import Rounds, digest
 from agent.seller.protocol import Message
 from nlu.reading import Bid, BidType, Money
 
@@ -74,7 +74,8 @@ class Handlers:
 
     async def start(self) -> tuple[Json, int]:
         settings = Settings(**(await read_body(NewRound)).model_dump(exclude_none=True))
-        await self.rounds.add(key := secrets.token_urlsafe(12), settings)
+        key = secrets.token_urlsafe(12)
+        await self.rounds.add(digest(key), settings)
         return {"id": key}, 201
 
     async def news(self, key: str) -> Json:
@@ -129,8 +130,8 @@ class Handlers:
         return self.retraining.status
 
     async def _round(self, key: str) -> PracticeRound:
-        if practice := await self.rounds.find(key):
-            return practice
+        if recording := await self.rounds.find(digest(key)):
+            return recording.practice
         raise PracticeError("That round is gone: it is not in this agent's journal.", 404)
 
     def _view(self, practice: PracticeRound, lines_seen: int) -> Json:

@@ -28,7 +28,7 @@ def digest(secret: str) -> str:
 
 
 class Rounds:
-    """Each is opened by a secret key, and a study's only by its owner."""
+    """A study's round is opened only by its owner."""
 
     def __init__(
         self,
@@ -42,15 +42,15 @@ class Rounds:
         self._held: dict[str, Recording] = {}
         self._ticking: asyncio.Task[None] | None = None
 
-    async def add(self, key: str, settings: Settings, enrolment: Enrolment | None = None) -> None:
+    async def add(self, round_id: str, settings: Settings, enrolment: Enrolment | None = None) -> None:
         reader = await self._reader()
         if len(self._running()) >= MAX_ROUNDS:
             raise PracticeError(f"{MAX_ROUNDS} rounds are already running. End one, or wait for it.", 429)
-        self._hold(Recording(digest(key), self._new_round(reader, settings), self._save, enrolment).begin())
+        practice = self._new_round(reader, settings, key=enrolment.design.key if enrolment else None)
+        self._hold(Recording(round_id, practice, self._save, enrolment).begin())
         await self.flush()
 
-    async def find(self, key: str, owner: str | None = None) -> PracticeRound | None:
-        round_id = digest(key)
+    async def find(self, round_id: str, owner: str | None = None) -> Recording | None:
         if round_id not in self._held:
             entry = await self._load(round_id)
             if entry is None or _owner(entry) != owner:
@@ -62,7 +62,7 @@ class Rounds:
         if _owner(recording) != owner:
             return None
         recording.practice.catch_up()
-        return recording.practice
+        return recording
 
     async def flush(self) -> None:
         if self._store:

@@ -38,7 +38,7 @@ INSIDE_ROUTES = {
     "transcript": ("GET", "/practice/rounds/<key>/transcript"),
     "dialogue": ("GET", "/practice/rounds/<key>/dialogue"),
 }
-STUDY_ROUTES = {"leave": ("POST", "/practice/study/leave")}
+STUDY_ROUTES = {"leave": ("POST", "/practice/study/leave"), "come_back": ("POST", "/practice/study/return")}
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "

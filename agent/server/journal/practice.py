@@ -57,9 +57,9 @@ class BlockingJournal:
         self._keeper.close()
 
 
-def enrolments(path: Path, study: str) -> list[Enrolment]:
-    """One for each round, oldest first."""
-    return [entry.enrolment for entry in _entries(path, history.IN_STUDY, study) if entry.enrolment]
+def enrolments(path: Path, study: str) -> dict[str, Enrolment]:
+    """By round id, oldest first."""
+    return {entry.id: entry.enrolment for entry in _entries(path, history.IN_STUDY, study) if entry.enrolment}
 
 
 def _entries(path: Path, condition: str, value: str) -> list[Entry]:

@@ -18,6 +18,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from nlu.model import DEFAULT_MODEL
+from tests.agent.market.shopfront import command
 
 CAKE = "2 eggs, 2 cups of flour, 1 cup of milk and 1 cup of sugar"
 EVERYTHING = (
@@ -52,12 +53,15 @@ def free_port():
         return probe.getsockname()[1]
 
 
-@contextmanager
 def launched(folder, port, *arguments):
+    program = ["-c", "from agent.cli import main; main()", *arguments, "--port", str(port)]
+    return running(folder, program, f"http://127.0.0.1:{port}/")
+
+
+@contextmanager
+def running(folder, program, address):
     """It is killed at the end, with no chance to tidy up."""
-    command = [sys.executable, "-c", "from agent.cli import main; main()", *arguments, "--port", str(port)]
-    server = subprocess.Popen(command, cwd=folder)
-    address = f"http://127.0.0.1:{port}/"
+    server = subprocess.Popen([sys.executable, *program], cwd=folder)
     try:
         for _ in range(300):
             try:
@@ -498,24 +502,84 @@ def test_a_study_leads_each_participant_through_and_outlives_being_killed(browse
             expect(bob.locator("#notice")).to_contain_text("not one of your rounds")
             join(bob, "Ann")
             expect(bob.locator("#notice")).to_contain_text("already in use")
+            bob.get_by_label("Participant id").fill("bob")
+            expect(bob.locator("#notice")).to_be_empty()
+        press(bob, "Start round 1 of 2")
+        expect(bob.locator("#notice")).to_contain_text("not answering")
         expect(ann.locator("#notice")).to_contain_text("not answering")
         with launched(*study):
             expect(ann.locator("#notice")).to_be_empty()
+            expect(bob.locator("#notice")).to_be_empty()
             press(ann, "Accept Watson's offer")
             ann.locator("#confirm button.primary").click()
             expect(ann.get_by_role("log")).to_contain_text("You bought")
             ann.goto(address)
-            press(ann, "Return to the round")
+            stale = first.new_page()
+            stale.goto(address)
+            expect(stale.locator("#join-start")).to_have_text("Return to round 1 of 2")
+            press(ann, "Return to round 1 of 2")
             end_round(ann)
+            press(stale, "Return to round 1 of 2")
+            expect(stale.locator("#baked")).to_contain_text("1 cake")
+            expect(stale.locator("h1")).to_have_text("Round 1 of 2")
             expect(ann.locator("#baked")).to_contain_text("1 cake")
             expect(ann.locator(".score")).to_have_count(1)
             press(ann, "Continue")
             press(ann, "Start round 2 of 2")
+            ann.get_by_label("Your message").fill("never sent")
             end_round(ann)
             press(ann, "Continue")
             press(ann, "Next participant")
             expect(ann.get_by_label("Participant id")).to_be_empty()
+            join(ann, "cat")
+            expect(ann.locator("h1")).to_have_text("Round 1 of 2")
+            expect(ann.get_by_label("Your message")).to_be_empty()
+
+            readmitted = command(
+                "study", "pilot", "--journal", tmp_path / "pilot.sqlite3", "--readmit", "cat"
+            )
+            bob.get_by_label("Participant id").fill("cat")
+            bob.get_by_label("Return code").fill(readmitted.stdout.split()[2])
+            press(bob, "Carry on")
+            press(bob, "Return to round 1 of 2")
+            ask(bob, "Watson, 4 eggs")
+            expect(ann.locator("#notice")).to_contain_text("not one of your rounds")
     assert trouble == []
+
+
+def test_a_notice_goes_with_its_cause(page):
+    say(page, "x" * 501)
+    expect(page.locator("#notice")).to_contain_text("at most 500")
+    page.get_by_label("Your message").fill("shorter")
+    expect(page.locator("#notice")).to_be_empty()
+    say(page, "x" * 501)
+    expect(page.locator("#notice")).to_contain_text("at most 500")
+    page.go_back()
+    expect(page.locator("#welcome")).to_be_visible()
+    expect(page.locator("#notice")).to_be_empty()
+
+
+def test_the_page_plays_under_a_root_path(browser, tmp_path):
+    port = free_port()
+    hypercorn = [
+        "-m",
+        "hypercorn",
+        "agent:create_app()",
+        "-b",
+        f"127.0.0.1:{port}",
+        "-w0",
+        "--root-path=/shop",
+    ]
+    with (
+        running(tmp_path, hypercorn, f"http://127.0.0.1:{port}/shop/") as address,
+        browser.new_page() as page,
+    ):
+        failed = []
+        page.on("response", lambda response: response.ok or failed.append(response.url))
+        page.goto(address)
+        ask(start(page), "Watson, 4 eggs")
+        expect(card(page, "Watson")).to_contain_text("4 eggs")
+    assert failed == []
 
 
 def test_the_page_follows_the_shop(browser, tmp_path):

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from decimal import Decimal
 from io import StringIO
 from random import Random
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 from agent.cli import build_app
 from agent.market.practice import views
 from agent.market.practice.errors import PracticeError
+from agent.market.practice.recording import ClosedRound, Recording
 from agent.market.practice.round import MAX_MESSAGES, PracticeRound, Settings, acceptance
 from agent.market.practice.sellers import RIVALS, Steady, open_offer
 from agent.market.practice.terminal import Terminal
@@ -19,6 +21,7 @@ from agent.seller.strategy import Situation
 from tests.agent.market.puppets import accept, bundle, offer, puppet_market
 
 CAKE = "2 eggs, 2 cups of flour, 1 cup of milk and 1 cup of sugar"
+THREE_CAKES = "6 eggs, 6 cups of flour, 3 cups of milk and 3 cups of sugar"
 
 
 class Clock:
@@ -193,11 +196,25 @@ def test_costs_are_hidden_until_time_runs_out(practice, clock):
     assert Decimal(str(watson["costs"]["egg"])) == practice.setup.stocks["Watson"].costs["egg"]
 
 
-def test_the_chart_ties_a_bare_price_to_the_goods_on_the_table(practice, clock):
-    say(practice, clock, "Celia, how much for 10 eggs?")
-    say(practice, clock, "Celia, how about $1?")
-    [point] = [point for point in views.results(practice)["prices"] if point["speaker"] == "Human"]
-    assert (point["price"], point["goods"]) == (1, "10 eggs")
+@pytest.mark.parametrize(
+    ("lines", "plotted"),
+    [
+        (["Celia, how much for 10 eggs?", "Celia, how about $1?"], [(1, "10 eggs")]),
+        (["Watson, 3 cakes for $18"], [(18, THREE_CAKES)]),
+        (["Watson, 10 eggs", "Watson, 30 cents each"], [(3, "10 eggs")]),
+        (["Watson, 4 eggs for €20"], []),
+        (["Watson, 4 eggs for $1", "Watson, 9 eggs", "Watson, 4 eggs for $1"], [(1, "4 eggs")] * 2),
+    ],
+)
+def test_the_chart_has_the_buyers_bids_as_the_seller_understood_them(reader, practice, clock, lines, plotted):
+    recording = Recording("id", practice, lambda *_: None).begin()
+    for line in lines:
+        say(practice, clock, line)
+    practice.end()
+    version_1 = replace(recording.entry, bids=None, version=1)
+    for each in (practice, ClosedRound(reader, recording.entry), ClosedRound(reader, version_1)):
+        points = [point for point in views.results(each)["prices"] if point["speaker"] == "Human"]
+        assert [(point["price"], point["goods"]) for point in points] == plotted
 
 
 def test_pieces_cover_the_text_even_after_an_emoji(practice):

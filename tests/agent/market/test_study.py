@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import pytest
 
+from agent.market.game import draw_setup
 from agent.market.practice.entry import Design
+from agent.market.practice.round import PracticeRound, Settings
 from agent.market.practice.study import Study
-from agent.server.journal.practice import enrolments
+from agent.server.journal.history import past_rounds
+from agent.server.journal.practice import enrolments, entry_of
 from tests.agent.market.shopfront import CAKE, Buyer, command, serving, tables
 
-DESIGN = Design("pilot", (11, 12), 120, "steady")
+DESIGN = Design("pilot", (11, 12), 120, "steady", key="0" * 32)
 
 
 @pytest.fixture
@@ -139,7 +142,7 @@ def test_shuffling_gives_each_participant_every_seed_in_an_order_that_is_repeata
         study = Study(replace(DESIGN, seeds=(1, 2, 3), shuffle=True))
         for _ in range(3):
             enrolment, settings = study.next_round("owner", participant)
-            study.record(enrolment)
+            study.record("round", enrolment)
             yield settings.seed
 
     orders = [tuple(order(f"p{number}")) for number in range(30)]
@@ -147,17 +150,95 @@ def test_shuffling_gives_each_participant_every_seed_in_an_order_that_is_repeata
     assert (len(set(orders)), tuple(order("P7"))) == (6, orders[7])
 
 
-async def test_the_command_carries_a_study_on_only_as_it_began(running, monkeypatch):
-    async with running() as app:
-        await joined(app, "ann")
-    served = []
+@pytest.fixture
+def served(monkeypatch):
+    """The design of each study that the command would have served."""
+    designs = []
 
     def run(settings, sockets):
-        served.append(settings.study.design)
+        designs.append(settings.study.design)
         for each in sockets:
             each.close()
 
     monkeypatch.setattr("agent.server.launch.run", run)
+    return designs
+
+
+def test_a_seed_gives_the_same_round_in_ones_own_studies_and_another_to_anyone_else(reader, served, tmp_path):
+    for name, folder in (("control", "mine"), ("treated", "mine"), ("control", "theirs")):
+        command("study", name, "--seeds", 1, "--port", 0, "--journal", tmp_path / folder / name)
+    control, treated, theirs = (
+        PracticeRound(reader, Settings(seed=1), key=each.key).setup for each in served
+    )
+    assert control == treated
+    for guess in (theirs, draw_setup(1)):
+        assert guess.tastes != control.tastes
+        assert guess.stocks != control.stocks
+
+
+def test_a_damaged_key_is_never_used(served, tmp_path):
+    (tmp_path / "study.key").touch()
+    result = command("study", "pilot", "--port", 0, "--journal", tmp_path / "journal")
+    assert ("study.key is damaged" in result.stderr, served) == (True, [])
+
+
+async def test_participants_have_the_same_costs_which_the_seed_does_not_give(running, journal):
+    async with running() as app:
+        for participant in ("ann", "bob"):
+            assert DESIGN.key not in json.dumps(await (await joined(app, participant)).state())
+    ann, bob = (entry_of(past.row).setup for past in past_rounds(journal))
+    assert ann == bob
+    assert ann.stocks != draw_setup(11).stocks
+
+
+async def test_a_stale_screen_starts_no_later_round(running):
+    async with running() as app:
+        ann = await joined(app, "ann")
+        await ann.post("/end")
+        assert "out of date" in (await ann.start(number=1))["error"]
+        assert (await ann.progress())["begun"] == 1
+        await ann.start(number=2)
+        assert (await ann.state())["round"] == {"number": 2, "of": 2}
+
+
+@pytest.mark.parametrize("ended", [False, True])
+async def test_a_return_code_moves_a_participant_to_another_browser_once(running, tmp_path, ended):
+    async def come_back(browser, participant, code):
+        await browser.progress()
+        body = {"participant": participant, "code": code}
+        return (await browser.client.post("/practice/study/return", json=body)).status_code
+
+    async with running() as app:
+        lost, bob, new = await joined(app, "ann"), await joined(app, "bob"), Buyer(app)
+        paid = await lost.buy("Watson", CAKE)
+        if ended:
+            await lost.post("/end")
+        code = command("study", "pilot", "--readmit", "ANN").stdout.split()[2]
+        for wrong in (("bob", code), ("nobody", code), ("ann", ""), ("ann", "é")):
+            assert await come_back(new, *wrong) == 403
+        assert await come_back(bob, "ann", code) == 409
+        assert await come_back(new, "Ann", f" {code.upper()}") == 200
+        assert await come_back(Buyer(app), "ann", code) == 403
+        assert (await lost.client.get(lost.url)).status_code == 404
+    async with running() as app:
+        for browser in (lost, new):
+            browser.reconnect(app)
+        new.url = lost.url
+        assert (await lost.progress())["participant"] is None
+        assert bool((await new.progress())["running"]) is not ended
+        assert (await new.state())["budget"] == pytest.approx(50 - paid)
+        await new.post("/end")
+        await new.start(number=2)
+    rows = tables(tmp_path / "out")["rounds"]
+    assert [(row["number"], row["sales"]) for row in rows if row["participant"] == "ann"] == [
+        ("1", "1"),
+        ("2", "0"),
+    ]
+
+
+async def test_the_command_carries_a_study_on_only_as_it_began(running, served):
+    async with running() as app:
+        await joined(app, "ann")
     refused = command("study", "pilot", "--port", 0, "--seeds", 5, "--polite")
     assert "--seeds 11,12 and --duration 120 and no --polite" in refused.stderr
     assert "Rounds so far: 1" in command("study", "pilot", "--port", 0, "--duration", 120).stdout
@@ -173,6 +254,7 @@ async def test_the_command_carries_a_study_on_only_as_it_began(running, monkeypa
         (["a", "--seeds", "1000000000"], "whole number"),
         (["a", "--rival", "remote"], "must be one of"),
         (["a", "--duration", "5"], "from 10 to 1800"),
+        (["a", "--readmit", "ann"], "nobody has played"),
         (["a", "--model", "nowhere"], "no model folder"),
         (["a", "--journal", f"{__file__}/journal"], "cannot write the journal"),
     ],

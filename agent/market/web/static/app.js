@@ -5,26 +5,28 @@ import { addLines } from "./chat.js";
 import { showConfirmations } from "./confirmation.js";
 import { openCorrection } from "./correction.js";
 import { byId, clock, money } from "./dom.js";
+import { clearNotice, notify, pause } from "./notice.js";
 import { showExamples, showKitchen, showOffers } from "./panels.js";
 import { drawChart, showResults } from "./results.js";
 import { rememberRound, showRunningRounds } from "./running.js";
 import { showShop } from "./shop.js";
 import { fetchProgress, showProgress } from "./study.js";
 
+const OUT_OF_DATE = 412;
+const HEADING = byId("heading").textContent;
+
 let round = null; // { url, state, linesSeen, deadline }
 let inStudy = false;
 let nextShop = null;
-
-const notify = (message) => (byId("notice").textContent = message);
 
 /** Whether the agent took the request. If not, the user is told why. */
 async function post(path, body) {
   try {
     await call(round.url + path, body);
-    notify("");
+    clearNotice();
     return true;
   } catch (error) {
-    notify(error.message);
+    notify(error);
     return false;
   }
 }
@@ -41,6 +43,9 @@ function route() {
   const id = location.hash.slice(1);
   round = id ? { url: roundUrl(id), state: null, linesSeen: 0 } : null;
   byId("log").replaceChildren();
+  byId("text").value = ""; // The next round may be someone else's.
+  byId("heading").textContent = HEADING;
+  clearNotice();
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   showScreen(round ? null : "welcome");
   if (!round) showShop(nextShop);
@@ -51,7 +56,7 @@ function route() {
 
 function showStudy() {
   byId("join").hidden = true;
-  fetchProgress().then(showProgress, (error) => notify(error.message));
+  fetchProgress().then(showProgress, notify);
 }
 
 async function follow(mine) {
@@ -62,13 +67,17 @@ async function follow(mine) {
       state = await call(`${mine.url}?revision=${mine.state?.revision ?? 0}&lines=${mine.linesSeen}`);
     } catch (error) {
       if (round !== mine) return;
-      notify(error.message);
-      if (error.status === 404) return location.replace("#");
+      if (error.status === 404) {
+        history.replaceState(null, "", "#");
+        route();
+        return notify(error);
+      }
+      notify(error);
       lost = true;
-      await new Promise((resume) => setTimeout(resume, 1000));
+      await pause();
       continue;
     }
-    if (lost) notify("");
+    if (lost) clearNotice();
     lost = false;
     if (round === mine) show(state);
   }
@@ -94,6 +103,7 @@ function show(state) {
     link.hidden = link.dataset.download === "dialogue" && !round.linesSeen;
   }
   byId("settings").textContent = `Seed ${state.settings.seed}`;
+  if (state.round) byId("heading").textContent = `Round ${state.round.number} of ${state.round.of}`;
   showGauges();
   showOffers(state, (text) => say(text).then(focusComposer));
   showKitchen(state);
@@ -102,7 +112,8 @@ function show(state) {
   showConfirmations(state, (number, agreed) => post(`/confirmations/${number}`, { agreed }));
   if (over) {
     byId("ending").close();
-    if (state.interrupted) notify("The agent was restarted and could not carry this round on. What you had bought counts.");
+    clearNotice();
+    if (state.interrupted) notify({ message: "The agent was restarted and could not carry this round on. What you had bought counts." });
     showResults(state);
     byId("results-title").focus();
   } else if (first) focusComposer();
@@ -129,9 +140,9 @@ async function start(settings, button) {
   button.disabled = true;
   try {
     location.hash = (await call("practice/rounds", settings)).id;
-    notify("");
   } catch (error) {
-    notify(error.message);
+    notify(error);
+    if (error.status === OUT_OF_DATE) showStudy();
   }
   button.disabled = false;
 }
@@ -144,11 +155,15 @@ byId("start").onsubmit = (event) => {
 };
 byId("join").onsubmit = (event) => {
   event.preventDefault();
-  start({ participant: event.target.elements.participant.value }, byId("join-start"));
+  const [participant, code] = ["participant", "code"].map((name) => event.target.elements[name].value);
+  const { running, number } = byId("join-start").dataset;
+  if (running) location.hash = running;
+  else if (code) call("practice/study/return", { participant, code }).then(route, notify);
+  else start({ participant, number: Number(number) }, byId("join-start"));
 };
 byId("leave").onclick = ({ target }) => {
   if (target.dataset.warning && !confirm(target.dataset.warning)) return;
-  call("practice/study/leave", {}).then(showStudy, (error) => notify(error.message));
+  call("practice/study/leave", {}).then(route, notify);
 };
 byId("replay").onclick = ({ target }) => start(round.state.settings, target);
 byId("again").onclick = () => (location.hash = "");
@@ -165,10 +180,10 @@ byId("ending-yes").onclick = () => {
 byId("composer").onsubmit = async (event) => {
   event.preventDefault();
   const input = byId("text");
-  const text = input.value;
+  const [text, mine] = [input.value, round];
   if (!text.trim()) return;
   input.value = "";
-  if (!(await say(text))) input.value ||= text;
+  if (!(await say(text)) && round === mine) input.value ||= text;
 };
 
 function setTheme(theme) {
@@ -182,25 +197,24 @@ byId("theme").onclick = () => {
   localStorage.setItem("theme", theme);
 };
 
-call("practice/remote").then(
-  ({ offered }) => {
-    byId("remote").hidden = !offered;
-    if (offered) byId("remote").control.checked = true;
-  },
-  (error) => notify(error.message),
-);
-
 addEventListener("resize", () => round?.state?.results && drawChart(round.state.results.prices));
 setInterval(showGauges, 200);
 
-Promise.all([fetchProgress(), call("practice/shop")]).then(
-  ([progress, onOffer]) => {
-    nextShop = onOffer;
-    inStudy = document.body.classList.toggle("study", Boolean(progress));
-    if (inStudy) byId("again").textContent = "Continue";
-    addEventListener("hashchange", route);
-    route();
-  },
-  (error) => notify(error.message),
-);
+async function begin() {
+  let progress, offered;
+  try {
+    [progress, nextShop, { offered }] = await Promise.all([fetchProgress(), call("practice/shop"), call("practice/remote")]);
+  } catch (error) {
+    notify(error);
+    return pause().then(begin);
+  }
+  byId("remote").hidden = !offered;
+  if (offered) byId("remote").control.checked = true;
+  inStudy = document.body.classList.toggle("study", Boolean(progress));
+  if (inStudy) byId("again").textContent = "Continue";
+  addEventListener("hashchange", route);
+  route();
+}
+
+begin();
 setTheme(localStorage.getItem("theme"));

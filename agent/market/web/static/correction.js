@@ -20,6 +20,7 @@ const dialog = byId("correct");
 const form = byId("correct-form");
 byId("correct-cancel").onclick = byId("correct-done").onclick = () => dialog.close();
 form.elements.type.onchange = offerFields;
+form.oninput = () => (byId("correct-error").textContent = "");
 
 /** Only the fields that the chosen type can have. What the others hold is kept, in case the user goes back. */
 function offerFields() {

@@ -10,16 +10,23 @@ const length = (seconds) => (seconds % 60 ? counted(seconds, "second") : counted
 
 export function showProgress({ rounds, duration, participant, begun, running }) {
   const finished = begun === rounds && !running;
-  const next = rounds > 1 ? `round ${begun + 1} of ${rounds}` : "the round";
+  const number = running ? begun : begun + 1;
+  const action = `${running ? "Return to" : "Start"} ${rounds > 1 ? `round ${number} of ${rounds}` : "the round"}`;
   const plan = `The study is ${counted(rounds, "round")} of ${length(duration)}. All that you type is recorded under your id.`;
+  const button = byId("join-start");
   byId("join-title").textContent = finished ? "That is all. Thank you!" : "Welcome to the study";
   byId("join-text").textContent = finished ? `Your results are saved under the id ${participant}.` : plan;
-  byId("join-id").hidden = byId("join-id").control.disabled = Boolean(participant);
-  byId("join-id").control.value = "";
-  byId("join-start").hidden = finished;
-  byId("join-start").textContent = running ? "Return to the round" : `Start ${next}`;
+  for (const field of [byId("join-id"), byId("join-code")]) {
+    field.hidden = field.control.disabled = Boolean(participant);
+    field.control.value = "";
+  }
+  // The button does only what it says, however long this screen has been left open.
+  Object.assign(button.dataset, { number, running: running ?? "" });
+  button.hidden = finished;
+  button.textContent = action;
+  byId("join-code").oninput = ({ target }) => (button.textContent = target.value ? "Carry on" : action);
   byId("leave").hidden = !participant;
   byId("leave").textContent = finished ? "Next participant" : `I am not ${participant}`;
-  byId("leave").dataset.warning = finished ? "" : `${participant} will not be able to carry on. Hand over to someone else?`;
+  byId("leave").dataset.warning = finished ? "" : `${participant} will need a return code to carry on. Hand over to someone else?`;
   byId("join").hidden = false;
 }
