@@ -1,6 +1,7 @@
 """The rounds that an agent holds: the current one under each `roundId`, and what it keeps of earlier ones."""
 
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 
 from agent.server import clock, limits
 from agent.server.arrivals import Arrivals, Call
@@ -51,7 +52,7 @@ class HeldRounds:
     def open(self, record: Record) -> HostedRound:
         """A new round, in the place of any with the same id."""
         self.check_room(record.key)
-        record.arrivals = self.arrivals(record.key)
+        record.arrivals.follow(self.arrivals(record.key), keeps_calls=True)
         for key in dict.fromkeys([*self._finished()[:-FINISHED_ROUNDS_KEPT], record.key]):
             if hosted := self.current.pop(key, None):
                 self._retire(hosted)
@@ -61,9 +62,18 @@ class HeldRounds:
         hosted = self.current[record.key] = HostedRound(record, self._settings, self._journal)
         return hosted
 
+    def reopen(self, earlier: HostedRound, record: Record) -> HostedRound:
+        """The rest of a running round, with a seller who starts afresh."""
+        old = earlier.record
+        started, deadline = old.started, old.deadline
+        hosted = self.open(record)
+        record.started, record.deadline, record.start_call = started, deadline, old.start_call
+        record.arrivals = deepcopy(old.arrivals)
+        return hosted
+
     def record_end(self, record: Record, call: Call) -> None:
-        """Journals the end of a round that is not held, whose start may yet come or lie in a locked file."""
-        record.arrivals, record.end_call = self.arrivals(record.key), call
+        """Journals the end of a round that may lie in a locked file."""
+        record.end_call = call
         HostedRound(record, self._settings, self._journal).end("ended")
 
     def resume(self, rows: Iterable[RoundRow]) -> None:
@@ -77,23 +87,22 @@ class HeldRounds:
                 if row.live_until > now:
                     hosted.restore(utility, seller_state)
                     hosted.note("resumed from the journal")
+                    if row.port != self._settings.port:
+                        hosted.save()  # at once, so that no third agent takes it too
             except Exception as error:  # One unreadable round must not cost the others.
                 log.warning(
                     "warning: round %s is damaged in the journal and was not resumed: %r", row.id, error
                 )
                 continue
             rounds.append((hosted, utility, row.live_until > now))
-        for key in list(self.current):
-            self._remember(key, self.current.pop(key).record.arrivals)
+        self.current.clear()
+        self._remembered.clear()
         for hosted, utility, is_held in sorted(rounds, key=lambda each: each[0].record.created):
             self._follow(hosted, utility, is_held=is_held)
 
     def _follow(self, later: HostedRound, utility: Json | None, *, is_held: bool) -> None:
         """Puts a round after the current one, which an agent with a locked journal had no way to know of."""
         record, key = later.record, later.record.key
-        arrivals = self.arrivals(key)
-        arrivals.take_over(record.arrivals)
-        record.arrivals = arrivals
         earlier = self.current.get(key)
         adds_nothing = earlier is not None and record.started is None and utility in (None, earlier.utility)
         if earlier and adds_nothing and earlier.is_unfinished(clock.now()):
@@ -103,9 +112,10 @@ class HeldRounds:
             if is_held:
                 self._retire(later)
             return
+        record.arrivals.follow(self.arrivals(key), keeps_calls=utility is None)
+        self._remember(key, record.arrivals)
         if earlier:
             self._retire(self.current.pop(key))
-            self._remember(key, arrivals)
             if is_held:
                 later.take_utility_of(earlier)
         if is_held:

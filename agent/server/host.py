@@ -22,6 +22,7 @@ from agent.server.wire import DEFAULT_DURATION, ChatMessage, Json, Rejection, Ro
 from nlu.catalogue import Catalogue
 
 if TYPE_CHECKING:
+    from agent.server.ownership import Claim
     from nlu.reader import Reader
 
 SHUTDOWN_GRACE = 1.0
@@ -39,7 +40,7 @@ class Host:
         self.journal = Journal(None if isinstance(path, str) else path)
         self._load_reader = load_reader or partial(load_warm_reader, settings.model)
         self._rounds = HeldRounds(settings, self.journal)
-        self._launched = clock.now()
+        self._claim: Claim | None = None
         self._resuming: asyncio.Task[None] | None = None  # while a lock hides the journal's rounds
         self._put_off: deque[Callable[[], object]] = deque(maxlen=limits.WAITING_MESSAGES)  # calls for those
         self._loaded: Reader | None = None
@@ -55,10 +56,15 @@ class Host:
         return len(self._rounds.active())
 
     async def open(self) -> None:
+        if self.settings.round_id is not None and self.journal.path:
+            from agent.server.ownership import Claim
+
+            self._claim = Claim(self.journal.path, self.settings)
         if not await self._resume():
             log.warning("warning: the journal is locked; its rounds will be resumed once it can be read")
             self._resuming = asyncio.create_task(self._keep_trying_to_resume())
         self._begin_loading()
+        await self.journal.flush()
 
     async def close(self) -> None:
         for task in (self._resuming, self._loading):
@@ -79,6 +85,8 @@ class Host:
         for hosted in rounds:
             hosted.save_changes()
         await self.journal.close()
+        if self._claim:
+            self._claim.release()
 
     async def reader(self) -> "Reader":
         if self._loaded is None:
@@ -96,43 +104,56 @@ class Host:
         return (hosted and hosted.catalogue) or (None if shop.is_bakery else shop.catalogue)
 
     async def set_utility(self, utility: Utility, body: Json) -> None:
-        hosted = self._rounds.current.get(self._key(utility.roundId))
-        live = hosted is not None and hosted.is_unfinished(clock.now())
-        if hosted and live and hosted.utility == body:
-            # A second copy, or a restart with the same costs, which its `/startRound` will show.
+        key = self._key(utility.roundId)
+        hosted, is_copy = self._rounds.current.get(key), self._rounds.arrivals(key).knows_utility(body)
+        if hosted and hosted.utility and is_copy and hosted.is_active(clock.now()):
+            # A late copy, or a restart with those costs, which only its `/startRound` will show.
+            hosted.record.next_utility = body
             hosted.fall_silent()
+            hosted.note("kept a repeated /setUtility for the next /startRound; this round goes on")
         else:
-            if not (hosted and live and (hosted.utility is None or hosted.record.started is None)):
-                hosted = self._rounds.open(self._record(utility.roundId))
-            self.name = hosted.record.name = (utility.name or "").strip() or self.name
+            hosted = self._round_for_utility(hosted, utility.roundId)
+            hosted.record.old_costs, hosted.record.name = is_copy, self.name
             hosted.set_utility(body)
-            hosted.note(f"selling {len(utility.utility)} goods as {self.name}")
-        self.latest = hosted
+            hosted.note(f"selling {len(utility.utility)} goods as {hosted.record.name}")
+        hosted.record.arrivals.earlier_calls.clear()
+        self.latest, self.name = hosted, hosted.record.name
         hosted.save()
         await self.journal.flush()
 
     async def start_round(self, start: RoundStart, body: Json) -> None:
+        key = self._key(start.roundId)
+        self._rounds.check_room(key)
+        if self._rounds.arrivals(key).is_copy("/startRound", body):
+            log.info(
+                "ignored an exact copy of a /startRound; send /endRound and /setUtility to play it again"
+            )
+            return
+        hosted = self._rounds.current.get(key)
+        if hosted is None or hosted.record.deadline is not None:
+            earlier, hosted = hosted, self._rounds.open(self._record(start.roundId))
+            if earlier:
+                hosted.take_utility_of(earlier)
+                if self.latest is earlier:
+                    self.latest, self.name = hosted, hosted.record.name
+        hosted.record.arrivals.admit("/startRound", body)
         duration = DEFAULT_DURATION if start.roundDuration is None else start.roundDuration
-        sent = Call.of(body).sent
-        if self._resuming and sent is not None and sent < self._launched * 1000:
-            # Only the journal knows whether this start has been played already.
-            self._put_off.append(partial(self._start, start.roundId, body, clock.now(), duration))
-        else:
-            self._start(start.roundId, body, clock.now(), duration)
-            await self.journal.flush()
+        hosted.start(clock.now(), duration, Call.of(body))
+        hosted.save()
+        await self.journal.flush()
 
     async def end_round(self, round_id: str | int | None, body: Json | None = None) -> None:
         key, call = self._key_meant(round_id), Call.of(body or {})
-        hosted, arrivals = self._rounds.current.get(key), self._rounds.arrivals(key)
-        is_repeat = call.sent is not None and call.sent == arrivals.newest_call
-        is_news = arrivals.is_newest(call) and not is_repeat
-        if hosted and not hosted.record.ended:
-            if not (is_news if hosted.record.started is None else call.ends(hosted.record.start_call)):
-                hosted.note("ignored an /endRound that was for an earlier round")
-                return
-            hosted.record.end_call = call
-            hosted.end("ended")
-        elif is_news and (call.sent is not None or self._resuming):
+        hosted = self._rounds.current.get(key)
+        if not self._rounds.arrivals(key).admit("/endRound", body or {}):
+            log.info("ignored an exact copy of an /endRound")
+        elif hosted and not hosted.record.ended:
+            if call.ends(hosted.record.start_call):
+                hosted.record.end_call = call
+                hosted.end("ended")
+            else:
+                hosted.note("ignored an /endRound with an earlier roundNumber")
+        elif self._resuming:
             self._rounds.record_end(self._record(round_id), call)
         if hosted:
             await hosted.finish_thinking()
@@ -180,27 +201,23 @@ class Host:
         return key
 
     def _record(self, round_id: str | int | None) -> Record:
-        shop = None if self.settings.shop.is_bakery else self.settings.shop
-        return Record(self.settings.round_id if round_id is None else round_id, self.name, shop=shop)
+        shop, launch_id = None if self.settings.shop.is_bakery else self.settings.shop, self.settings.round_id
+        return Record(launch_id if round_id is None else round_id, self.name, shop=shop, launch_id=launch_id)
 
-    def _start(self, round_id: str | int | None, body: Json, at: float, duration: float) -> None:
-        key = self._key(round_id)
-        self._rounds.check_room(key)
-        if not self._rounds.arrivals(key).is_new_start(body):
-            log.info("ignored a /startRound with a repeated or overtaken timestamp")
-            return
-        hosted = self._rounds.current.get(key)
-        if hosted is None or hosted.record.deadline is not None:
-            earlier, hosted = hosted, self._rounds.open(self._record(round_id))
-            if earlier:
-                hosted.take_utility_of(earlier)
-                self.latest = hosted if self.latest is earlier else self.latest
-        hosted.start(at, duration, Call.of(body))
-        hosted.save()
+    def _round_for_utility(self, hosted: HostedRound | None, round_id: str | int | None) -> HostedRound:
+        """The round that is yet to start, or whose start has overtaken its utility. Or else a new one."""
+        if hosted and hosted.is_unfinished(clock.now()):
+            if hosted.record.started is None or hosted.utility is None:
+                return hosted
+            if hosted.record.old_costs:
+                return self._rounds.reopen(hosted, self._record(round_id)) if hosted.seller else hosted
+        return self._rounds.open(self._record(round_id))
 
     async def _resume(self) -> bool:
-        if (rows := await self.journal.recall(self.settings.port)) is None:
+        if (rows := await self.journal.recall(self.settings.port, every_port=bool(self._claim))) is None:
             return False
+        if self._claim:
+            rows = self._claim.own_rounds(rows)
         self._rounds.resume(rows)
         if stocked := [hosted for hosted in self._rounds.current.values() if hosted.utility]:
             self.latest = max(stocked, key=lambda hosted: hosted.record.created)

@@ -98,14 +98,20 @@ class HostedRound:
         return self.record.deadline is None or self.is_active(now)
 
     def set_utility(self, body: Json) -> None:
-        self.utility, self.stock = body, checked(Utility, body).stock(self.record.shop or BAKERY)
+        utility = checked(Utility, body)
+        self.utility, self.stock = body, utility.stock(self.record.shop or BAKERY)
+        self.record.name = (utility.name or "").strip() or self.record.name
+        self.record.arrivals.note_utility(body)
         if self._settings.strategy and not (self._strategy or self.record.ended):
             self._strategy = TimedStrategy(self._settings.strategy)  # made during the warm-up
 
     def take_utility_of(self, earlier: "HostedRound") -> None:
+        """For a start with no utility of its own before it."""
         if earlier.utility and not self.utility:
-            self.record.name = earlier.record.name
-            self.set_utility(earlier.utility)
+            self.record.name, self.record.old_costs = earlier.record.name, True
+            self.set_utility(earlier.record.next_utility or earlier.utility)
+            if earlier.record.next_utility:
+                self.record.arrivals.earlier_calls.clear()
 
     def _open_shop(self, stock: Stock) -> "Seller":
         """Left until the first message, which keeps the seller's code out of the start-up time."""
@@ -169,11 +175,8 @@ class HostedRound:
         if message.speaker not in record.speakers and len(record.speakers) >= limits.SPEAKERS:
             raise RequestError(429, f"a round is limited to {limits.SPEAKERS} speakers", "speaker")
         record.speakers.setdefault(message.speaker, message.role)
-        is_news = (
-            record.arrivals.is_news_from_buyer if message.role == "buyer" else record.arrivals.is_first_copy
-        )
-        if not is_news(body):
-            self.note(f"ignored a repeated or overtaken message from {message.speaker}: {message.text}")
+        if not record.arrivals.admit("/receiveMessage", body):
+            self.note(f"ignored an exact copy of a message from {message.speaker}: {message.text}")
             return False
         if message.role == "buyer":
             record.environment = chat.environmentUUID or record.environment
@@ -230,7 +233,7 @@ class HostedRound:
 
     def _reply_meant(self, seller: "Seller", word: Json) -> Reply | None:
         """None also for one whose fate is known: the first word on a reply stands."""
-        if REPLY_ID not in word and not self.record.arrivals.is_first_copy(word):
+        if REPLY_ID not in word and not self.record.arrivals.admit("/receiveMessage", word):
             return None
         reply = reply_meant(word, self.record, seller.stock.currency, seller.recent_replies(), self.relays)
         return None if reply is None or seller.is_settled(reply.reply_id) else reply
@@ -337,7 +340,8 @@ class HostedRound:
         if not seller.is_settled(reply.reply_id):
             seller.delivered(reply.reply_id, clock.now())
             self.record.hears_back = self.record.arrivals.heard_back = True
-            # An offer needs no second write: after a kill, being in doubt of it costs one question at most.
             if reply.bid and reply.bid.type is OfferType.ACCEPT:
                 self.note(f"sold   profit so far {seller.takings().profit:.2f}")
                 self.save()
+            else:
+                self._changed()

@@ -2,8 +2,9 @@
 
 import json
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from pydantic import TypeAdapter
 
@@ -38,6 +39,9 @@ class Record:
     hears_back: bool = False  # whether a reply of this round is known to have got through
     revision: int = 0  # counts saves, so that an older copy never replaces a newer one
     shop: Shop | None = None  # None for the bakery
+    launch_id: str | None = None  # the agent's `--roundId`
+    old_costs: bool = False  # an earlier round had the same, so this round's own may be yet to come
+    next_utility: Json | None = None  # a copy that came mid-round, for the start that may follow it
 
     @property
     def key(self) -> str | None:
@@ -100,14 +104,11 @@ class Rows:
 def from_row(row: RoundRow) -> tuple[Record, Json | None, Json | None]:
     """The record, the utility and the seller's saved state."""
     state = json.loads(row.state)
-    record = _RECORD.validate_python(state["host"])
-    _read_first_release(state["host"], record.arrivals)
-    return record, json.loads(row.utility or "null"), state["seller"]
+    return _RECORD.validate_python(state["host"]), json.loads(row.utility or "null"), state["seller"]
 
 
-def _read_first_release(host: Json, arrivals: Arrivals) -> None:
-    """It remembered one start, as "(timestamp, duration)", and one line of the buyer's."""
-    if stamp := host.get("start_stamp"):
-        arrivals.is_new_start({"timestamp": stamp[1:].rpartition(",")[0].strip("'")})
-    if line := host.get("arrivals", {}).get("newest_buyer_message"):
-        arrivals.buyers_seen.append(line)
+def launch_id(row: RoundRow) -> str | None:
+    """The `--roundId` that a round was played under, or else its own id."""
+    with suppress(ValueError, LookupError, TypeError):
+        return cast(str | None, json.loads(row.state)["host"]["launch_id"]) or row.round_id
+    return row.round_id

@@ -58,14 +58,15 @@ class Keeper:
         self._written: dict[str, Sequence[DealRow]] = {}
         self._port: int | None = None
 
-    def recall(self, port: int) -> list[RoundRow] | None:
-        """This port's live and recent rounds, oldest first. None while a lock hides them."""
+    def recall(self, port: int, every_port: bool) -> list[RoundRow] | None:
+        """Live and recent rounds, oldest first. None while a lock hides them."""
         self._port, since = port, clock.now() - RECALLED_SECONDS
+        wanted = None if every_port else port
         self.keep(Batch(), retry=True)
         rows: list[RoundRow] = []
         try:
             with closing(store.open_for_reading(self.path, store.LOCK_SECONDS)) as journal:
-                rows += store.rounds_since(journal, port, since) if store.check_format(journal) else ()
+                rows += store.rounds_since(journal, wanted, since) if store.check_format(journal) else ()
         except TROUBLE as error:
             if store.is_lock(error):
                 return None
@@ -73,7 +74,7 @@ class Keeper:
                 with suppress(OSError):
                     self._set_aside(error)
         if self._spares.may_hold_rounds:
-            rows = sorted(rows + self._spares.rounds_since(port, since), key=store.revision)
+            rows = sorted(rows + self._spares.rounds_since(wanted, since), key=store.revision)
         return sorted({row.id: row for row in rows}.values(), key=lambda row: row.created)
 
     def keep(self, batch: Batch, *, retry: bool = False) -> None:

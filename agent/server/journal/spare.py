@@ -60,7 +60,7 @@ class Spares:
                 return True
         return False
 
-    def rounds_since(self, port: int, since: float) -> list[store.RoundRow]:
+    def rounds_since(self, port: int | None, since: float) -> list[store.RoundRow]:
         """From the spares of agents that have stopped."""
         rows = []
         for path in self._left_behind():

@@ -191,8 +191,10 @@ def rounds_where(connection: sqlite3.Connection, condition: str, *values: object
     return [RoundRow(*row) for row in connection.execute(query, values)]
 
 
-def rounds_since(connection: sqlite3.Connection, port: int, since: float) -> list[RoundRow]:
-    """Those that are live, or were at some time after `since`."""
+def rounds_since(connection: sqlite3.Connection, port: int | None, since: float) -> list[RoundRow]:
+    """Those that are live, or were at some time after `since`. With no port, those of any agent."""
+    if port is None:
+        return rounds_where(connection, "port > ? AND live_until > ?", PRACTICE_PORT, since)
     return rounds_where(connection, "port = ? AND live_until > ?", port, since)
 
 

@@ -38,12 +38,12 @@ class Journal:
     def status(self) -> str:
         return "off" if self.path is None else "failing" if self.problem else "ok"
 
-    async def recall(self, port: int) -> list[RoundRow] | None:
-        """This port's live and recent rounds, oldest first. None while a lock hides them."""
+    async def recall(self, port: int, *, every_port: bool = False) -> list[RoundRow] | None:
+        """Live and recent rounds, oldest first. None while a lock hides them."""
         if self._keeper is None:
             return []
         self._watching = self._watching or asyncio.create_task(self._watch(self._keeper))
-        return await asyncio.wrap_future(self._thread.submit(self._keeper.recall, port))
+        return await asyncio.wrap_future(self._thread.submit(self._keeper.recall, port, every_port))
 
     def write(self, row: RoundRow, messages: Sequence[MessageRow], deals: Sequence[DealRow]) -> None:
         if self._keeper is None:

@@ -57,6 +57,7 @@ def test_the_books_are_exact(simulate, seeds):
     met = simulate(seeds)
     if len(seeds) >= 100:  # An agent that never sold, or never dared call a sale booked, would be exact too.
         assert met["sold"] > len(seeds)
+        assert met["owed"] > len(seeds)
         assert met["booked"] > 0.9 * met["sold"]
 
 

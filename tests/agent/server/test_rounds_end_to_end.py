@@ -99,19 +99,6 @@ def test_a_faulty_orchestrator_gets_one_accept(orchestrator, agent, fault, booke
     assert_books_agree(game)
 
 
-def test_an_overtaken_message_is_not_answered(orchestrator, agent):
-    game = orchestrator.new_round(agent, "overtaken").start()
-    game.ask("Watson, 4 eggs")
-    late = {
-        **game.last_said,
-        "text": "Watson, $30 for 9 eggs",
-        "timestamp": game.last_said["timestamp"] - 900,
-    }
-    assert agent.post("/receiveMessage", late)["status"] == "Acknowledged"
-    assert game.ask("Watson, deal")["bid"]["quantity"] == {"egg": 4}
-    assert len(game.received) == 2
-
-
 @pytest.mark.parametrize("confirms", [True, False])
 def test_a_confirmation_held_past_the_end_blocks_nothing_and_still_counts(orchestrator, agent, confirms):
     game = orchestrator.new_round(agent, f"held-{confirms}").start()

@@ -23,6 +23,10 @@ LONGEST_RUN = 3000
 PROCESS = contextvars.ContextVar("process")
 
 
+def now():
+    return asyncio.get_running_loop().time()
+
+
 class VirtualLoop(asyncio.SelectorEventLoop):
     """Jumps to its next timer rather than wait for it."""
 
@@ -142,7 +146,8 @@ class Process:
             connection.close()
 
     async def post(self, route, body):
-        await self.run(self._route(route, json.loads(json.dumps(body))))
+        """Whether it was acknowledged, which a message is only in an active round."""
+        return await self.run(self._route(route, json.loads(json.dumps(body))))
 
     async def _route(self, route, body):
         host = self.host
@@ -154,9 +159,10 @@ class Process:
             case "/endRound":
                 await host.end_round(checked(InRound, body).roundId, body)
             case "/receiveMessage":
-                host.receive_message(checked(ChatMessage, body), body)
+                return host.receive_message(checked(ChatMessage, body), body)
             case "/receiveRejection":
-                host.receive_rejection(checked(Rejection, body), body)
+                return host.receive_rejection(checked(Rejection, body), body)
+        return True
 
 
 async def open_connection(*_, **__):
@@ -173,9 +179,6 @@ async def open_connection(*_, **__):
 def install(monkeypatch):
     """Puts the agent's modules on this machine."""
 
-    def steady():
-        return asyncio.get_running_loop().time()
-
     def seeded_id():
         return SimpleNamespace(hex=PROCESS.get().disk.chance.randbytes(16).hex())
 
@@ -188,7 +191,7 @@ def install(monkeypatch):
     def connect(path, **options):
         return FailingConnection(path, **options)
 
-    monkeypatch.setattr(clock, "time", SimpleNamespace(time=lambda: EPOCH + steady(), monotonic=steady))
+    monkeypatch.setattr(clock, "time", SimpleNamespace(time=lambda: EPOCH + now(), monotonic=now))
     monkeypatch.setattr(clock, "_OFFSET", EPOCH)
     monkeypatch.setattr(store, "sqlite3", SimpleNamespace(**{**vars(sqlite3), "connect": connect}))
     monkeypatch.setattr(

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import random
 import sqlite3
 from collections import Counter
@@ -11,10 +12,11 @@ from dataclasses import fields
 from agent.seller.shopkeeper import Shopkeeper
 from agent.server.settings import Settings
 from tests.agent.server.simulator.buyer import Buyer
-from tests.agent.server.simulator.machine import Disk, Process, VirtualLoop
-from tests.agent.server.simulator.orchestrator import Faults, Network, Table, now
+from tests.agent.server.simulator.machine import Disk, Process, VirtualLoop, now
+from tests.agent.server.simulator.orchestrator import Faults, Network, Receipts, Table
 
 SETTLING_SECONDS = 400  # longer than any call or confirmation can still be under way
+UNSAVED_SECONDS = 3  # a call may wait this long for the model and the disk, and a kill then loses it
 
 
 def terms(quantity, price):
@@ -49,14 +51,17 @@ class World:
         task.add_done_callback(self.tasks.discard)
         return task
 
-    async def post(self, route, body, receipts):
+    async def post(self, route, body, receipts=None):
+        """Whether the agent acknowledged the call."""
         agent, about = self.agent, body.get("text") or body.get("timestamp") or ""
+        receipts, acknowledged = receipts or Receipts(), False
         self.note("-> agent" if agent.listening else "-> nobody", body.get("roundId", ""), route, about)
         if agent.listening:
             receipts.arrived = min(receipts.arrived, now())
-            await agent.post(route, body)
+            acknowledged = await agent.post(route, body)
         if agent.listening:
             receipts.answered = min(receipts.answered, now())
+        return acknowledged and agent.listening
 
     def run(self):
         """What went wrong, if anything."""
@@ -81,12 +86,11 @@ class World:
         await self.agent.terminate()
 
     async def play_rounds(self, table):
-        for _ in range(self.chance.choice([1, 2])):
-            duration = self.chance.choice([8, 16])
-            await table.begin(duration, costs=self.chance.choice([0.3, 0.35]))
+        for _ in range(self.chance.choice([1, 2, 3])):
+            await table.begin(self.chance.choice([8, 16]), costs=self.chance.choice([0.3, 0.35]))
             shopping = asyncio.create_task(table.buyer.shop())
             self.spawn(self.network.replay())
-            await asyncio.sleep(duration * self.chance.choice([0.5, 1]))
+            await asyncio.sleep(table.rounds[-1].duration * self.chance.choice([0.5, 1]))
             if self.chance.random() < 0.8:  # Otherwise the round is restarted as it runs.
                 table.end()
                 await asyncio.sleep(self.chance.uniform(0.01, 5))  # The buyer may talk on.
@@ -116,7 +120,13 @@ class World:
         else:
             await self.agent.terminate()
         self.note("stopped by", how)
+        self.met["restart"] += 1
+        stopped = now()
         await asyncio.sleep(self.chance.uniform(0, self.chance.choice([0.1, 5])))
+        for table in self.tables:
+            table.copies.forget(
+                since=-math.inf if self.disk.trouble == "locked" else stopped - UNSAVED_SECONDS
+            )
         await self.launch()
 
     async def a_busy_moment(self):
@@ -139,13 +149,23 @@ class World:
         self.note("the disk works")
         await asyncio.sleep(3)
 
+    def journalled(self, query, *values):
+        with closing(sqlite3.connect(self.disk.journal)) as journal:
+            return journal.execute(query, values).fetchall()
+
     def our_deals(self, table, status):
         query = (
             "SELECT quantity, price FROM deals JOIN rounds ON id = round WHERE round_id IS ? AND status = ?"
         )
-        with closing(sqlite3.connect(self.disk.journal)) as journal:
-            rows = journal.execute(query, (table.round_id, status)).fetchall()
+        rows = self.journalled(query, table.round_id, status)
         return Counter(terms(json.loads(quantity), price) for quantity, price in rows)
+
+    def heard(self, table):
+        query = (
+            "SELECT text FROM messages JOIN rounds ON id = round "
+            "WHERE round_id IS ? AND event = 'heard' AND utility IS NOT NULL"
+        )
+        return Counter(text for (text,) in self.journalled(query, table.round_id))
 
     def audit(self, table):
         theirs = Counter(terms(bid["quantity"], bid["price"]["value"]) for bid in table.sales)
@@ -160,6 +180,10 @@ class World:
             left = consents.get(str(bid["quantity"]))
             if not left or left.pop() < bid["price"]["value"]:
                 yield f"no consent of its own: {bid}"
+        if not self.met["restart"]:  # A stopped agent cannot hear.
+            self.met["owed"] += len(table.owed)
+            for text in Counter(table.owed) - self.heard(table):
+                yield f"unheard in a running round: {text}"
         for at, message in table.sent:
             if message.get("bid") and not table.may_sell(at):
                 yield f"after the end: {message['bid']} left at {at:.3f}"
