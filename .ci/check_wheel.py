@@ -18,6 +18,7 @@ import httpx
 ROOT = Path(__file__).resolve().parents[1]
 MESSAGE = "Celia I want to buy 5 eggs for $2"
 BID = {"type": "BuyOffer", "price": {"value": 2, "unit": "USD"}, "quantity": {"egg": 5}}
+OPEN_WORDING = ["parse", "--json", "--explain", "--after", "4 egg $3", "hmm, let us make that half a dozen"]
 # Between them these need all of the package data and every dependency.
 COMMANDS = (
     "--help",
@@ -27,7 +28,7 @@ COMMANDS = (
     "parse hello --model my-model",
     "evaluate cases.jsonl",
     "compare --html report.html",
-    "arena --rounds 2",
+    "arena --rounds 2 --buyer noisy --rival fixed",
     "simulate",
     "rounds --journal journal.sqlite3",
 )
@@ -82,7 +83,16 @@ def check_server(command: Path, folder: Path) -> None:
         server.wait()
 
 
+def check_network(command: Path, folder: Path) -> None:
+    """The wheel holds the network, and these versions can fetch its encoder and run it."""
+    os.environ["HUMAINE_ENCODER"] = str(folder / "encoder")
+    subprocess.run([command, "download"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    reading = json.loads(subprocess.check_output([command, *OPEN_WORDING], cwd=folder))
+    assert reading["read_by"] == "the network", reading
+
+
 def check(command: Path, folder: Path, *more: str) -> None:
+    check_network(command, folder)
     check_server(command, folder)
     assert (
         json.loads(subprocess.check_output([command, "parse", "--json", MESSAGE], cwd=folder))["bid"] == BID

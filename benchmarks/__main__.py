@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 failures = 0
-for name in ("reading", "server", "exchange"):
+for name in ("reading", "server", "earlier", "exchange"):
     print(f"\n== {name} ==", flush=True)
     failures += subprocess.call([sys.executable, "-m", f"benchmarks.{name}"]) != 0
 sys.exit(failures > 0)

@@ -25,7 +25,6 @@ from nlu.textfiles import read_text
 from nlu.wire import CONFIDENCE_FLOOR
 
 WATSON = {"small": 0.776, "large": 0.855}
-WITHOUT_ENCODER = {"small": 0.68, "large": 0.79}
 COMMAND = (sys.executable, "-c", "from agent.cli import main; main()")
 
 
@@ -56,11 +55,13 @@ def train(examples: list[tuple[str, str]], encoder: str | None, folder: Path) ->
 def main(
     data: Annotated[Path, typer.Argument(help="The folder of hwu_small_train.csv and the other three.")],
     encoder: Annotated[str | None, typer.Option(help="Also train with this sentence encoder.")] = None,
+    small: Annotated[bool, typer.Option("--small", help="Leave out the large split.")] = False,
 ) -> None:
-    """Exits with 1 when a figure misses its target."""
-    print("split  encoder  accuracy  target  of Watson's  above 0.2  mean confidence  training  a message")
+    """Exits with 1 when a figure is behind Watson's."""
+    print("split  encoder  accuracy  Watson  of Watson's  above 0.2  mean confidence  training  a message")
     missed = False
-    for split, watson in WATSON.items():
+    for split in ["small"] if small else WATSON:
+        watson = WATSON[split]
         examples, tests = (read_split(data / f"hwu_{split}_{part}.csv") for part in ("train", "test"))
         for choice in dict.fromkeys((None, encoder)):
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -74,10 +75,9 @@ def main(
                 best.name == intent and best.confidence > CONFIDENCE_FLOOR for best, intent in answers
             )
             confidence = fmean(best.confidence for best, _ in answers)
-            target = watson if choice else WITHOUT_ENCODER[split]
-            missed |= accuracy < target
+            missed |= accuracy < watson
             print(
-                f"{split:5}  {'yes' if choice else 'no':7}  {accuracy:8.3f}  {target:6.3f}"
+                f"{split:5}  {'named' if choice else 'default':7}  {accuracy:8.3f}  {watson:6.3f}"
                 f"  {accuracy / watson:11.2f}  {sure:9.3f}  {confidence:15.3f}"
                 f"  {trained - started:6.1f} s  {each * 1000:6.2f} ms"
             )

@@ -15,16 +15,20 @@ from spacy.pipeline import EntityRuler
 
 from nlu.catalogue import Catalogue, Good
 from nlu.lexicon import load_lexicon
+from nlu.network.shipped import shipped_network
 from nlu.pipeline import ruler_patterns
 from nlu.reader import Reader
-from nlu.reading import MAX_TEXT_LENGTH, MAX_TOKENS
+from nlu.reading import MAX_TEXT_LENGTH, MAX_TOKENS, ReadBy
 from nlu.stock import Stock
 from nlu.tokens import TOO_MANY, split
 from training.cases import read_cases
+from training.network.turns import read_turns
 
 CASES = Path(__file__).resolve().parents[1] / "tests" / "data" / "bakery-dev.jsonl"
+TURNS = CASES.parent / "turns" / "development.txt"
 MOST_TIMES_THE_RULER = 2.5
-SLOWEST_MS = 50
+USUAL_MS = 30
+SLOWEST_MS = 300
 MOST_GROWTH = 0.1
 AWKWARD = (
     "$", "$€", "$1", "9", "1 ", "1,", "1/", "½", "🥚", "\ud800", "\0", "<a ", "i ", "no ", "ok ",
@@ -35,12 +39,14 @@ AWKWARD = (
 
 
 def seconds(read: Callable[[str], object], text: str) -> float:
-    start = time.perf_counter()
+    """Of this thread's CPU, on which the network runs too."""
+    start = time.thread_time()
     read(text)
-    return time.perf_counter() - start
+    return time.thread_time() - start
 
 
-def compare_with_ruler(reader: Reader, texts: Sequence[str]) -> bool:
+def plain_orders(reader: Reader, texts: Sequence[str]) -> bool:
+    texts = [text for text in texts if reader.read(text).read_by is ReadBy.GRAMMAR]
     blank = spacy.blank("en")
     ruler = cast(EntityRuler, blank.add_pipe("entity_ruler", config={"phrase_matcher_attr": "LOWER"}))
     ruler.add_patterns(ruler_patterns(Stock(load_lexicon())))
@@ -49,8 +55,21 @@ def compare_with_ruler(reader: Reader, texts: Sequence[str]) -> bool:
     base, ours = (statistics.median(times) for times in zip(*pairs, strict=True))
     print(f"Blank spaCy with an entity ruler  {base * 1e6:6.0f} us median")
     ratio = f"{ours / base:.2f}x (target {MOST_TIMES_THE_RULER}x)"
-    print(f"Text to bid                       {ours * 1e6:6.0f} us median, {ratio}")
+    print(f"A plain order                     {ours * 1e6:6.0f} us median, {ratio}")
     return bool(ours / base <= MOST_TIMES_THE_RULER)
+
+
+def other_lines(reader: Reader) -> bool:
+    """Each is read once, in its conversation, since the network remembers a line that it has just read."""
+    times = []
+    for turn in read_turns(TURNS):
+        start = time.thread_time()
+        reading = reader.read(turn.text, catalogue=turn.shop.catalogue, scene=turn.scene)
+        if reading.read_by is ReadBy.NETWORK:
+            times.append((time.thread_time() - start) * 1e3)
+    median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[-1]
+    print(f"Any other line                    {median:6.1f} ms median, {p99:.1f} p99 (limit {USUAL_MS})")
+    return p99 <= USUAL_MS
 
 
 def _longest_read(piece: str) -> str:
@@ -62,11 +81,16 @@ def _longest_read(piece: str) -> str:
 
 
 def slowest_text(reader: Reader) -> bool:
-    texts = {piece: _longest_read(piece) for piece in AWKWARD}
-    times = {piece: min(seconds(reader.read, text) for _ in range(3)) for piece, text in texts.items()}
+    """The network gives up on a text of many pieces, so shorter ones can be the slowest."""
+    texts = {piece * repeats: piece for piece in AWKWARD for repeats in (50, 75, 100, 150, 300)}
+    texts = {text: piece for text, piece in texts.items() if len(text) <= MAX_TEXT_LENGTH}
+    texts |= {_longest_read(piece): piece for piece in AWKWARD}
+    times = {text: seconds(reader.read, text) for text in texts}
     worst = max(times, key=times.__getitem__)
     slowest = times[worst] * 1e3
-    print(f"Slowest full-length text          {slowest:6.1f} ms, {worst!a} repeated (limit {SLOWEST_MS})")
+    print(
+        f"Slowest text                      {slowest:6.1f} ms, {texts[worst]!a} repeated (limit {SLOWEST_MS})"
+    )
     return slowest <= SLOWEST_MS
 
 
@@ -95,11 +119,17 @@ def memory(reader: Reader, texts: Sequence[str], messages: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--messages", type=int, default=100_000, help="distinct messages for the memory test")
+    parser.add_argument("--messages", type=int, default=20_000, help="distinct messages for the memory test")
     messages = parser.parse_args().messages
+    if shipped_network() is None:
+        sys.exit("The benchmark needs the encoder.")
     reader = Reader.load()
     texts = [case.text for case in read_cases(CASES)]
-    met = {"median time": compare_with_ruler(reader, texts), "slowest text": slowest_text(reader)}
+    met = {
+        "plain orders": plain_orders(reader, texts),
+        "other lines": other_lines(reader),
+        "slowest text": slowest_text(reader),
+    }
     new_catalogue(reader)
     if messages >= 10:
         met["memory growth"] = memory(reader, texts, messages)

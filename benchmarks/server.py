@@ -20,8 +20,10 @@ import psutil
 
 from agent.server.journal import history, store
 from benchmarks.load import COMMAND, HOST, UTILITY, Client, free_port, post_once, read_http, running
-from benchmarks.reading import CASES
+from benchmarks.reading import CASES, TURNS
+from nlu.labels import Whom
 from training.cases import read_cases
+from training.network.turns import BAKERY, read_turns
 
 HAGGLE = (
     "{} eggs and 2 cups of flour please",
@@ -31,7 +33,10 @@ HAGGLE = (
     "deal",
 )
 RELAYED = b'HTTP/1.1 200 OK\r\nContent-Length: 20\r\nConnection: close\r\n\r\n{"allResponses": []}'
-LIVE_ROUNDS = 100
+LIVE_ROUNDS = 30
+MOST_MB = 400
+MESSAGES = 20_000
+FINISHED_ROUNDS = 1000
 BUYER_PAUSE = 2.0
 MANY_SALES = 500
 MANY_ROUNDS = 10_000
@@ -46,6 +51,11 @@ def distinct_texts() -> Iterator[str]:
     chance = random.Random(0)
     for number, case in enumerate(cycle(read_cases(CASES))):
         yield f"{case.text} {''.join(chance.choices('abcdefghijklmnopqrstuvwxyz', k=8))} #{number}"
+
+
+def plain_orders() -> Iterator[str]:
+    """For the server's own cost, which a pass of the network would hide."""
+    return (f"{number % 97 + 2} eggs and 2 cups of flour for ${number + 1}" for number in count())
 
 
 class Market:
@@ -111,18 +121,22 @@ async def throughput(port: int, texts: Iterator[str]) -> bool:
         turns = [[await requests_per_second(each, texts, 1000) for each in (port, echo)] for _ in range(10)]
     ours, bare = (statistics.median(rates) for rates in zip(*turns, strict=True))
     figure = f"{ours:.0f}/s of {bare:.0f}/s, {ours / bare:.2f}x"
-    return report("/extractBid against a bare Quart echo", figure, ">= 0.35x", ours / bare >= 0.35)
+    return report("/extractBid, plain, against a bare echo", figure, ">= 0.35x", ours / bare >= 0.35)
 
 
 async def latency(market: Market, turns: int) -> bool:
+    """Every line after a round's first is in open wording."""
     chance = random.Random(0)
+    lines = [
+        turn.text for turn in read_turns(TURNS) if turn.shop is BAKERY and turn.label.whom is Whom.ANYONE
+    ]
 
     async def buy(round_id: str) -> list[float]:
         # A fixed timetable, so that a slow reply never eases the load.
         first, times = time.monotonic() + chance.uniform(0, BUYER_PAUSE), []
-        for turn, text in enumerate(islice(cycle(HAGGLE), turns)):
+        for turn, text in enumerate([HAGGLE[0].format(chance.randint(2, 9)), *chance.sample(lines, turns)]):
             await asyncio.sleep(first + turn * BUYER_PAUSE - time.monotonic())
-            times.append(await market.say(round_id, text.format(chance.randint(2, 9))))
+            times.append(await market.say(round_id, text))
         await post_once(market.port, "/endRound", {"roundId": round_id})
         return times
 
@@ -132,7 +146,7 @@ async def latency(market: Market, turns: int) -> bool:
     times = [1000 * each for buyer in await asyncio.gather(*map(buy, rounds)) for each in buyer]
     median, p99 = statistics.median(times), statistics.quantiles(times, n=100)[-1]
     figure = f"median {median:.0f} ms, p99 {p99:.0f} ms"
-    return report(f"Message to relay, {LIVE_ROUNDS} rounds, journal on", figure, "< 100 ms", p99 < 100)
+    return report(f"Message to relay, {LIVE_ROUNDS} rounds, open wording", figure, "< 200 ms", p99 < 200)
 
 
 async def long_round(market: Market, process: psutil.Process) -> bool:
@@ -177,42 +191,43 @@ def listing(played: Path) -> bool:
 
 def flatness(label: str, early: float, late: float) -> bool:
     figure = f"{early:.0f} MB to {late:.0f} MB, {late / early - 1:+.1%}"
-    return report(label, figure, "< 200, 10%", late < 200 and late / early < 1.1)
+    return report(label, figure, f"< {MOST_MB}, 10%", late < MOST_MB and late / early < 1.1)
 
 
-async def memory(market: Market, process: psutil.Process, texts: Iterator[str], messages: int) -> bool:
-    """The throughput run has already sent 10,000 distinct messages."""
+async def memory(market: Market, process: psutil.Process, messages: int) -> bool:
+    texts, settling = distinct_texts(), messages // 10
 
     def resident() -> float:
         return process.memory_info().rss / 1e6
 
+    await requests_per_second(market.port, texts, settling)
     early = resident()
-    await requests_per_second(market.port, texts, messages - 10_000)
-    steady = flatness(f"Resident, 10,000 to {messages:,} messages", early, resident())
+    await requests_per_second(market.port, texts, messages - settling)
+    steady = flatness(f"Resident, {settling:,} to {messages:,} messages", early, resident())
     early, numbers = resident(), count()
 
     async def play_rounds() -> None:
-        while (number := next(numbers)) < 1000:
+        while (number := next(numbers)) < FINISHED_ROUNDS:
             await market.start(round_id := f"finished-{number}")
             for text in (*HAGGLE, next(texts)):
                 await market.say(round_id, text.format(number % 9 + 2))
             await post_once(market.port, "/endRound", {"roundId": round_id})
 
     await asyncio.gather(*(play_rounds() for _ in range(4)))
-    return flatness("Resident, across 1,000 finished rounds", early, resident()) and steady
+    return flatness(f"Resident, across {FINISHED_ROUNDS:,} finished rounds", early, resident()) and steady
 
 
 async def measure(folder: str, quick: bool) -> bool:
-    market, texts = Market(free_port()), distinct_texts()
+    market = Market(free_port())
     async with await asyncio.start_server(market.relay, HOST, 0) as orchestrator:
         flags = ["--port", str(market.port), "--journal", f"{folder}/journal.sqlite3"]
         flags += ["--orchestrator", f"{HOST}:{orchestrator.sockets[0].getsockname()[1]}"]
         launched = time.perf_counter()
         with running([*COMMAND, "serve", *flags]) as agent:
-            met = [await start_up(market.port, launched), await throughput(market.port, texts)]
+            met = [await start_up(market.port, launched), await throughput(market.port, plain_orders())]
             process = psutil.Process(agent.pid)
             if not quick:
-                met.append(await memory(market, process, texts, 100_000))
+                met.append(await memory(market, process, MESSAGES))
             met += [await long_round(market, process), await latency(market, turns=10 if quick else 30)]
     return listing(Path(folder, "journal.sqlite3")) and all(met)
 

@@ -1,15 +1,17 @@
-"""The pipeline's last component, which reads the bid and leaves it on the Doc."""
+"""The pipeline's last component, which reads the message and leaves the bid on the Doc."""
 
-from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
 
+import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from nlu import wire
-from nlu.bids import draw_reading
-from nlu.classifier import Trained, example_key
-from nlu.corrections import corrected, correction_for
-from nlu.intents import intent_of
+from nlu.classifier import Weights
+from nlu.following import Tools, draw_reading
+from nlu.network.shipped import shipped_network
+from nlu.own_topics import OwnTopics
 from nlu.pipeline import message_of
 
 BID_READER = "humaine_bid"
@@ -20,28 +22,38 @@ for _name in ("bid", "classification"):
 
 
 @Language.factory(BID_READER, assigns=["doc._.bid", "doc._.classification"])
-class BidReader(Trained):
-    """Its weights are the topic classifier's, which it runs on each clause."""
+class BidReader:
+    """It stores a topic classifier only for a user who gave examples of topics."""
 
     def __init__(self, nlp: Language, name: str) -> None:
         self._nlp = nlp
-        self._rules_decide: bool | None = None
+        self._tools: Tools | None = None
+        self.topics: OwnTopics | None = None
 
     def __call__(self, doc: Doc) -> Doc:
-        if self._rules_decide is None:  # spaCy loads the meta after the components, and is slow to give it
-            self._rules_decide = bool(self._nlp.meta.get("negotiation_rules", True))
+        if self._tools is None:  # spaCy loads the meta after the components, and is slow to give it
+            negotiates = bool(self._nlp.meta.get("negotiation_rules", True))
+            self._tools = Tools(shipped_network, self.topics, negotiates)
         message, extensions = message_of(doc), doc._
-        if correction := correction_for(message, extensions.role):
-            doc.cats = dict.fromkeys(doc.cats, 0.0) | {intent_of(correction.type): 1.0}
-        reading = draw_reading(message, extensions.role, doc.cats, self._topic, self._rules_decide)
-        message.reading = corrected(reading, correction, message.stock) if correction else reading
+        message.reading = draw_reading(message, extensions.role, doc.cats, self._tools)
         extensions.bid = wire.bid(message.reading.bid)
         extensions.classification = wire.classification(message.reading)
         return doc
 
-    def _topic(self, words: Sequence[str]) -> tuple[str, float]:
-        weights = self.scorer.weights
-        if weights.taught and (topic := weights.taught.get(example_key(words))):
-            return topic, 1.0
-        scores, novelty = self.scorer.score(words)
-        return weights.labels[scores.index(max(scores))], weights.calibration.best_share(scores, novelty)
+    def use(self, weights: Weights | None) -> Self:
+        """A model of format 2 has weights even if its user taught them nothing."""
+        self.topics, self._tools = OwnTopics(weights) if weights and weights.taught else None, None
+        return self
+
+    def to_disk(self, path: Path, **_: Any) -> None:
+        if self.topics:
+            self.topics.weights.save(path)
+
+    def from_disk(self, path: Path, **_: Any) -> Self:
+        return self.use(Weights.load(path) if path.exists() else None)
+
+    def to_bytes(self, **_: Any) -> bytes:
+        return bytes(srsly.msgpack_dumps(self.topics.weights.to_files())) if self.topics else b""
+
+    def from_bytes(self, data: bytes, **_: Any) -> Self:
+        return self.use(Weights.from_files(srsly.msgpack_loads(data)) if data else None)

@@ -1,150 +1,119 @@
-"""From a message's tokens to its reading: the bid, and the commands that it rests on."""
+"""A message's bid, which sums its commands up in the one type that the platform expects."""
 
 from collections.abc import Mapping
-from decimal import Decimal
-from operator import attrgetter
 
-from nlu.commands import Agree, Amount, Command, Edit, Modifier, Say
-from nlu.commands import Price as Proposal
-from nlu.grammar.acts import SURE, Act, decide
-from nlu.grammar.agreement import find_agreement
-from nlu.grammar.clauses import TopicFinder
-from nlu.grammar.evidence import Evidence
-from nlu.grammar.items import Item, Outline, outline_of
-from nlu.grammar.loose_amounts import measured
-from nlu.grammar.measures import join_measures
-from nlu.grammar.orders import base_amount, settle_amounts
-from nlu.grammar.patter import without_patter
-from nlu.grammar.prices import Price, find_prices
-from nlu.grammar.speech import draw_commands
-from nlu.grammar.totals import Terms, rate_of, settle_terms
-from nlu.intents import BUILT_IN, intents_for
-from nlu.reading import (
-    MAX_AMOUNT,
-    WITH_TERMS,
-    Bid,
-    BidType,
-    GoodMention,
-    Intent,
-    MeasureMention,
-    PriceMention,
-    Reading,
-)
-from nlu.stock import Stock
-from nlu.tokenizer import Message
+from nlu.commands import Agree, Commands, Dish, Goods, Price, PriceRole, Say, Start, Unstocked, Verb, offer_in
+from nlu.grammar.items import base_amount
+from nlu.grammar.totals import rate_of
+from nlu.intents import NONE_OF_THESE, SURE
+from nlu.mentions import Mentions
+from nlu.reading import MAX_AMOUNT, WITH_TERMS, Bid, BidType, GoodMention, Money, PriceMention
+from nlu.tokens import ONE, Token
 
-_TYPES = {
-    Act.OFFER: (BidType.BUY_OFFER, BidType.SELL_OFFER),
-    Act.REQUEST: (BidType.BUY_REQUEST, BidType.SELL_REQUEST),
-    Act.ACCEPT: (BidType.ACCEPT_OFFER,) * 2,
-    Act.REJECT: (BidType.REJECT_OFFER,) * 2,
-    Act.INFORM: (BidType.INFORMATION,) * 2,
-    Act.NOT_UNDERSTOOD: (BidType.NOT_UNDERSTOOD,) * 2,
-}
-_WITHHELD = {Act.REJECT: Modifier.NEGATED, Act.INFORM: Modifier.DOUBTED, Act.NOT_UNDERSTOOD: Modifier.DOUBTED}
+# Topics that ask for terms, with the goods that they mention.
+_ENQUIRING = ("price", "availability", "not_stocked", "spend_rest", "free")
+_BARGAINING = ("haggle", "split", "trim")
 
 
-def outline_message(message: Message) -> Outline:
-    return outline_of(join_measures(message.tokens, message.stock), message.stock)
+def _price_in(commands: Commands, scores: Mapping[str, float]) -> Price | None:
+    """A bid has no type for a budget, which is an offer if that is the intent: "I only have $5"."""
+    budgets = (price for price in Price.among(commands) if price.role is PriceRole.BUDGET)
+    haggles = {say.topic for say in Say.among(commands)} <= {
+        "",
+        "refuse",
+        "hardship",
+        "greeting",
+        *_BARGAINING,
+    }
+    haggles = haggles and not Goods.among(commands)  # Beside an order it only says what there is to spend.
+    return offer_in(commands) or (next(budgets, None) if haggles and scores.get("Offer", 0) >= SURE else None)
 
 
-def draw_reading(
-    message: Message, role: str, scores: Mapping[str, float], find_topic: TopicFinder, rules_decide: bool
-) -> Reading:
-    """`scores` are the intent classifier's. Unless `rules_decide`, the reading's intents are those alone."""
-    stock, selling = message.stock, role.strip().lower() == "seller"
-    tokens = without_patter(message.tokens) if selling else message.tokens
-    outline = outline_of(join_measures(tokens, stock), stock)
-    cues = message.grammar.rules.find(outline.tags, "seller" if selling else "buyer")
-    counts = settle_amounts(outline, cues, stock)
-    prices = find_prices(outline, cues, counts, selling, scores, stock.currency)
-    terms = settle_terms(outline, cues, prices, stock, selling)
-    evidence = Evidence(outline, cues, counts, prices, terms, scores, find_topic)
-    agree = find_agreement(evidence)
-    decision = decide(evidence, agree)
-    intents = intents_for(decision, scores, rules_decide)
-    kind = _TYPES[decision.act][selling]
-    goods = [_good(item, stock) for item in terms.items + terms.negated if item.on_sale]
-    if terms.negated:
-        goods.sort(key=attrgetter("start"))
-    bid = _bid(kind, terms, goods, message.text) if kind in WITH_TERMS else Bid(kind)
-    measures = _measures(outline, counts, stock) if "MEASURE" in outline.tags else ()
-    if agree:
-        agree.whole = decision.act is Act.ACCEPT
-    commands = draw_commands(evidence, agree, stock, message.text)  # last, as it may complete the items
-    _withhold(commands, decision.act)
-    return Reading(
-        text=message.text,
-        bid=bid,
-        intents=intents,
-        entities=tuple(message.entities),
-        goods=tuple(goods),
-        prices=tuple([_price(price, outline, stock) for price in prices]),
-        plain_text=" ".join(message.words),
-        hedged=decision.hedged,
-        unsure=decision.unsure,
-        rules=tuple({cue.rule.heading: 0 for found in cues.values() for cue in found}),
-        measures=measures,
-        commands=(*commands, *_whole_message(intents, decision.act, len(message.text))),
+def _type_of(commands: Commands, scores: Mapping[str, float], selling: bool) -> BidType:
+    topics = {say.topic for say in Say.among(commands)}
+    asking = BidType.SELL_REQUEST if selling else BidType.BUY_REQUEST
+    if any(not (agree.modifiers or agree.then) for agree in Agree.among(commands)):
+        return BidType.ACCEPT_OFFER
+    if _price_in(commands, scores):
+        return BidType.SELL_OFFER if selling else BidType.BUY_OFFER
+    steps = any(price.role in (PriceRole.LESS, PriceRole.MORE) for price in Price.among(commands))
+    if "refuse" in topics and not steps:
+        return BidType.REJECT_OFFER
+    verbs = {each.verb for each in commands if isinstance(each, Goods | Dish)} - {Verb.KEEP}
+    quotes_goods = selling and Price.among(commands)
+    enquires = any(say.topic in ("price", "availability") and say.goods for say in Say.among(commands))
+    recalls = any(each.sources for each in Start.among(commands))
+    if (verbs and not quotes_goods) or steps or enquires or recalls or Unstocked.among(commands):
+        return asking
+    if Agree.among(commands):
+        return BidType.INFORMATION
+    # With no order in view an edit has no command, so the intent tells it from talk.
+    likeliest = max(scores, key=scores.__getitem__, default=NONE_OF_THESE)
+    bargains, sure = not topics.isdisjoint(_BARGAINING), scores.get(likeliest, 0) >= SURE
+    if likeliest == "RejectOffer" and (bargains or (sure and topics <= {"", "walk_away", "leave"})):
+        return BidType.REJECT_OFFER
+    unplaced = Price.among(commands) or selling
+    if bargains or (likeliest == "Offer" and sure and topics <= {"", *_ENQUIRING} and not unplaced):
+        return asking
+    understood = likeliest != NONE_OF_THESE or topics - {""} or Price.among(commands)
+    return BidType.INFORMATION if understood else BidType.NOT_UNDERSTOOD
+
+
+def draw_bid(
+    commands: Commands, mentions: Mentions, scores: Mapping[str, float], kind: BidType | None = None
+) -> Bid:
+    """`scores` are the intent classifier's, and `kind` is the type where a user has said what it is."""
+    kind = kind or _type_of(commands, scores, mentions.scene.selling)
+    if kind not in WITH_TERMS:
+        return Bid(kind)
+    wanted = [each for each in Goods.among(commands) if each.verb not in (Verb.REMOVE, Verb.SCALE)]
+    quantity = {each.good: each.amount for each in wanted if each.amount and each.amount <= MAX_AMOUNT}
+    unclear = {each.good: each.unclear_unit for each in wanted if each.unclear_unit}
+    asked_about = [good for say in Say.among(commands) if say.topic in _ENQUIRING for good in say.goods]
+    missing = dict.fromkeys([*(each.good for each in wanted), *asked_about])
+    offer = _price_in(commands, scores)
+    # A rate for goods that have no total yet is no price for them.
+    priced = (
+        offer is not None and offer.value <= MAX_AMOUNT and (offer.per is None or not (wanted or offer.good))
+    )
+    return Bid(
+        kind,
+        quantity,
+        Money(offer.value, offer.currency or mentions.stock.currency) if offer and priced else None,
+        tuple(dict.fromkeys(each.name for each in Unstocked.among(commands))),
+        # "I'll take the eggs" leaves nothing to ask.
+        ()
+        if kind is BidType.ACCEPT_OFFER
+        else tuple(good for good in missing if good not in quantity | unclear),
+        unclear,
     )
 
 
-def _withhold(commands: list[Command], act: Act) -> None:
-    """Nothing in a message that is read as a refusal can close a deal, nor any terms in mere talk."""
-    if modifier := _WITHHELD.get(act):
-        for command in (*commands, *(c.or_price for c in commands if isinstance(c, Amount) and c.or_price)):
-            if isinstance(command, Edit | Proposal) or (isinstance(command, Agree) and act is Act.REJECT):
-                command.modifiers |= {modifier}
+def goods_mentioned(commands: Commands, mentions: Mentions) -> tuple[GoodMention, ...]:
+    """With no order in view there is nothing to remove, so a good that the order omits is negated."""
+    verbs = {each.good: each.verb for each in Goods.among(commands)}
+    passed_over = Verb.REMOVE if verbs and not mentions.scene.selling else Verb.KEEP
+    removed = {item.good for item in mentions.items if verbs.get(item.good, passed_over) is Verb.REMOVE}
+    goods = []
+    for item in (item for item in mentions.items if item.on_sale):
+        amount = base_amount(item, mentions.stock)
+        unclear = item.unit if amount is None and item.count is not None else None
+        usable = amount if amount and amount <= MAX_AMOUNT else None
+        goods.append(GoodMention(item.good, item.start, item.end, usable, item.good in removed, unclear))
+    return tuple(goods)
 
 
-def _whole_message(intents: tuple[Intent, ...], act: Act, length: int) -> list[Command]:
-    """A user's own intent is a topic too, and so is a refusal, whichever clause holds it."""
-    if intents and intents[0].name not in BUILT_IN and intents[0].confidence >= SURE:
-        return [Say(intents[0].name, end=length)]
-    return [Say("refuse", unsure=True, end=length)] if act is Act.REJECT else []
+def prices_mentioned(commands: Commands, mentions: Mentions) -> tuple[PriceMention, ...]:
+    """Each sum as it was spoken. One with no command is a part of the offer, or a seller's other lot."""
+    roles = {price.start: price.role for price in (*Price.among(commands), offer_in(commands)) if price}
+    otherwise = PriceRole.PROPOSED if offer_in(commands) else PriceRole.QUOTED
+    sums = [token for token in mentions.outline.tokens if token.tag == "MONEY"]
+    sums += [token for token in mentions.tokens if token.tag == "NUMBER" and token.start in roles]
+    sums.sort(key=lambda token: token.start)
+    return tuple(_mention(token, roles.get(token.start, otherwise), mentions) for token in sums)
 
 
-def _bid(kind: BidType, terms: Terms, goods: list[GoodMention], text: str) -> Bid:
-    quantity: dict[str, Decimal] = {}
-    unclear: dict[str, str] = {}
-    missing: dict[str, None] = {}
-    for mention in goods:
-        if mention.negated:
-            continue
-        total = mention.amount and quantity.get(mention.good, 0) + mention.amount
-        if total and total <= MAX_AMOUNT:
-            quantity[mention.good] = total
-        elif mention.unclear_unit:
-            unclear[mention.good] = mention.unclear_unit
-        else:
-            missing[mention.good] = None
-    for good in (*missing, *unclear):
-        quantity.pop(good, None)
-    unknown = {text[item.start : item.end]: None for item in terms.items if not item.on_sale}
-    # "I'll take the eggs" leaves nothing to ask.
-    asks = () if kind is BidType.ACCEPT_OFFER else tuple(missing)
-    return Bid(kind, quantity, terms.price, tuple(unknown), asks, unclear)
-
-
-def _good(item: Item, stock: Stock) -> GoodMention:
-    amount = base_amount(item, stock)
-    unclear = item.unit if amount is None and item.count is not None else None
-    usable = amount if amount and amount <= MAX_AMOUNT else None
-    return GoodMention(item.good, item.start, item.end, usable, item.negated, unclear)
-
-
-def _measures(outline: Outline, counts: set[int], stock: Stock) -> tuple[MeasureMention, ...]:
-    return tuple(
-        MeasureMention(token.start, token.end, measured(token, stock))
-        for at, token in enumerate(outline.tokens)
-        if token.tag == "MEASURE" and not (at in counts and outline.items)
-    )
-
-
-def _price(price: Price, outline: Outline, stock: Stock) -> PriceMention:
-    token = price.token
-    if not token.unit:
-        return PriceMention(price.money, price.role, token.start, token.end)
-    return PriceMention(
-        price.money, price.role, token.start, token.end, True, *rate_of(price, outline, stock)
-    )
+def _mention(token: Token, role: PriceRole, mentions: Mentions) -> PriceMention:
+    money = Money(token.value, token.name or mentions.stock.currency)
+    good, per = rate_of(token, mentions.items, mentions.stock) if token.unit else (None, ONE)
+    return PriceMention(money, role, token.start, token.end, bool(token.unit), good, per)

@@ -115,6 +115,11 @@ class Weights:
                 **settings,
             )
 
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, data in self.to_files().items():
+            (folder / name).write_bytes(data)
+
     @classmethod
     def load(cls, folder: Path) -> Self:
         return cls.from_files(
@@ -218,9 +223,7 @@ class Trained:
         self._scorer = Scorer(weights)
 
     def to_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> None:
-        Path(path).mkdir(parents=True, exist_ok=True)
-        for name, data in self.scorer.weights.to_files().items():
-            (Path(path) / name).write_bytes(data)
+        self.scorer.weights.save(Path(path))
 
     def from_disk(self, path: Path, *, exclude: Iterable[str] = ()) -> Self:
         self.use(Weights.load(Path(path)))

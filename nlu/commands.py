@@ -1,9 +1,13 @@
-"""What a message's words do, with no knowledge of the conversation. Importing this does not load spaCy."""
+"""What a message's words do, with their references settled. Importing this does not load spaCy."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from decimal import Decimal
 from enum import StrEnum
+from typing import Self
+
+from nlu.labels import Whom
+from nlu.scene import Source
 
 
 class Modifier(StrEnum):
@@ -11,7 +15,7 @@ class Modifier(StrEnum):
 
     NEGATED = "negated"
     CONDITIONAL = "conditional"
-    DOUBTED = "doubted"
+    DOUBTED = "doubted"  # also when it is the reader who is not sure
     DELAYED = "delayed"
     PAST = "past"
     HEARSAY = "hearsay"
@@ -19,23 +23,19 @@ class Modifier(StrEnum):
 
 
 class Verb(StrEnum):
-    """What is to be done with a good, a dish or an amount."""
+    """What is to be done with a good or a dish."""
 
     ORDER = "order"  # "4 eggs"
     ADD = "add"  # "2 more eggs"
-    REMOVE = "remove"  # "drop the flour"
+    REMOVE = "remove"  # "drop the flour", "one egg fewer"
     SET = "set"  # "make it 6 eggs"
-    ONLY = "only"  # "just the eggs"
-    OWN = "own"  # "I have eggs at home"
-    KEEP = "keep"  # "keep the eggs", "and I need 2 eggs": the rest of the order stays
-    NEXT = "next"  # "now 3 cups of milk", "milk instead": the rest of the order does not
+    KEEP = "keep"  # "I'll take the eggs"
     SCALE = "scale"  # "double the eggs"; the amount is the factor
 
 
 class NameUse(StrEnum):
     CALLED = "called"  # "Watson, ..."
     CHOSEN = "chosen"  # "I'll take Watson's offer"
-    THANKED = "thanked"  # "thanks, Celia"
     DISMISSED = "dismissed"  # "sorry Celia, I accept Watson's offer"
     DISCUSSED = "discussed"  # "Celia wants $9"
 
@@ -49,6 +49,7 @@ class PriceRole(StrEnum):
     BUDGET = "budget"  # "I have $30 in total"
     LESS = "less"  # relative to the standing price: "take a dollar off"
     MORE = "more"  # "I'll go 50 cents higher"
+    WORTH = "worth"  # to be spent on the goods: "$10 worth of flour"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -66,10 +67,15 @@ class Command:
         shown = ", ".join(_shown(name, value) for name, value in values if value)
         return ", ".join([f"{type(self).__name__}({shown})", *sorted(self.modifiers)])
 
+    @classmethod
+    def among(cls, commands: "Commands") -> list[Self]:
+        return [each for each in commands if isinstance(each, cls)]
+
+
+Commands = tuple[Command, ...] | list[Command]
+
 
 def _shown(name: str, value: object) -> str:
-    if isinstance(value, Mapping):
-        return " or ".join(f"{amount} {good}" for good, amount in value.items())
     if isinstance(value, tuple):
         return " and ".join(value)
     return name.replace("_", " ") if value is True else str(value)
@@ -80,34 +86,36 @@ class Agree(Command):
     firm: bool = False  # "I accept", rather than "ok"
     answer: bool = False  # "yes", which also answers a question
     whole: bool = False  # the message does nothing else, and any terms in it only repeat the offer
-    mild: bool = False  # "that's a good price", which a seller had better ask about
-    that_price: bool = False  # "at that price"
+    then: bool = False  # the message's goods are the next order: "deal! now 3 cups of milk"
+    that_price: bool = False  # "at that price", which is the last one said
+
+
+@dataclass(slots=True)
+class Start(Command):
+    """The order starts from these, and not from the open one. With no `sources` it starts afresh."""
+
+    sources: tuple[Source, ...] = ()
 
 
 @dataclass(slots=True)
 class Goods(Command):
+    """With no amount, a good is removed or kept whole, or else still needs one."""
+
     verb: Verb
     good: str
     amount: Decimal | None = None  # in base units
-    measured: bool = False  # with a unit, so that "one chocolate" may still be a cake
     unclear_unit: str | None = None
-    same_amount: bool = False  # as that of the good before
-    definite: bool = False  # "the milk", which has come up before
-    taken: bool = False  # "I'll take 4 eggs", which is a yes if they are just what was offered
-    each: bool = False  # for each of the dishes: "with 3 teaspoons of vanilla each"
+    inferred: bool = False  # the amount is not one that the speaker gave this good in so many words
 
 
 @dataclass(slots=True)
 class Dish(Command):
-    """Something that is made from goods. With no `name` it is the one under discussion: "2 batches"."""
+    """Something that is made from goods."""
 
     verb: Verb
-    name: str | None
+    name: str
     count: Decimal | None = None
     flavour: str | None = None
-    purpose: bool = False  # it may only say what the goods are for: "eggs for a cake"
-    taken: bool = False
-    aside: bool = False  # "my cake", "I'm baking": spoken of as a plan or as known, rather than asked for
 
 
 @dataclass(slots=True)
@@ -118,58 +126,62 @@ class Price(Command):
     per: Decimal | None = None  # the base units that a rate buys; 0 when that needs a guess
     good: str | None = None  # what a rate is for
     share: bool = False  # `value` is a share of the price under discussion
-    put_forward: bool = False  # in so many words, rather than only mentioned
-    queried: bool = False  # followed by a question mark, as both offers and echoes are
-    alone: bool = False  # the message says nothing else
+    put_forward: bool = False  # a firm offer
 
 
 @dataclass(slots=True)
 class Amount(Command):
-    """A number or a measure that stands by no good."""
+    """A bare number that may be a count or a price, so that the seller must ask."""
 
     verb: Verb
-    value: Decimal | None = None
-    by_good: Mapping[str, Decimal] = field(default_factory=dict)  # a measure, where it converts exactly
-    each: bool = False  # "2 of each"
-    lots: bool = False  # "2 of those"
-    or_price: Price | None = None  # its other reading, between which the conversation decides
-    taken: bool = False
-    place: int = (
-        0  # of the good that it is for, in the order's list: 1 for "the former", -1 for "the last one"
-    )
+    value: Decimal
+    or_price: Price | None = None
 
 
 @dataclass(slots=True)
 class Say(Command):
-    """A clause's topic: a question, a stance or a remark, with what it mentions but does not order."""
+    """A topic: a question, a stance or a remark, with what the message mentions."""
 
     topic: str
     goods: tuple[str, ...] = ()
     dishes: tuple[str, ...] = ()
     count: Decimal | None = None  # of the first dish
     question: bool = False
-    unsure: bool = False
-    elliptic: bool = False  # only goods and dishes: "and the milk?"
+    amounts: Mapping[str, Decimal] = field(default_factory=dict, kw_only=True)  # of the goods, where said
 
 
 @dataclass(slots=True)
 class Name(Command):
     use: NameUse
-    name: str | None  # None for a name that the reader does not know
-
-
-@dataclass(slots=True)
-class Unstocked(Command):
-    """A good that is asked for but not on sale, in the speaker's words."""
-
     name: str
 
 
 @dataclass(slots=True)
+class Address(Command):
+    """Whom the words are for, where they show it."""
+
+    whom: Whom
+
+
+@dataclass(slots=True)
+class Unstocked(Command):
+    """A good or a dish that is asked for but not on sale, in the speaker's words."""
+
+    name: str
+    dish: bool = False
+
+
+@dataclass(slots=True)
 class Unexplained(Command):
-    """A number, a good or a negation that no other command accounts for."""
+    """What no other command accounts for: a "number", a "good", a "change", or the whole "wording"."""
 
     kind: str
 
 
-Edit = Goods | Dish | Amount
+Edit = Start | Goods | Dish
+
+
+def offer_in(commands: Commands) -> Price | None:
+    """The price that a message proposes, or may be proposing."""
+    prices = [*Price.among(commands), *(each.or_price for each in Amount.among(commands) if each.or_price)]
+    return next((price for price in prices if price.role is PriceRole.PROPOSED), None)

@@ -2,46 +2,35 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from decimal import Decimal
-from operator import attrgetter
 
 from nlu.commands import (
+    Address,
     Agree,
-    Amount,
     Command,
-    Dish,
+    Edit,
     Goods,
-    Name,
     Price,
     PriceRole,
     Say,
-    Unexplained,
+    Start,
     Unstocked,
     Verb,
+    offer_in,
 )
 from nlu.lexicon import Correction
-from nlu.reading import CORRECTED, WITH_TERMS, Bid, BidType, GoodMention, Money, PriceMention, Reading
+from nlu.mentions import Mentions
+from nlu.reading import WITH_TERMS, BidType
+from nlu.scene import Thing
 from nlu.stock import Stock
 from nlu.tokenizer import Message
 from nlu.tokens import MARGIN, TOO_MANY
 
 _LEADING, _TRAILING = ("@", ",", ":", "-", "."), (".", ",")
 _SPOKEN_OF = ("'s", "is", "was", "has", "had", "wants", "said", "says", "offers", "offered", "asks", "asked")
-_TAKING_OUT = (Verb.REMOVE, Verb.OWN)
-_ASSENTING = frozenset({"yes", "ack", "meant_you", "take_tip"})
-_DECLINING = frozenset({"refuse", "walk_away", "leave", "finished"})
-_ORDERING = frozenset({"order", "offer", "add", "remove", "change", "only", "everything", "same_again"})
-_BARGAINING = frozenset({"haggle", "split", "trim", "spend_rest", "start_over", "undo"})
-# For each kind of message: the topics and the sums that would say otherwise, and its topic if none is left.
-_TERMS = (_DECLINING | {"yes"}, frozenset[PriceRole](), "order")
-_STANCES = {
-    BidType.REJECT_OFFER: (_ASSENTING | _ORDERING, {PriceRole.PROPOSED, PriceRole.MORE}, "refuse"),
-    BidType.INFORMATION: (
-        _DECLINING | _ORDERING | _BARGAINING | (_ASSENTING - {"ack"}),
-        set(PriceRole) - {PriceRole.BUDGET},
-        "chat",
-    ),
-}
+# Topics that move a deal along, which mere talk does not.
+_BARGAINING = frozenset({"refuse", "walk_away", "leave", "finished", "haggle", "split", "trim", "spend_rest"})
+_ASKING = ("haggle", "split", "trim", "spend_rest", "bulk", "price", "availability", "quote")
+_TAUGHT = {"Offer": BidType.BUY_REQUEST} | {kind.value: kind for kind in BidType}
 
 
 def correction_key(message: Message, role: str) -> str:
@@ -62,136 +51,84 @@ def correction_key(message: Message, role: str) -> str:
     return f"{role.strip().lower()}: {words}"
 
 
-def correction_for(message: Message, role: str) -> Correction | None:
+def correction_for(message: Message, role: str, scores: Mapping[str, float]) -> Correction | None:
+    """A user's own example of an intent, which alone scores exactly 1, corrects the type as well."""
     corrections = message.stock.lexicon.corrections
-    return corrections.get(correction_key(message, role)) if corrections else None
+    if corrections and (correction := corrections.get(correction_key(message, role))):
+        return correction
+    taught = (_TAUGHT.get(intent) for intent, score in scores.items() if score == 1)
+    return next((Correction(type=kind) for kind in taught if kind), None)
 
 
-def corrected(reading: Reading, right: Correction, stock: Stock) -> Reading:
-    """`reading` was drawn with the right intent. What it already has right stays as the rules found it."""
-    length, commands = len(reading.text), _with_stance(reading, right.type)
+def corrected(commands: list[Command], right: Correction, mentions: Mentions) -> list[Command]:
+    """What was read rightly stays as it was read, but is no longer in doubt."""
+    kept: list[Command] = [*Address.among(commands)]
+    if right.type is BidType.REJECT_OFFER:
+        return [*kept, Say("refuse")]
+    talk = [say for say in Say.among(commands) if say.topic not in _BARGAINING]
     if right.type not in WITH_TERMS:
-        reading = reading._replace(bid=Bid(right.type))
+        budgets = [price for price in Price.among(commands) if price.role is PriceRole.BUDGET]
+        return (
+            [*kept, Say("")]
+            if right.type is BidType.NOT_UNDERSTOOD
+            else [*kept, *budgets, *(talk or [Say("")])]
+        )
+    kept += [*_edits(commands, right, mentions), *_prices(commands, right)]
+    if right.type is BidType.ACCEPT_OFFER:
+        kept.append(Agree(firm=True))
     else:
-        price = Money(right.price, right.currency) if right.price is not None else None
-        if price is None and right.type in (BidType.BUY_OFFER, BidType.SELL_OFFER):
-            price = reading.bid.price  # the case gives its type alone
-        commands = list(_with_price(commands, reading.bid.price, price, length))
-        if price != reading.bid.price:
-            others = [each for each in reading.prices if each.role is not PriceRole.PROPOSED]
-            offered = [PriceMention(price, PriceRole.PROPOSED, 0, length)] if price else []
-            reading = reading._replace(prices=(*others, *offered))
-        reading = reading._replace(bid=replace(reading.bid, type=right.type, price=price))
-        wanted = list(_in_this_round(right, stock, length))
-        if right.quantity is not None and not _orders(reading.bid.quantity, wanted):
-            commands = _with_goods(commands, wanted)
-            reading = _naming(reading, commands)
-    commands.sort(key=attrgetter("start"))
-    return reading._replace(commands=tuple(commands), rules=(CORRECTED, *reading.rules))
+        # Where no terms were read, other talk was the misreading.
+        termed = offer_in(commands) or any(isinstance(each, Edit) for each in commands)
+        says = [say for say in Say.among(commands) if say.topic not in ("refuse", "leave", "")]
+        kept += [say for say in says if termed or say.topic in _ASKING]
+    return [replace(each, modifiers=frozenset()) for each in kept]
 
 
-def _with_stance(reading: Reading, kind: BidType) -> list[Command]:
-    """Without whatever would make the message another kind, and with nothing left unexplained."""
-    whole = len(reading.text)
-    if kind is BidType.NOT_UNDERSTOOD:
-        return [*(each for each in reading.commands if isinstance(each, Name)), Say("", end=whole)]
-    topics, sums, topic = _STANCES.get(kind, _TERMS)
-    accepting = kind is BidType.ACCEPT_OFFER
-    commands: list[Command] = []
-    for each in reading.commands:
-        if isinstance(each, Say):
-            fits = not accepting and each.topic not in topics
-        elif isinstance(each, Price):
-            fits = each.role is PriceRole.PROPOSED if accepting else each.role not in sums
-        elif isinstance(each, Goods | Dish | Amount):
-            fits, each = kind in WITH_TERMS, replace(each, taken=each.taken and accepting)
-        else:
-            fits = not isinstance(each, Unexplained) and (accepting or not isinstance(each, Agree))
-        commands += [each] * fits
-    if kind is BidType.REJECT_OFFER or all(isinstance(each, Name) for each in commands):
-        commands = [each for each in commands if not (isinstance(each, Say) and each.topic == topic)]
-        commands.append(Say(topic, end=whole))
-    return commands
+def _prices(commands: list[Command], right: Correction) -> list[Price]:
+    """A case with no `quantity` gives its type alone, and leaves the price as it was read."""
+    read = offer_in(commands)
+    others = [price for price in Price.among(commands) if price is not read and price.value != right.price]
+    if right.price is not None:
+        price = Price(PriceRole.PROPOSED, right.price, right.currency, put_forward=True)
+        if read and read.value == right.price:
+            price.start, price.end = read.start, read.end
+        return [*others, price]
+    offers = right.type in (BidType.BUY_OFFER, BidType.SELL_OFFER)
+    untold = right.quantity is None and "price" not in right.model_fields_set
+    return [*others, read] if read and (offers or untold) else others
 
 
-def _with_price(
-    commands: list[Command], read: Money | None, right: Money | None, length: int
-) -> Iterator[Command]:
-    """A number that could be a count or a price is now one of them."""
-    stated = False
-    for each in commands:
-        if isinstance(each, Amount) and each.or_price:
-            if right is None or each.or_price.value != right.value:
-                yield replace(each, or_price=None)
-        elif not isinstance(each, Price):
-            yield each
-        elif each.role is PriceRole.PROPOSED:
-            if right and right == read:
-                stated = True
-                yield each
-        elif right is None or (
-            each.role not in (PriceRole.LESS, PriceRole.MORE) and each.value != right.value
-        ):
-            yield each
-    if right and not stated:
-        yield Price(PriceRole.PROPOSED, right.value, right.unit, put_forward=True, end=length)
+def _edits(commands: list[Command], right: Correction, mentions: Mentions) -> list[Command]:
+    """A good that was named keeps its verb, so that "a few more eggs" still adds to the order."""
+    read: list[Command] = [each for each in commands if isinstance(each, Edit | Unstocked)]
+    named = {each.good: each for each in Goods.among(read) if each.verb not in (Verb.REMOVE, Verb.SCALE)}
+    amounts = {good: each.amount for good, each in named.items() if each.amount}
+    wanted = list(_in_this_round(right, mentions.stock))
+    if right.quantity is None or amounts == {each.good: each.amount for each in Goods.among(wanted)}:
+        return read
+    goods = Goods.among(wanted)
+    for each in goods:
+        if said := named.get(each.good):
+            each.verb, each.start, each.end = (
+                Verb.SET if said.verb is Verb.KEEP else said.verb,
+                said.start,
+                said.end,
+            )
+    unrelated = not any(Thing(each.good) in mentions.scene.order or each.verb is Verb.ADD for each in goods)
+    starts = Start.among(read) or ([Start()] if goods and unrelated and not named else [])
+    removals = [
+        e for e in Goods.among(read) if e.verb is Verb.REMOVE and e.end and e.good not in right.quantity
+    ]
+    return [*starts, *removals, *wanted]
 
 
-def _in_this_round(right: Correction, stock: Stock, length: int) -> Iterator[Goods | Unstocked]:
+def _in_this_round(right: Correction, stock: Stock) -> Iterator[Command]:
     """A later round may sell a good under another name, in another unit, or not at all."""
     for good, amount in (right.quantity or {}).items():
         name = (stock.sold_as or {}).get(good, good)
         if stock.sold_as is not None and name not in stock.base_units:
-            yield Unstocked(good, end=length)
+            yield Unstocked(good)
             continue
         unit = stock.unit_named(right.units.get(good, ""))
         size = stock.in_base_units(name, unit) if good in right.units else 1
-        yield Goods(
-            Verb.ORDER, name, (size and size * amount) or None, True, None if size else unit, end=length
-        )
-
-
-def _orders(quantity: Mapping[str, Decimal], wanted: list[Goods | Unstocked]) -> bool:
-    return len(quantity) == len(wanted) and all(
-        isinstance(each, Goods) and each.amount and quantity.get(each.good) == each.amount for each in wanted
-    )
-
-
-def _with_goods(commands: list[Command], wanted: list[Goods | Unstocked]) -> list[Command]:
-    """A good that was named keeps its verb, so that "a few more eggs" still adds to the order."""
-    named = {e.good: e for e in commands if isinstance(e, Goods) and e.verb not in (*_TAKING_OUT, Verb.SCALE)}
-    goods = {each.good for each in wanted if isinstance(each, Goods)}
-    renamed = not goods <= named.keys()  # so some other word of the message was misread
-    loose = next((each.verb for each in commands if isinstance(each, Amount)), Verb.ORDER)
-    kept: list[Command] = []
-    for each in commands:
-        if isinstance(each, Goods):
-            stays = each.good not in goods and (each.verb in _TAKING_OUT or not (each.amount or renamed))
-        else:
-            stays = not isinstance(each, Amount | Dish) and not (renamed and isinstance(each, Unstocked))
-        kept += [each] * stays
-    for each in wanted:
-        if isinstance(each, Goods) and (said := named.get(each.good)):
-            each = replace(each, verb=said.verb, start=said.start, end=said.end)
-        elif isinstance(each, Goods) and loose in (Verb.ADD, Verb.SET, Verb.ONLY):
-            each = replace(each, verb=loose)
-        kept.append(each)
-    return kept
-
-
-def _naming(reading: Reading, commands: list[Command]) -> Reading:
-    """The reading with the goods of these commands."""
-    goods = [
-        GoodMention(e.good, e.start, e.end, e.amount, e.verb in _TAKING_OUT, e.unclear_unit)
-        for e in commands
-        if isinstance(e, Goods)
-    ]
-    wanted = [each for each in goods if not each.negated]
-    bid = replace(
-        reading.bid,
-        quantity={each.good: each.amount for each in wanted if each.amount},
-        unknown_goods=tuple(each.name for each in commands if isinstance(each, Unstocked)),
-        missing_amounts=tuple(each.good for each in wanted if not each.amount and not each.unclear_unit),
-        unclear_units={each.good: each.unclear_unit for each in wanted if each.unclear_unit},
-    )
-    return reading._replace(bid=bid, goods=tuple(goods), measures=())
+        yield Goods(Verb.ORDER, name, (size and size * amount) or None, None if size else unit)

@@ -1,9 +1,8 @@
-"""An optional sentence encoder in ONNX form, whose vector the intent classifier reads beside its n-grams."""
+"""A user's own sentence encoder in ONNX form, whose vector the intent classifier reads beside its n-grams."""
 
 import json
 import shutil
 from collections.abc import Callable, Iterable, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
+from tokenizers import Tokenizer
 
 from nlu.errors import ModelError
 from nlu.pipeline import message_of
+from nlu.runtime import open_graph
 
 SENTENCE_VECTOR = "sentence_vector"  # the key in `doc.user_data`
 NETWORK_FILES = ("onnx/model.onnx", "model.onnx")
@@ -33,18 +34,10 @@ _POOLING: dict[str, tuple[str, Callable[[NDArray[np.float32]], Any]]] = {
 }
 
 
-def require_semantic_extra(*modules: str) -> None:
-    if missing := [module for module in modules if find_spec(module) is None]:
-        raise ModelError(
-            f'an encoder needs {" and ".join(missing)}; in the checkout, run: pip install ".[semantic]"'
-        )
-
-
 class Encoder:
     """A network and its tokenizer, from a folder laid out as sentence-transformers does it."""
 
     def __init__(self, folder: Path, pooling: Sequence[str] = ()) -> None:
-        require_semantic_extra("onnxruntime", "tokenizers")
         network = next((name for name in NETWORK_FILES if (folder / name).is_file()), None)
         if network is None or not (folder / TOKENIZER_FILE).is_file():
             needs = f"{TOKENIZER_FILE} and {' or '.join(NETWORK_FILES)}"
@@ -54,8 +47,8 @@ class Encoder:
         wanted = (network, f"{network}_data", TOKENIZER_FILE, POOLING_FILE)
         self._files = [name for name in wanted if (folder / name).is_file()]
         try:
-            self._session = _open_network(folder / network)
-            self._tokenizer = _open_tokenizer(folder / TOKENIZER_FILE)
+            self._session = open_graph(folder / network)
+            self._tokenizer = open_tokenizer(folder / TOKENIZER_FILE)
             self._inputs = [entry.name for entry in self._session.get_inputs()]
             self._pooling = pooling or _pooling_modes(_pooling_config(folder))
             self.encode("a trial sentence")
@@ -103,18 +96,7 @@ def _trained_pooling(folder: Path) -> list[str]:
     return ["cls" if _pooling_config(folder).get("pooling_mode_cls_token") else "mean"]
 
 
-def _open_network(path: Path) -> Any:
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # one short message is too little work to share
-    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
-
-
-def _open_tokenizer(path: Path) -> Any:
-    from tokenizers import Tokenizer
-
+def open_tokenizer(path: Path) -> Any:
     spec = json.loads(path.read_bytes()) | {"padding": None, "truncation": None}
     tokenizer = Tokenizer.from_str(json.dumps(spec))
     # Since tokenizers 1.0 only a compiled tokenizer encodes.

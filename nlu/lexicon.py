@@ -45,17 +45,20 @@ def _one_of(names: str) -> AfterValidator:
 
 # What a rule may tell the grammar, or mark other words as, and its traits. docs/rules.md explains each.
 MARKINGS = "negated conditional doubted delayed past hearsay asked add remove set only own keep next scale"
-SIGNALS = f"""{MARKINGS} commit consent approval courtesy accepting terms that_price refusal complaint no
-    notice greeting haggle topic clause turn chosen dismissed thanked discussed removed unwanted aside
-    still_wanted correction addition count request enquiry as_much taking pointer less more share limit
-    agreed refused scorned quoted side_cost budget proposed priced total"""
-TRAITS = """passing idiom mild answer plain wanted bargaining paying offering confirming double triple half
-    first"""
+SIGNALS = f"""{MARKINGS} commit consent approval courtesy that_price refusal complaint no notice greeting
+    haggle topic clause turn chosen dismissed thanked discussed removed unwanted aside still_wanted correction
+    addition count request enquiry as_much taking pointer less more share limit agreed refused scorned quoted
+    side_cost budget proposed priced total plain_yes plain_order plain_addition plain_amounts"""
+TRAITS = "mild answer double triple half first"
+# Stored rules may have these, which do nothing.
+IDLE_SIGNALS = "accepting terms"
+IDLE_TRAITS = "passing idiom plain wanted bargaining paying offering confirming"
 
 Reach = Literal["clause", "neighbour", "sentence", "message"]
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Notated = Annotated[Phrase, AfterValidator(_shallow)]
 Size = Annotated[Decimal, Field(gt=0, le=10**9)]
+Signal = Annotated[str, _one_of(f"{SIGNALS} {IDLE_SIGNALS}")]
 Regex = Annotated[str, AfterValidator(_compiles)]
 
 
@@ -123,7 +126,7 @@ class RuleEntry(_Entry):
     examples: tuple[str, ...] = ()
     near_misses: tuple[str, ...] = ()
     role: Literal["buyer", "seller"] | None = None
-    traits: tuple[Annotated[str, _one_of(TRAITS)], ...] = ()
+    traits: tuple[Annotated[str, _one_of(f"{TRAITS} {IDLE_TRAITS}")], ...] = ()
     says: Phrase | None = None
     marks: Annotated[str, _one_of(MARKINGS)] | None = None
     back: Reach | None = None
@@ -162,7 +165,7 @@ class Lexicon(_Entry):
     recipes: dict[Phrase, NameEntry] = {}
     phrases: dict[Phrase, Notated] = {}
     homophones: dict[Phrase, dict[Phrase, RuleEntry]] = {}
-    rules: dict[Annotated[str, _one_of(SIGNALS)], dict[Phrase, RuleEntry]] = {}
+    rules: dict[Signal, dict[Phrase, RuleEntry]] = {}
     ruler: tuple[RulerEntry, ...] = ()
     corrections: dict[str, Correction] = {}  # by `nlu.corrections.correction_key`
 

@@ -3,20 +3,21 @@
 import json
 import zlib
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 from zipfile import BadZipFile
 
 import spacy
 from spacy.language import Language
 
-import nlu.classifier  # noqa: F401  (registers the factories, also in a checkout that is not installed)
-from nlu.bid_reader import BID_READER, BidReader
+import nlu.classifier  # These register their factories, also in a checkout that is not installed.
+import nlu.network.vectors  # noqa: F401
+from nlu.bid_reader import BID_READER
 from nlu.errors import ModelError, PatternError
 
 DEFAULT_MODEL = Path(__file__).parent / "default_model"
 FORMAT_KEY = "humaine_format"
-FORMAT_VERSION = 2
-FORMATS_READ = (1, 2)
+FORMAT_VERSION = 3
+FORMATS_READ = (1, 2, 3)
 
 _RETRAIN = "make it again with `humaine-agent train`"
 
@@ -42,7 +43,7 @@ def load_model(path: Path | str | None = None) -> Language:
     version = read_meta(folder)[FORMAT_KEY]
     if version not in FORMATS_READ:
         raise ModelError(
-            f"{folder}: the model has format {version}, and this release reads 1 and 2; {_RETRAIN}"
+            f"{folder}: the model has format {version}, and this release reads 1 to 3; {_RETRAIN}"
         )
     try:
         return completed(spacy.load(folder))
@@ -65,5 +66,5 @@ def load_model(path: Path | str | None = None) -> Language:
 def completed(nlp: Language) -> Language:
     """A pipeline that ends before the bid, as one of format 1 does, gains the shipped last step."""
     if not nlp.has_pipe(BID_READER):
-        cast(BidReader, nlp.add_pipe(BID_READER)).from_disk(DEFAULT_MODEL / BID_READER)
+        nlp.add_pipe(BID_READER)
     return nlp

@@ -1,5 +1,6 @@
 """The reader's public face: text in, a `Reading` out."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 from typing import Self, cast
@@ -13,6 +14,7 @@ from nlu.grammar.words import EVERYDAY
 from nlu.model import completed, load_model
 from nlu.pipeline import message_of
 from nlu.reading import MAX_TEXT_LENGTH, Reading
+from nlu.scene import Scene
 from nlu.tokenizer import Tokenizer
 
 _COMMON_PIECES = (*".,!?$:\n", "USD", "'s", "'ll", "'d", "'m", "'ve", "'re", "'t", "n't")
@@ -36,11 +38,27 @@ class Reader:
         """The shipped model, or a folder made by `train`. Raises `ModelError`."""
         return cls(load_model(model))
 
-    def read(self, text: str, role: str = "buyer", catalogue: Catalogue | None = None) -> Reading:
+    def read(
+        self, text: str, role: str = "buyer", catalogue: Catalogue | None = None, scene: Scene | None = None
+    ) -> Reading:
         if len(text) > MAX_TEXT_LENGTH:
             raise TextTooLongError(f"text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}")
         # In the zone, the vocabulary forgets this message's new words, so memory stays flat.
         with self._turn, self.nlp.vocab.memory_zone():
             doc = self._tokenizer(text, catalogue)
-            doc._.role = role
-            return cast(Reading, message_of(self.nlp(doc)).reading)
+            doc._.role, message_of(doc).scene = role, scene
+            reading = cast(Reading, message_of(self.nlp(doc)).reading)
+        return reading._replace(reread=_Rereading(self, text, role, catalogue))
+
+
+@dataclass(frozen=True, slots=True)
+class _Rereading:
+    """Unlike a `partial`, it leaves two readings of one message equal."""
+
+    reader: Reader
+    text: str
+    role: str
+    catalogue: Catalogue | None
+
+    def __call__(self, scene: Scene) -> Reading:
+        return self.reader.read(self.text, self.role, self.catalogue, scene)

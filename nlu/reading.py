@@ -1,6 +1,6 @@
 """What the reader made of one message. Importing this does not load spaCy."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from nlu.commands import Command
 from nlu.commands import PriceRole as PriceRole
+from nlu.scene import Scene
 
 MAX_TEXT_LENGTH = 2048
 # More words and marks than English fits into that length. Such a text is not understood.
@@ -27,6 +28,13 @@ class BidType(StrEnum):
     REJECT_OFFER = "RejectOffer"
     INFORMATION = "Information"
     NOT_UNDERSTOOD = "NotUnderstood"
+
+
+class ReadBy(StrEnum):
+    CORRECTION = "your correction"
+    GRAMMAR = "the strict grammar"
+    NETWORK = "the network"
+    NOTHING = "nothing"  # the text is empty or too long, or the network lacks its encoder
 
 
 # The types that may have goods and a price.
@@ -85,15 +93,6 @@ class PriceMention(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class MeasureMention:
-    """An amount with a unit but no good: "a quart". `amounts` gives it for each good that it converts to."""
-
-    start: int
-    end: int
-    amounts: Mapping[str, Decimal]
-
-
-@dataclass(frozen=True, slots=True)
 class Bid:
     type: BidType
     quantity: Mapping[str, Decimal] = field(default_factory=dict)
@@ -114,9 +113,21 @@ class Reading(NamedTuple):
     plain_text: str = ""
     # Agreement that is conditional, hypothetical, questioning or doubtful, and so not an AcceptOffer.
     hedged: bool = False
-    # True when the bid's type rests on a weak guess rather than on a rule or a confident classifier.
+    # True when the bid's type rests on a weak guess.
     unsure: bool = False
     # The names of the grammar's rules that matched, for explaining a reading.
     rules: tuple[str, ...] = ()
-    measures: tuple[MeasureMention, ...] = ()
     commands: tuple[Command, ...] = ()  # what the words do, in their order
+    read_by: ReadBy = ReadBy.GRAMMAR
+    confidence: float = 1  # that the order, the sums and any yes are all right
+    scene: Scene | None = None  # the conversation that it was read in
+    reread: Callable[[Scene], "Reading"] | None = None
+
+    @property
+    def account(self) -> str:
+        """What read the message, and how surely."""
+        return self.read_by + (f", {self.confidence:.1%} sure" if self.read_by is ReadBy.NETWORK else "")
+
+    def within(self, scene: Scene) -> "Reading":
+        """The same message, read in a conversation."""
+        return self if self.reread is None or scene == self.scene else self.reread(scene)

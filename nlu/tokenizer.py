@@ -17,6 +17,7 @@ from nlu.entities import OwnEntities
 from nlu.grammar.rules import Grammar, grammar_of
 from nlu.lexicon import Lexicon
 from nlu.reading import Entity, Reading
+from nlu.scene import Scene
 from nlu.spelling import Speller
 from nlu.stock import RoundStock, Stock
 from nlu.tokens import Token, split
@@ -36,6 +37,7 @@ class Message:
     tokens: list[Token]
     entities: list[Entity]
     own_entities: list[Entity]
+    scene: Scene | None = None
     reading: Reading | None = None
 
 

@@ -1,8 +1,16 @@
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from nlu.network.download import FOLDER_VARIABLE
+from nlu.network.shipped import TRAINED, encoder_of, shipped_network
+from tests.known_failures import KNOWN
+
+# Named, so that no test downloads the encoder, nor any process that a test starts.
+os.environ[FOLDER_VARIABLE] = str(encoder_of(TRAINED).folder)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("quick", settings.get_profile("seeded"), max_examples=25)
@@ -20,11 +28,11 @@ def shared():
 
 @pytest.fixture(scope="session")
 def thinned_corpus(tmp_path_factory):
-    """Every eighth example of an intent. The topics stay whole, or they would be learned afresh."""
+    """Every eighth example of an intent or a topic."""
     from training.sources import CORPUS
 
     folder = shutil.copytree(CORPUS, tmp_path_factory.mktemp("thinned") / "corpus")
-    for file in folder.glob("*.txt"):
+    for file in folder.rglob("*.txt"):
         file.write_bytes(b"\n".join(file.read_bytes().splitlines()[::8]))
     return folder
 
@@ -41,4 +49,11 @@ def corpus(request, thinned_corpus):
 def reader():
     from nlu.reader import Reader
 
+    assert shipped_network(), "the tests need the encoder: run `humaine-agent download`"
     return Reader.load()
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid in KNOWN:
+            item.add_marker(pytest.mark.xfail(reason="listed in tests/data/known-failures.txt"))

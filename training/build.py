@@ -11,21 +11,20 @@ from spacy.language import Language
 
 from nlu.bid_reader import BID_READER, BidReader
 from nlu.classifier import NOT_UNDERSTOOD, IntentClassifier, Trained, Weights
-from nlu.encoder import Encoder, SentenceEncoder
 from nlu.lexicon import Lexicon
 from nlu.model import FORMAT_KEY, FORMAT_VERSION, load_model
 from nlu.pipeline import build_pipeline, placeholders
 from nlu.tokenizer import Tokenizer
 from training.corrections import apply_corrections
 from training.curation import Contradiction, IntentScore, score_intents, settle
+from training.encoding import AnyEncoder, add_encoder, choose_encoder, encoder_in, vector_of
 from training.errors import TrainingError
 from training.examples import Example, read_sentences
 from training.fitting import FOLDS, Sample, fit
-from training.hub import find_encoder
 from training.lessons import Lesson
 from training.sources import NEGOTIATION_INTENTS, Sources, gather, gather_corrections
 from training.storage import check_destination, write_model
-from training.topics import has_own_topics, learn_topics, shipped_topics
+from training.topics import learn_topics
 from training.warnings import find_warnings
 from training.watson.references import References
 
@@ -74,7 +73,7 @@ def train_model(
     check_destination(out)
     sources = gather(paths, extend)
     _check_size(sources.examples)
-    sentence_encoder = None if encoder is None else find_encoder(encoder)
+    sentence_encoder = choose_encoder(encoder, sources.examples)
     sources, lessons = _corrected(sources, progress)
 
     masker = _Masker(sources.lexicon, sentence_encoder, progress)
@@ -93,9 +92,7 @@ def train_model(
     scores = score_intents(samples, result.held_out)
     warnings = find_warnings(sources, build_pipeline(sources.lexicon))
     report = TrainingReport(sources, negotiates, scores, contradictions, lessons, warnings)
-    topics = (
-        learn_topics(sources, seed, progress) if not paths or has_own_topics(sources) else shipped_topics()
-    )
+    topics = learn_topics(sources, seed, progress)
     nlp = _assemble(sources.lexicon, result.weights, topics, sentence_encoder)
     nlp.meta |= _about(sources.lexicon) | {
         "negotiation_rules": negotiates,
@@ -118,9 +115,10 @@ def correct_model(
     sources, lessons = _corrected(gather_corrections(paths, lexicon), progress)
     if not old.has_pipe("intent_classifier"):
         raise TrainingError(f"{base}: the model has no intent classifier; train it again from its sources")
-    intents, topics = (cast(Trained, old.get_pipe(name)).scorer for name in ("intent_classifier", BID_READER))
-    encoding = cast(SentenceEncoder | None, dict(old.pipeline).get("sentence_encoder"))
-    nlp = _assemble(sources.lexicon, intents.weights, topics.weights, encoding.encoder if encoding else None)
+    intents = cast(Trained, old.get_pipe("intent_classifier")).scorer.weights
+    taught = cast(BidReader, old.get_pipe(BID_READER)).topics
+    topics = taught.weights if taught else None
+    nlp = _assemble(sources.lexicon, intents, topics, encoder_in(old))
     nlp.meta |= {key: old.meta[key] for key in _KEPT_META if key in old.meta} | _about(sources.lexicon)
     write_model(nlp, out)
     return TrainingReport(sources, nlp.meta.get("negotiation_rules", True), (), (), lessons)
@@ -163,7 +161,7 @@ def _check_size(examples: Sequence[Example]) -> None:
 class _Masker:
     """Turns examples into what the classifier will see when the model runs."""
 
-    def __init__(self, lexicon: Lexicon, encoder: Encoder | None, progress: Progress) -> None:
+    def __init__(self, lexicon: Lexicon, encoder: AnyEncoder | None, progress: Progress) -> None:
         self._nlp = build_pipeline(lexicon)
         self._tokenizer = cast(Tokenizer, self._nlp.tokenizer)
         self._references = References(lexicon)
@@ -174,7 +172,7 @@ class _Masker:
         samples = []
         for done, example in enumerate(examples, 1):
             for text in self._references.expand(example.text):
-                vector = self._encoder.encode(text) if self._encoder else None
+                vector = vector_of(self._encoder, example, text)
                 doc = self._nlp(self._tokenizer(text, example.catalogue))
                 samples.append(Sample(example, tuple(placeholders(doc)), vector))
             if done % 100 == 0 or done == len(examples):
@@ -182,11 +180,12 @@ class _Masker:
         return samples
 
 
-def _assemble(lexicon: Lexicon, weights: Weights, topics: Weights, encoder: Encoder | None) -> Language:
+def _assemble(
+    lexicon: Lexicon, weights: Weights, topics: Weights | None, encoder: AnyEncoder | None
+) -> Language:
     # A fresh pipeline, because one that has read the examples would save all their words.
     nlp = build_pipeline(lexicon)
-    if encoder:
-        cast(SentenceEncoder, nlp.add_pipe("sentence_encoder")).use(encoder)
+    add_encoder(nlp, encoder)
     cast(IntentClassifier, nlp.add_pipe("intent_classifier")).use(weights)
     cast(BidReader, nlp.add_pipe(BID_READER)).use(topics)
     return nlp
@@ -199,6 +198,6 @@ def _entity_names(lexicon: Lexicon) -> list[str]:
 
 def _digest(sources: Sources, samples: Iterable[Sample]) -> str:
     """Taken after masking, so that it also changes when the reader starts to see an example differently."""
-    topics = [(example.intent, example.text) for example in sources.topics]
+    topics = [(example.intent, example.text) for example in sources.topics if example.own]
     seen = [sources.lexicon.to_json(), [(sample.intent, sample.words) for sample in samples], topics]
     return hashlib.sha256(json.dumps(seen, sort_keys=True).encode()).hexdigest()

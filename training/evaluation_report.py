@@ -16,15 +16,12 @@ def show_evaluation(evaluation: Evaluation, console: Console) -> None:
     for miss in evaluation.misses:
         _show_miss(miss, console)
     if evaluation.by_tag:
-        console.print(_score_table("Tag", dict(sorted(evaluation.by_tag.items()))))
+        console.print(score_table("Tag", dict(sorted(evaluation.by_tag.items()))))
     if len(evaluation.by_file) > 1:
-        console.print(_score_table("File", evaluation.by_file))
+        console.print(score_table("File", evaluation.by_file))
     console.print(_confusion_table(evaluation))
     score = evaluation.score
-    summary = (
-        f"Exact bids: {score.right} of {score.total}, {score.accuracy:.1%} (95% interval {_interval(score)})"
-    )
-    say(console, summary, "bold")
+    say(console, summary("Exact bids", score), "bold")
     false = evaluation.false_acceptances
     say(console, f"False acceptances: {false} ({false / score.total:.1%})", "bold red" if false else "")
 
@@ -41,14 +38,20 @@ def _show_miss(miss: Outcome, console: Console) -> None:
         say(console, f"  {label:<9}{json.dumps(shown[key], ensure_ascii=False)}")
 
 
+def summary(name: str, score: Score) -> str:
+    return f"{name}: {score.right} of {score.total}, {score.accuracy:.1%} (95% interval {_interval(score)})"
+
+
 def _interval(score: Score) -> str:
     return "{:.1%} to {:.1%}".format(*score.interval)
 
 
-def _score_table(heading: str, scores: dict[str, Score]) -> Table:
+def score_table(
+    heading: str, scores: dict[str, Score], columns: tuple[str, ...] = ("Right", "Cases", "Accuracy")
+) -> Table:
     table = Table(box=box.SIMPLE_HEAD)
     table.add_column(heading, overflow="fold")
-    for column in ("Right", "Cases", "Accuracy", "95% interval"):
+    for column in (*columns, "95% interval"):
         table.add_column(column, justify="right", no_wrap=True)
     for name, score in scores.items():
         table.add_row(

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -60,7 +60,9 @@ def fit(
     samples: Sequence[Sample], off_topic: Sequence[Sample], seed: int, advance: Callable[[int], None]
 ) -> Fit:
     """Train FOLDS + 1 models, telling `advance` how many are done. `off_topic` only calibrates."""
-    learner = _Learner(samples, seed)
+    unencoded = {sample.intent for sample in samples if sample.vector is None}
+    samples, off_topic = _with_vectors(samples, samples), _with_vectors(off_topic, samples)
+    learner = _Learner(samples, seed, unencoded)
     folds = _assign_folds(samples, seed)
     scored: dict[int, tuple[list[float], float]] = {}
     for fold in range(FOLDS):
@@ -85,6 +87,15 @@ def fit_once(samples: Sequence[Sample], seed: int) -> Weights:
     weights = learner.learn(range(len(samples)))
     calibration = _calibrate(weights, samples, scored, [])
     return replace(weights, calibration=calibration, taught=_taught(samples))
+
+
+def _with_vectors(samples: Sequence[Sample], corpus: Sequence[Sample]) -> Sequence[Sample]:
+    """A shipped example that was not encoded gets the mean of those that were."""
+    known = [sample.vector for sample in corpus if sample.vector is not None and not sample.example.own]
+    if not known:
+        return samples
+    mean = np.mean(known, axis=0)
+    return [replace(sample, vector=mean) if sample.vector is None else sample for sample in samples]
 
 
 def _taught(samples: Sequence[Sample]) -> dict[str, str]:
@@ -130,12 +141,15 @@ def _calibrate(
 class _Learner:
     """Finds every sample's features once, and then learns from any subset of the samples."""
 
-    def __init__(self, samples: Sequence[Sample], seed: int) -> None:
+    def __init__(self, samples: Sequence[Sample], seed: int, unencoded: Set[str] = frozenset()) -> None:
+        """The `unencoded` intents learn nothing from the vectors."""
         self._samples = samples
         self._seed = seed
         self._labels = sorted({sample.intent for sample in samples})
         shipped = {sample.intent for sample in samples if not sample.example.own}
         self._is_new = np.array([bool(shipped) and label not in shipped for label in self._labels])
+        self._free = np.ones((len(self._dense(samples[0])), len(self._labels)), np.float32)
+        self._free[1:, [label in unencoded for label in self._labels]] = 0
         by_word = {word: word_features(word) for word in {word for s in samples for word in s.words}}
         found = [
             [feature for word in set(sample.words) for feature in by_word[word]] + pair_features(sample.words)
@@ -153,7 +167,7 @@ class _Learner:
         samples = [self._samples[index] for index in chosen]
         signs, costs = self._targets(samples)
         rows = [self._row(index, values) for index in chosen]
-        sparse, dense = fit_svm(rows, signs, costs, len(self._features), self._seed)
+        sparse, dense = fit_svm(rows, signs, costs, len(self._features), self._seed, self._free)
         seen = np.flatnonzero(frequency)
         sizes = np.maximum((signs > 0).sum(axis=0), HEAD_START_EXAMPLES)
         head_start = self._is_new * HEAD_START * np.sqrt(HEAD_START_EXAMPLES / sizes)
@@ -172,10 +186,13 @@ class _Learner:
     def _row(self, index: int, values: Floats) -> Row:
         columns, counts = self._counts[index]
         sizes = values[columns]
-        vector = self._samples[index].vector
-        dense = np.append(BIAS_WEIGHT, [] if vector is None else vector * SENTENCE_WEIGHT)
         scaled = counts * sizes / math.sqrt(counts @ np.square(sizes))
-        return Row(columns, scaled.astype(np.float32), dense.astype(np.float32))
+        return Row(columns, scaled.astype(np.float32), self._dense(self._samples[index]))
+
+    @staticmethod
+    def _dense(sample: Sample) -> Floats:
+        weighed = np.zeros(0) if sample.vector is None else sample.vector * SENTENCE_WEIGHT
+        return np.append(BIAS_WEIGHT, weighed).astype(np.float32)
 
     def _targets(self, samples: Sequence[Sample]) -> tuple[Floats, Floats]:
         belongs = np.array([sample.intent for sample in samples])[:, None] == np.array(self._labels)

@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
-from nlu.encoder import NETWORK_FILES, POOLING_FILE, TOKENIZER_FILE, Encoder, require_semantic_extra
+from nlu.encoder import NETWORK_FILES, POOLING_FILE, TOKENIZER_FILE, Encoder
 from nlu.errors import ModelError
+from nlu.network.download import first_line, hub_client
 from nlu.textfiles import is_folder
 
 SUGGESTED_ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -17,19 +18,18 @@ def find_encoder(name_or_folder: str) -> Encoder:
         return Encoder(folder)
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name_or_folder):
         raise ModelError(f"{name_or_folder}: neither a folder nor a Hub name such as {SUGGESTED_ENCODER}")
-    require_semantic_extra("huggingface_hub", "onnxruntime", "tokenizers")
     return Encoder(_download(name_or_folder))
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import hf_hub_download
+    hf_hub_download = hub_client().hf_hub_download
     from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
     unanswered: dict[str, Exception] = {}
 
     def optional(file: str) -> str | None:
         try:
-            return hf_hub_download(name, file)
+            return str(hf_hub_download(name, file))
         except LocalEntryNotFoundError as error:  # not in the cache, and the Hub cannot be asked
             unanswered[file] = error
         except EntryNotFoundError:
@@ -46,9 +46,8 @@ def _download(name: str) -> Path:
         elif failures := [unanswered[file] for file in NETWORK_FILES if file in unanswered]:
             raise failures[0]
     except Exception as error:  # which HTTP library raises it depends on the client's version
-        reason = str(error).strip().partition("\n")[0]
         raise ModelError(
-            f"{name}: no such folder, and it cannot be downloaded ({reason}). "
+            f"{name}: no such folder, and it cannot be downloaded ({first_line(error)}). "
             "Check the name and the connection, or give a folder that holds the encoder"
         ) from error
     if network is None:

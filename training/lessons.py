@@ -9,13 +9,14 @@ from decimal import Decimal
 from itertools import groupby, pairwise
 from typing import Any, cast
 
-from nlu.bids import draw_reading, outline_message
 from nlu.english import word_forms
+from nlu.grammar.items import base_amount
 from nlu.grammar.numbers import NUMBER_WORDS
+from nlu.grammar.totals import total_of
 from nlu.grammar.words import DESCRIPTIONS, EVERYDAY, FUNCTION_WORDS
 from nlu.lexicon import Lexicon
+from nlu.mentions import outline_message
 from nlu.pipeline import build_pipeline, message_of
-from nlu.reading import Money, Reading
 from nlu.tokenizer import Message, Tokenizer
 from nlu.tokens import ONE, Token
 from nlu.wire import json_number
@@ -28,7 +29,6 @@ _BEFORE_A_PRICE = {
     *("for", "at", "you", "pay", "offer", "about", "do", "take", "say", "is", "it", "just", "only", "maybe"),
     *(".", ",", ":", "?", "NAME"),
 }
-_AN_OFFER = {"Offer": 0.9}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class Lesson:
 
 
 class Probe:
-    """Reads the terms of a message with a lexicon and no classifier."""
+    """Reads the goods and sums of a message by the exact steps alone."""
 
     def __init__(self, lexicon: Lexicon, lessons: Sequence[Lesson] = ()) -> None:
         self.lexicon, self.lessons = lexicon, lessons
@@ -56,20 +56,31 @@ class Probe:
     def message(self, case: CorrectedCase) -> Message:
         return message_of(self._nlp(cast(Tokenizer, self._nlp.tokenizer)(case.text, case.catalogue)))
 
-    def read(self, case: CorrectedCase) -> Reading:
-        return draw_reading(self.message(case), case.role, _AN_OFFER, lambda words: ("", 0.0), True)
+    def amounts(self, case: CorrectedCase) -> dict[str, list[Decimal]]:
+        """Each good that is named, with every amount that it is given."""
+        message, amounts = self.message(case), dict[str, list[Decimal]]()
+        for item in (item for item in outline_message(message).items if item.on_sale):
+            amounts.setdefault(item.good, []).extend(filter(None, [base_amount(item, message.stock)]))
+        return amounts
 
     def goods_wrong(self, case: CorrectedCase) -> int:
-        """A good that is not even named counts twice."""
+        """A good that is not even named counts twice. An unwanted one counts only if a lesson named it."""
         if (right := case.right.quantity) is None:
             return 0
-        reading = self.read(case)
-        read, named = reading.bid.quantity, {each.good for each in reading.goods}
-        return sum(read.get(good) != right.get(good) for good in {*read, *right}) + len(right.keys() - named)
+        read, learned = self.amounts(case), {lesson.about for lesson in self.lessons}
+        missed = sum(amount not in read.get(good, ()) for good, amount in right.items())
+        return missed + len(right.keys() - read.keys()) + len((learned & read.keys()) - right.keys())
 
     def price_wrong(self, case: CorrectedCase) -> int:
-        right = case.right
-        return right.price is not None and self.read(case).bid.price != Money(right.price, right.currency)
+        """The price must be a sum in the message, or what its sums come to."""
+        message, right = self.message(case), case.right
+        outline = outline_message(message)
+        sums = [
+            t for t in outline.tokens if t.tag == "NUMBER" or (t.tag, t.name) == ("MONEY", right.currency)
+        ]
+        wanted = [item for item in outline.items if base_amount(item, message.stock)]
+        total = total_of(sums, wanted, outline.items, message.stock) if sums else None
+        return right.price is not None and right.price not in (total, *(token.value for token in sums))
 
 
 _Guesser = Callable[[Probe, CorrectedCase], Iterator[Lesson]]
@@ -128,13 +139,13 @@ def _new_phrases(message: Message) -> Iterator[tuple[Token, str, Token]]:
 
 
 def _guess_goods(probe: Probe, case: CorrectedCase) -> Iterator[Lesson]:
-    message, reading, right = probe.message(case), probe.read(case), case.right
-    named, phrases = {each.good for each in reading.goods}, list(_new_phrases(message))
+    message, named, right = probe.message(case), probe.amounts(case), case.right
+    phrases = list(_new_phrases(message))
     # In "2 noggins of moo for two fins", the word before "of" is the unit and the one after it the good.
     nouns = [phrase for before, phrase, _ in phrases if before.tag == "of"]
     nouns = nouns or [phrase for _, phrase, after in phrases if after.tag != "of"]
     for good, amount in (right.quantity or {}).items():
-        if reading.bid.quantity.get(good) == amount:
+        if amount in named.get(good, ()):
             continue
         base = right.units.get(good, "each")
         entry = {} if good in probe.lexicon.goods else {"unit": base}
@@ -146,17 +157,17 @@ def _guess_goods(probe: Probe, case: CorrectedCase) -> Iterator[Lesson]:
         units = {
             item.unit: item.count
             for item in outline_message(message).items
-            if item.good == good and item.unit and good in reading.bid.unclear_units
+            if item.good == good and item.unit and base_amount(item, message.stock) is None
         } | {_singular(p): _count(before) for before, p, after in phrases if after.tag in ("of", "GOOD")}
         for unit, count in units.items():
             if size := _each(amount, count):
                 tables = {"goods": {good: entry | {"conversions": {unit: size}}}, "units": {unit: {}}}
-                meaning = f"of {good} is {json_number(size)}" + f" {base}" * (base != "each")
+                meaning = f"of {good} is {json_number(size)} {base}".removesuffix(" each")
                 yield Lesson(unit, meaning, tables, case.place, good)
 
 
 def _guess_sums(probe: Probe, case: CorrectedCase) -> Iterator[Lesson]:
-    if (case.right.quantity or {}).keys() - {each.good for each in probe.read(case).goods}:
+    if (case.right.quantity or {}).keys() - probe.amounts(case).keys():
         return  # a new word may as well be the good that was not found
     message, price, code = probe.message(case), case.right.price or Decimal(0), case.right.currency
     tokens = message.tokens

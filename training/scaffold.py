@@ -9,14 +9,22 @@ from training.sources import CORPUS, SETTINGS_FILE, SOURCES_FORMAT, TOPICS
 
 _SETTINGS = f"""\
 # Train with: humaine-agent train --from THIS_FOLDER --out my-model
-#   patterns/  goods, units, names, currencies, entities of your own and rules; each file explains itself
+#   patterns/  goods, units, names, currencies, entities and rules of your own; each file explains itself
 #   examples/  INTENT.txt or INTENT.TOPIC.txt, one sentence a line; a new file name makes a new intent
-#   topics/    TOPIC.txt, one question, stance or remark a line; a new file name makes a new topic
+#   topics/    TOPIC.txt, your own questions or remarks, one a line; a new file name makes a new topic
 format = {SOURCES_FORMAT}
 
-# This folder is a whole copy, so what you delete from it is gone from your model.
+# But for the shipped rules and topics, which are always in force, this folder is a whole copy:
+# what you delete from it is gone from your model.
 # To keep only your additions here and take the rest from the shipped sources, set this to true.
 extend = false
+"""
+_RULES = """\
+# Rules of your own, which win over the shipped reader. docs/rules.md explains them.
+#
+# [commit.put_it_there]
+# patterns = ["^ put it there $"]
+# examples = ["Put it there!"]
 """
 
 
@@ -28,11 +36,13 @@ def write_sources(folder: Path) -> None:
         for name, origin, pattern in (
             ("patterns", DEFAULT_PATTERNS, "*.toml"),
             ("examples", CORPUS, "*.txt"),
-            ("topics", TOPICS, "*.txt"),
         ):
             (folder / name).mkdir(parents=True)
             for file in origin.glob(pattern):
-                shutil.copyfile(file, folder / name / file.name)  # not its mode: an install may be read-only
+                if not file.name.startswith(("rules.", "phrases.")):
+                    shutil.copyfile(file, folder / name / file.name)  # not its mode, which may be read-only
+        (folder / TOPICS.name).mkdir()
+        (folder / "patterns/rules.toml").write_bytes(_RULES.encode())
         (folder / SETTINGS_FILE).write_bytes(_SETTINGS.encode())
     except OSError as error:
         raise SourceError(folder, f"cannot be written ({error.strerror})") from error

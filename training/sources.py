@@ -11,6 +11,7 @@ from nlu.classifier import NOT_UNDERSTOOD
 from nlu.errors import RuleError, SourceError, suggestion
 from nlu.grammar.rules import grammar_of
 from nlu.lexicon import Lexicon, line_of, load_pattern_file, shipped_lexicon
+from nlu.phrasebook import without_shipped_rules
 from nlu.textfiles import is_folder, read_text
 from training.corrections import read_corrections
 from training.examples import CorrectedCase, Example, Material, read_sentences
@@ -22,11 +23,12 @@ from training.watson.tables import read_table
 CORPUS = Path(__file__).parent / "corpus"
 TOPICS = CORPUS / "topics"
 SETTINGS_FILE = "sources.toml"
-SOURCES_FORMAT = 1
+SOURCES_FORMAT = 2
+_FORMATS_READ = (1, 2)
 NEGOTIATION_INTENTS = frozenset({"Offer", "AcceptOffer", "RejectOffer"})
 
-# Numbers, money and rules are read in any skill, so these stand in for any that a replacement lacks.
-_GENERAL_TABLES = ("units", "currencies", "spellings", "recipes", "phrases", "homophones", "rules")
+# Numbers and money are read in any skill, so these stand in for any that a replacement lacks.
+_GENERAL_TABLES = ("units", "currencies", "spellings", "recipes", "homophones")
 # What `init` writes beside the sources, under these names or longer ones such as tea-shop.toml.
 _SELLERS_FILE = re.compile(r"[^.]*((shop|voice)[^.]*\.toml|dialogues[^.]*\.jsonl|\.py)")
 _PROSE_FILE = re.compile(r"(readme|licen[cs]e|notice|requirements)\b", re.IGNORECASE)
@@ -53,12 +55,13 @@ def gather(paths: Sequence[Path] = (), extend: bool | None = None) -> Sources:
 
     corpus = [_read(file, named=False) for file in _files(CORPUS)]
     examples = _combined([m.examples for m in corpus], [m.examples for m in materials], extend)
-    given = [material.topics for material in materials]
-    topics = _combined([m.topics for m in corpus], given, extend or not any(given))
+    given = _combined([m.topics for m in corpus], [m.topics for m in materials], extend=False)
+    topics = [*chain.from_iterable(m.topics for m in corpus), *(each for each in given if each.own)]
     left_out = [note for material in materials for note in material.left_out]
     lexicon = _base_lexicon(extend, materials)
     for material in materials:
         lexicon = _without_claimed(lexicon, material.lexicon, left_out).merge(material.lexicon)
+    lexicon = without_shipped_rules(lexicon)
     left_out += _unresolved_references(materials, lexicon)
     _check_rules(lexicon, files)
     corrections = [case for material in materials for case in material.corrections]
@@ -70,7 +73,7 @@ def gather_corrections(paths: Sequence[Path], lexicon: Lexicon) -> Sources:
     materials = [read_corrections(path) for path in paths]
     left_out = [note for material in materials for note in material.left_out]
     corrections = [case for material in materials for case in material.corrections]
-    return Sources(lexicon, (), False, left_out, corrections=corrections)
+    return Sources(without_shipped_rules(lexicon), (), False, left_out, corrections=corrections)
 
 
 def _combined(shipped: list[list[Example]], given: list[list[Example]], extend: bool) -> list[Example]:
@@ -176,8 +179,8 @@ def _read_settings(path: Path) -> bool:
         raise SourceError(path, f"not valid TOML: {error}") from None
     except RecursionError:
         raise SourceError(path, "not valid TOML: it is nested too deeply") from None
-    if (version := settings.pop("format", SOURCES_FORMAT)) != SOURCES_FORMAT:
-        raise SourceError(path, f"the folder has format {version}, and this release reads {SOURCES_FORMAT}")
+    if (version := settings.pop("format", SOURCES_FORMAT)) not in _FORMATS_READ:
+        raise SourceError(path, f"the folder has format {version}, and this release reads 1 and 2")
     extend = settings.pop("extend", True)
     if settings or not isinstance(extend, bool):
         hint = suggestion(next(iter(settings), ""), ["extend", "format"])
@@ -195,7 +198,7 @@ def _is_another_skill(materials: Sequence[Material]) -> bool:
 def _base_lexicon(extend: bool, materials: Iterable[Material]) -> Lexicon:
     shipped = shipped_lexicon()
     if extend:
-        return shipped
+        return without_shipped_rules(shipped)
     given = {table for material in materials for table in material.lexicon.model_fields_set}
     tables = shipped.to_json()
     return Lexicon.from_json({name: tables[name] for name in _GENERAL_TABLES if name not in given})

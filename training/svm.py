@@ -26,9 +26,12 @@ class Row:
 
 
 def fit_svm(
-    rows: Sequence[Row], signs: Floats, costs: Floats, width: int, seed: int
+    rows: Sequence[Row], signs: Floats, costs: Floats, width: int, seed: int, free: Floats | float = 1
 ) -> tuple[Floats, Floats]:
-    """The sparse and the dense weights. `signs` (1 or -1) and `costs` are by example and label."""
+    """The sparse and the dense weights. `signs` (1 or -1) and `costs` are by example and label.
+
+    A dense weight stays 0 where `free`, which has their shape, is 0.
+    """
     label_count = signs.shape[1]
     sparse = np.zeros((width, label_count), np.float32)
     dense = np.zeros((len(rows[0].dense), label_count), np.float32)
@@ -47,7 +50,7 @@ def fit_svm(
             if change.any():
                 dual += change
                 sparse[row.columns] = touched + row.values[:, None] * change
-                dense += row.dense[:, None] * change
+                dense += row.dense[:, None] * change * free
         if np.abs((duals - before) / steps).max() < TOLERANCE:
             break
     return sparse, dense

@@ -1,4 +1,4 @@
-"""Learns the topics of clauses: what a buyer asks, their stance, and their small talk."""
+"""Learns the topics that a user gave examples of. The shipped examples show what they are not."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,38 +6,25 @@ from typing import cast
 
 import numpy as np
 
-from nlu.bid_reader import BID_READER
-from nlu.bids import outline_message
 from nlu.classifier import Weights
-from nlu.grammar.clauses import topic_words
 from nlu.lexicon import Lexicon, shipped_lexicon
-from nlu.model import DEFAULT_MODEL
+from nlu.mentions import outline_message
+from nlu.own_topics import topic_words
 from nlu.pipeline import build_pipeline, message_of
 from nlu.tokenizer import Tokenizer
 from training.curation import settle
-from training.examples import Example, read_sentences
+from training.examples import Example
 from training.fitting import Sample, fit_once
-from training.sources import TOPICS, Sources
+from training.sources import Sources
 
 # Most weights are nearly zero. Without those, and in coarse steps, they take a tenth of the room.
 _LEAST_WEIGHT = 0.02
 _STEP = 2.0**-7
 
 
-def has_own_topics(sources: Sources) -> bool:
-    shipped = sum(len(read_sentences(path).examples) for path in TOPICS.glob("*.txt"))
-    return len(sources.topics) != shipped or any(example.own for example in sources.topics)
-
-
-def shipped_topic_names() -> set[str]:
-    return {path.name.partition(".")[0] for path in TOPICS.glob("*.txt")}
-
-
-def shipped_topics() -> Weights:
-    return Weights.load(DEFAULT_MODEL / BID_READER)
-
-
-def learn_topics(sources: Sources, seed: int, progress: Callable[[str, int, int], None]) -> Weights:
+def learn_topics(sources: Sources, seed: int, progress: Callable[[str, int, int], None]) -> Weights | None:
+    if not any(example.own for example in sources.topics):
+        return None
     progress("Learning topics", 0, 2)
     # The shipped examples are about the shipped goods, whatever the user's are.
     samples = _mask([each for each in sources.topics if not each.own], shipped_lexicon())

@@ -5,31 +5,36 @@ from typing import cast
 
 from spacy.language import Language
 
-from nlu.bids import outline_message
 from nlu.errors import near_miss
 from nlu.grammar.rules import Rule, grammar_of
+from nlu.grammar.words import CLASSES
 from nlu.intents import BUILT_IN
-from nlu.lexicon import Lexicon, shipped_lexicon
+from nlu.lexicon import IDLE_SIGNALS, IDLE_TRAITS, Lexicon, shipped_lexicon
+from nlu.mentions import outline_message
+from nlu.own_topics import IDLE_TOPICS, SHIPPED_TOPICS
 from nlu.pipeline import message_of
 from nlu.stock import Stock
 from nlu.tokenizer import Tokenizer
 from training.sources import Sources
-from training.topics import shipped_topic_names
 from training.watson.patterns import has_nested_repeats
 
 
 def find_warnings(sources: Sources, nlp: Language) -> list[str]:
     """`nlp` is a pipeline with the sources' lexicon."""
     lexicon = sources.lexicon
-    return [*_near_misses(sources), *_slow_patterns(lexicon), *_idle_rules(lexicon, nlp)]
+    return [
+        *_near_misses(sources),
+        *_slow_patterns(lexicon),
+        *_unmatched_examples(lexicon, nlp),
+        *_idle(sources),
+    ]
 
 
 def _near_misses(sources: Sources) -> Iterator[str]:
     """A new name is how a user adds a unit or a topic, so one that is nearly an old name is allowed."""
     lexicon, shipped = sources.lexicon, shipped_lexicon()
     units = {" ".join(words) for words in Stock(lexicon).unit_names}
-    topics = {*shipped_topic_names(), *(rule.says for rule in grammar_of(shipped).rules.rules if rule.says)}
-    every_topic = topics | {example.intent for example in sources.topics}
+    every_topic = SHIPPED_TOPICS | {example.intent for example in sources.topics}
     measures = {unit.measures for unit in shipped.units.values() if unit.measures}
     for name, good in lexicon.goods.items():
         yield from _nearly("the good", name, shipped.goods.keys() & lexicon.goods.keys())
@@ -44,7 +49,7 @@ def _near_misses(sources: Sources) -> Iterator[str]:
         if rule.says:
             yield from _nearly(f"in {rule.heading}, the topic", rule.says, every_topic)
     for topic in dict.fromkeys(example.intent for example in sources.topics):
-        yield from _nearly("the topic", topic, topics)
+        yield from _nearly("the topic", topic, SHIPPED_TOPICS)
     intents = dict.fromkeys(example.intent for example in sources.examples)
     for intent in intents:
         yield from _nearly("the intent", intent, BUILT_IN & intents.keys(), cutoff=0.9)
@@ -66,15 +71,32 @@ def _slow_patterns(lexicon: Lexicon) -> Iterator[str]:
 
 
 def _own_rules(lexicon: Lexicon) -> list[Rule]:
-    shipped = set(grammar_of(shipped_lexicon()).rules.rules)
-    return [rule for rule in grammar_of(lexicon).rules.rules if rule not in shipped]
+    return [rule for rule in grammar_of(lexicon).rules.rules if rule.own]
 
 
-def _idle_rules(lexicon: Lexicon, nlp: Language) -> Iterator[str]:
-    """The shipped rules' examples are about the shipped goods, so only the user's own are tried."""
-    shipped = {(r.heading, text) for r in grammar_of(shipped_lexicon()).rules.rules for text in r.examples}
+def _idle(sources: Sources) -> Iterator[str]:
+    """What an earlier release acted on."""
+    lexicon, rules = sources.lexicon, _own_rules(sources.lexicon)
+    for rule in rules:
+        if rule.signal in IDLE_SIGNALS.split():
+            yield f"in {rule.heading}, the signal {rule.signal} has no effect; remove it"
+        for trait in (trait for trait in rule.traits if trait in IDLE_TRAITS.split()):
+            yield f"in {rule.heading}, the trait {trait} has no effect; remove it"
+    taught = {example.intent for example in sources.topics if example.own} | {rule.says for rule in rules}
+    for topic in (topic for topic in IDLE_TOPICS if topic in taught):
+        yield f"the topic {topic} has no effect; write a correction for such a message"
+    grammar = grammar_of(lexicon)
+    patterns = [
+        pattern for rule in (*grammar.rules.rules, *grammar.homophones.rules) for pattern in rule.patterns
+    ]
+    written = " ".join([*patterns, *(shipped_lexicon().phrases | lexicon.phrases).values()])
+    for name in (name for name in lexicon.phrases if f"<{name}>" not in written and name not in CLASSES):
+        yield f"no rule uses the phrase <{name}>; write one that does"
+
+
+def _unmatched_examples(lexicon: Lexicon, nlp: Language) -> Iterator[str]:
     for rule in _own_rules(lexicon):
-        for text in (text for text in rule.examples if (rule.heading, text) not in shipped):
+        for text in rule.examples:
             message = message_of(nlp(cast(Tokenizer, nlp.tokenizer)(text)))
             tags = outline_message(message).tags
             cues = message.grammar.rules.find(tags, rule.role or "buyer").get(rule.signal, ())

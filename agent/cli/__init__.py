@@ -19,6 +19,7 @@ COMMANDS = (
     "simulate",
     "rounds",
     "study",
+    "download",
 )
 
 

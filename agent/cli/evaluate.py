@@ -1,5 +1,6 @@
 import json
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,7 +23,8 @@ def evaluate(
     files: Annotated[
         list[Path],
         typer.Argument(
-            metavar="FILE...", help="Case files (docs/reading.md) or dialogues (docs/dialogues.md)."
+            metavar="FILE...",
+            help="Case files (docs/reading.md), dialogues (docs/dialogues.md) or turns (docs/network.md).",
         ),
     ],
     model: ModelOption = None,
@@ -35,7 +37,7 @@ def evaluate(
     shop: ShopOption = None,
     voice: VoiceOption = None,
 ) -> None:
-    """Score the reader on messages, or the seller on dialogues, whose right answers are known."""
+    """Score the reader on messages or turns, or the seller on dialogues, whose right answers are known."""
     from rich.console import Console
 
     from agent.cli.rehearsal import rehearse
@@ -47,10 +49,15 @@ def evaluate(
     from training.dialogues import read_dialogues
     from training.evaluation import evaluate_cases
     from training.evaluation_report import show_evaluation
+    from training.network.report import TurnReport
+    from training.network.scoring import follow
+    from training.network.turns import holds_turns, read_turns
 
     if fail_under is not None and not 0 <= fail_under <= 100:
         fail(f"--fail-under should be a share (0.9) or a percentage (90), not {fail_under:g}")
     try:
+        turns = {path: read_turns(path) for path in files if holds_turns(path)}
+        files = [path for path in files if path not in turns]
         dialogues = {path: found for path in files if (found := read_dialogues(path))}
         cases = {path: read_cases(path) for path in files if path not in dialogues}
         make_strategy = load_strategy(strategy) if strategy else Shopkeeper
@@ -64,6 +71,11 @@ def evaluate(
         report = evaluation.to_json()
         accuracies.append(evaluation.score.accuracy)
         shows.append(partial(show_evaluation, evaluation))
+    if turns:
+        followed = TurnReport(follow(reader, chain(*turns.values())))
+        report["turns"] = followed.to_json()
+        accuracies.append(followed.score.accuracy)
+        shows.append(partial(followed.show))
     if dialogues:
         try:
             rehearsal = rehearse(

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,6 +10,7 @@ from nlu import wire
 from nlu.catalogue import Catalogue, Good
 from nlu.errors import TextTooLongError
 from nlu.reading import Reading
+from nlu.scene import Scene
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -28,8 +30,15 @@ def parse(
             "--good", metavar="NAME[=UNIT]", help="Read with a catalogue of these goods. Repeatable."
         ),
     ] = None,
+    after: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CONVERSATION",
+            help="Read it as a reply, as in '4 egg, 2 flour $6.50'. See training/turns/README.md.",
+        ),
+    ] = None,
     explain: Annotated[
-        bool, typer.Option("--explain", help="Also show the commands and rules behind it.")
+        bool, typer.Option("--explain", help="Also show what read it, how surely, and as which commands.")
     ] = False,
     model: ModelOption = None,
     as_json: JsonOption = False,
@@ -38,13 +47,20 @@ def parse(
     from rich.console import Console
 
     catalogue = Catalogue(tuple(map(_good, goods))) if goods else None
+    scene = None
+    if after is not None:
+        scene, catalogue = _conversation(after, role, catalogue)
     try:
-        reading = load_reader(model).read(text, role, catalogue)
+        reading = load_reader(model).read(text, role, catalogue, scene)
     except TextTooLongError as error:
         fail(error)
     if as_json:
         shape = wire.classification(reading) | {"input": {"text": text, "role": role}}
-        typer.echo(json.dumps(shape | {"bid": wire.bid(reading.bid)}, indent=2))
+        shape["bid"] = wire.bid(reading.bid)
+        if explain:
+            commands = [str(command) for command in reading.commands]
+            shape |= {"read_by": reading.read_by, "confidence": reading.confidence, "commands": commands}
+        typer.echo(json.dumps(shape, indent=2))
     else:
         _show(reading, explain, Console())
 
@@ -56,10 +72,23 @@ def _good(option: str) -> Good:
     return Good(name, unit or "each")
 
 
+def _conversation(after: str, role: Role, catalogue: Catalogue | None) -> tuple[Scene, Catalogue]:
+    """In the bakery, unless goods were given."""
+    from training.network.turns import BAKERY, Shop, parse_scene
+
+    shop = Shop({good.name: good.unit for good in catalogue.goods}) if catalogue else BAKERY
+    try:
+        scene = parse_scene(after.strip().removeprefix("@"), shop)
+    except ValueError as error:
+        fail(f"--after: {error}. Write it as in '4 egg, 2 flour $6.50', in single quotes")
+    return replace(scene, selling=scene.selling or role is Role.SELLER), shop.catalogue
+
+
 def _show(reading: Reading, explain: bool, console: "Console") -> None:
     from rich import box
     from rich.table import Table
 
+    from nlu.orders import edited
     from training.terminal import plain, say
 
     if reading.entities:
@@ -85,7 +114,12 @@ def _show(reading: Reading, explain: bool, console: "Console") -> None:
         "Unclear unit": ", ".join(f"{good} in {unit}" for good, unit in bid.unclear_units.items()),
         "Not on sale": ", ".join(bid.unknown_goods),
     }
+    if reading.scene:
+        order, _ = edited(reading.commands, reading.scene)
+        goods = reading.scene.totals(order)
+        lines["Order now"] = ", ".join(f"{good} {amount:f}" for good, amount in goods.items()) or "empty"
     if explain:
+        lines["Read by"] = reading.account
         lines["Words"] = reading.plain_text
         lines["Sums"] = ", ".join(
             f"{price.money.value:f} {price.money.unit} {price.role}{' per unit' * price.per_unit}"

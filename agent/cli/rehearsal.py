@@ -57,7 +57,9 @@ class _Stage:
             addressee = {"seller": self._seller.name, "rival": self._rival, "all": None}[turn.to]
             message = Message(turn.buyer.replace("{price}", str(self.quoted)), BUYER, "buyer", addressee)
         self._now += PAUSE if message.role == "buyer" else 0.5
-        self._seller.hear(message, self._reader.read(message.text, message.role, self._catalogue), self._now)
+        scene = self._seller.scene_for(message, self._now)
+        reading = self._reader.read(message.text, message.role, self._catalogue, scene)
+        self._seller.hear(message, reading, self._now)
         return f"{message.speaker}: {message.text}"
 
     def reply(self, refusal: str | None) -> Reply | None:

@@ -49,6 +49,7 @@ def serve(
     from agent.server.errors import StartupError
     from agent.server.settings import load_settings, parse_networks
     from agent.server.sockets import listen as open_port
+    from nlu.network.shipped import shipped_network
 
     if model is not None and not model.is_dir():
         fail(f"there is no model folder {model}. `humaine-agent train --out {model}` makes one")
@@ -74,6 +75,7 @@ def serve(
             examples=examples,
         )
         sockets = open_port(chosen.host, chosen.port)
+        shipped_network.waits_for_download = False  # A voice is checked with the reader.
         own_shop = load_shop(shop)  # after the port is taken, so that an early call waits and is not lost
         chosen = replace(chosen, shop=own_shop, voice=load_voice(voice, own_shop, model))
         if name is None and chosen.shop.sellers != load_shop(None).sellers:

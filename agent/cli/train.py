@@ -31,7 +31,7 @@ def train(
         str | None,
         typer.Option(
             metavar="NAME_OR_FOLDER",
-            help="An ONNX sentence encoder, such as Xenova/all-MiniLM-L6-v2. Needs the `semantic` extra.",
+            help="An ONNX sentence encoder to use in place of the network's. It is copied into the model.",
         ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same sources and seed give the same model.")] = 0,

@@ -8,14 +8,16 @@ from string import Formatter
 
 from agent.custom.tomlfile import Keys, TomlFile, hint
 from agent.seller.moves import MAX_GOODS_IN_ORDER
-from agent.seller.resolve.message import BUSINESS_TOPICS
+from agent.seller.resolve.talk import BUSINESS_TOPICS
 from agent.seller.script import Script
 from agent.seller.shop import Shop
 from agent.seller.turns import MAX_WORDS
 from agent.seller.wording import WORDINGS, Voice, is_too_long
+from nlu.bid_reader import BidReader
 from nlu.classifier import Trained
 from nlu.errors import SourceError
 from nlu.intents import BUILT_IN
+from nlu.labels import TOPICS
 from nlu.reader import Reader
 from nlu.reading import MAX_TEXT_LENGTH, Bid, BidType, Money
 
@@ -61,7 +63,8 @@ def _answerable(reader: Reader) -> list[str]:
     """The model's own intents and its topics, but for those that move the deal along."""
     pipes: list[object] = [pipe for _, pipe in reader.nlp.pipeline]
     labels = {label for pipe in pipes if isinstance(pipe, Trained) for label in pipe.scorer.weights.labels}
-    return sorted(labels - BUILT_IN - BUSINESS_TOPICS)
+    labels.update(*(pipe.topics.names for pipe in pipes if isinstance(pipe, BidReader) and pipe.topics))
+    return sorted((labels | {*TOPICS, "chat"}) - BUILT_IN - BUSINESS_TOPICS)
 
 
 def _placeholders(wording: str) -> list[str]:

@@ -2,8 +2,8 @@
 
 import heapq
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import count
 from random import Random
 from typing import TYPE_CHECKING
@@ -22,6 +22,7 @@ from agent.market.turns import (
     bid_faults,
 )
 from agent.seller.protocol import Message, OfferType, Participant, Reply, SellerBid
+from agent.seller.seller import Seller
 from nlu.reading import Reading
 
 if TYPE_CHECKING:
@@ -33,18 +34,23 @@ LATENCY = (0.015, 0.040)
 LIVE_LATENCY = 0.001
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Line:
     """One entry of the transcript. A refused line was heard by nobody."""
 
     number: int
     time: float
     message: Message
-    reading: Reading
+    read: Callable[..., Reading] = field(compare=False, repr=False)  # takes a `scene`, or none
     bid: SellerBid | None = None
     reason: str = ""
     refusal: str | None = None
     reply_id: int | None = None  # the seller's own number for it
+
+    @cached_property
+    def reading(self) -> Reading:
+        """With no conversation. It may cost a pass of the network, so it waits until it is wanted."""
+        return self.read()
 
     @property
     def is_sale(self) -> bool:
@@ -215,11 +221,12 @@ class Referee:
             self._tell(name, *calls)
 
     def _let_hear(self, seller: Participant, line: Line, now: float) -> None:
-        seller.hear(line.message, line.reading, now)
+        scene = seller.scene_for(line.message, now) if isinstance(seller, Seller) else None
+        seller.hear(line.message, line.read(scene=scene) if scene else line.reading, now)
         self.on_heard(seller, line)
 
     def _record(self, message: Message, reply: Reply | None = None, refusal: str | None = None) -> Line:
-        reading = self._reader.read(message.text, message.role, self.shop.catalogue)
+        read = partial(self._reader.read, message.text, message.role, self.shop.catalogue)
         bid, reason, reply_id = (reply.bid, reply.reason, reply.reply_id) if reply else (None, "", None)
-        self.lines.append(Line(len(self.lines), self.now, message, reading, bid, reason, refusal, reply_id))
+        self.lines.append(Line(len(self.lines), self.now, message, read, bid, reason, refusal, reply_id))
         return self.lines[-1]

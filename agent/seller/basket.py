@@ -72,18 +72,6 @@ class Basket:
             goods = combined(goods, bake.goods(stock))
         return {good: amount for good, amount in goods.items() if good not in self.left_out}
 
-    def with_amount(self, good: str, amount: Decimal, stock: Stock) -> "Basket":
-        if amount > 0:
-            basket = replace(self, left_out=tuple(each for each in self.left_out if each != good))
-            extra = amount - basket._for_bakes(stock).get(good, ZERO)
-        else:
-            bakes = (replace(bake, flavour=None) if bake.flavour == good else bake for bake in self.bakes)
-            basket, extra = self.with_bakes(*bakes), ZERO
-            if good in basket._for_bakes(stock):
-                basket = replace(basket, left_out=(*self.left_out, good))
-        extras = {**basket.extras, good: extra}
-        return replace(basket, extras={each: amount for each, amount in extras.items() if amount})
-
     def with_bakes(self, *bakes: Bake) -> "Basket":
         """Like bakes are counted together."""
         counts: dict[tuple[str, str | None], int] = {}

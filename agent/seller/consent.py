@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agent.seller.basket import Goods, combined
-from agent.seller.conversation import Amounts, Choice, Clarity, Conversation, Terms, Verdict
+from agent.seller.conversation import Amounts, Choice, Clarity, Conversation, Guess, Terms, Verdict
 from agent.seller.deals import Consent, Deal
 from agent.seller.moves import Audience, Bid, Context, Yes
 
@@ -70,7 +70,9 @@ def _unseen(move: Yes | Bid, bundle: Goods, before: Conversation, context: Conte
         q.bundle != bundle for q in context.quotes
     ):
         return "the buyer has not seen these amounts"
-    if isinstance(waiting, Clarity | Choice) or (isinstance(waiting, Amounts) and not waiting.enquiry):
+    if isinstance(waiting, Clarity | Choice | Guess) or (
+        isinstance(waiting, Amounts) and not waiting.enquiry
+    ):
         return "the order is still being settled"
     if isinstance(move, Bid) or move.firm or move.price:
         return ""

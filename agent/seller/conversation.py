@@ -35,7 +35,6 @@ class Amounts:
 
     goods: tuple[str, ...]
     price: Decimal | None = None  # named before the amounts were
-    adding: bool = False  # the amounts come on top of what is in the basket
     enquiry: bool = False  # the goods were asked about, not asked for
     kind: Literal["amounts"] = "amounts"
 
@@ -46,6 +45,15 @@ class Choice:
 
     number: Decimal
     kind: Literal["choice"] = "choice"
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    """We asked whether the buyer meant this order."""
+
+    basket: Basket
+    price: Decimal | None = None  # that they offered for it
+    kind: Literal["guess"] = "guess"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +70,7 @@ class Clarity:
     kind: Literal["clarity"] = "clarity"
 
 
-Waiting = Annotated[Verdict | Amounts | Choice | Purse | Clarity, Discriminator("kind")] | None
+Waiting = Annotated[Verdict | Amounts | Choice | Guess | Purse | Clarity, Discriminator("kind")] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +91,6 @@ class Conversation:
     lots: tuple[Terms, ...] = ()  # offered beside an order since the last purchase, oldest first
     offer_turn: int = -1
     cut_in: bool = False  # our latest offer answered a message that was meant for the rival
-    volunteered: bool = False  # the basket was our own suggestion, which any order replaces
     another: bool = False  # the buyer has plainly asked for this basket on top of one like it
     owed_budget_news: bool = False  # a short budget that we had no turn left to explain
 

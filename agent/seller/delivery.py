@@ -91,7 +91,6 @@ class Deliveries:
                 conversation.with_basket(basket),
                 offer_turn=sent.turn,
                 cut_in=sent.barged_in,
-                volunteered=fits and basket != conversation.basket,
             )
             waiting = sent.waiting or Verdict()
             memory.rival = replace(memory.rival, offered_last=memory.rival.lines_heard > sent.rival_lines)

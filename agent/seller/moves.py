@@ -29,6 +29,7 @@ class Context:
     standing: Terms | None  # our offer that the buyer may accept
     quotes: list[Terms]  # ours since the last sale, oldest first
     bids: list[Terms]  # the buyer's
+    unconfirmed: list[Goods] = field(default_factory=list)  # of our Accepts that are not yet booked
 
     def quoted(self, basket: Basket) -> Decimal | None:
         bundle = basket.bundle(self.stock)

@@ -40,9 +40,6 @@ class Stock:
     def is_sold_whole(self, good: str) -> bool:
         return self.is_platforms_game or is_counted_singly(self.units[good])
 
-    def recipe_called(self, word: str | None) -> Recipe | None:
-        return next((each for each in self.recipes.values() if word in (each.name, *each.words)), None)
-
     def cost_of(self, bundle: Bundle) -> Decimal:
         return sum((self.costs[good] * amount for good, amount in bundle.items()), Decimal(0))
 

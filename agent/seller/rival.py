@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from agent.seller.basket import Basket
 from agent.seller.basket import Goods as Bundle
 from agent.seller.conversation import Terms
 from agent.seller.memory import Memory
 from agent.seller.protocol import Stock
-from nlu.commands import Agree, Goods, Price, PriceRole
+from nlu.commands import Agree, Goods, offer_in
 from nlu.reading import BidType, Reading
 
 
@@ -21,7 +22,7 @@ def hear_rival(
         memory.note("rival", sale, sold=True)
         revenue = rival.revenue + sale.price
         memory.rival = replace(heard, offer=None, latest=sale, sale_turn=memory.turn_number, revenue=revenue)
-        memory.conversations[buyer] = conversation.after_purchase(sale.bundle, stock)
+        memory.conversations[buyer] = replace(conversation.after_purchase(sale.bundle, stock), idea=Basket())
     elif kind is BidType.SELL_OFFER or (reading.prices and kind is not BidType.REJECT_OFFER):
         if terms:
             memory.note("rival", terms)
@@ -41,14 +42,11 @@ def hear_rival(
 
 
 def _terms(reading: Reading, under_discussion: Bundle, stock: Stock) -> Terms | None:
-    """Goods that come in a later clause than the price, after others, are only a tip or an answer."""
-    price = next((c for c in reading.commands if isinstance(c, Price) and c.role is PriceRole.PROPOSED), None)
+    """A price with no amounts is for the goods under discussion, unless it names others."""
+    price, goods = offer_in(reading.commands), Goods.among(reading.commands)
     if price is None or price.per is not None or price.value <= 0:
         return None
-    goods = [each for each in reading.commands if isinstance(each, Goods) and each.good in stock.costs]
-    early = {each.good for each in goods if each.amount and each.clause <= price.clause}
-    bundle = {good: n for good, n in reading.bid.quantity.items() if good in (early or stock.costs)}
-    bundle = bundle or {each.good: each.amount for each in goods if each.amount and each.good in early}
+    bundle = {each.good: each.amount for each in goods if each.amount and each.good in stock.costs}
     if not bundle and {each.good for each in goods} in (set(), under_discussion.keys()):
         bundle = under_discussion
     return Terms(bundle, price.value) if bundle else None
@@ -57,7 +55,7 @@ def _terms(reading: Reading, under_discussion: Bundle, stock: Stock) -> Terms | 
 def _sale(reading: Reading, terms: Terms | None, memory: Memory) -> Terms | None:
     """A bare "Deal!" closes the rival's standing offer only when the buyer has just said yes."""
     just_accepted = memory.acceptance_turn == memory.turn_number
-    confirms = any(isinstance(each, Agree) and each.firm and not each.modifiers for each in reading.commands)
+    confirms = any(isinstance(each, Agree) and each.firm for each in reading.commands)
     if reading.bid.type is not BidType.ACCEPT_OFFER and not (confirms and just_accepted and terms):
         return None
     return terms or (memory.rival.offer if just_accepted and not reading.unsure else None)

@@ -1,4 +1,4 @@
-"""A seller's saved form, which the journal stores. Version 1 had no number, and is upgraded on reading."""
+"""A seller's saved form, which the journal stores. Older versions are upgraded on reading."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from agent.seller.outbox import Outbox
 from agent.seller.recipes import RECIPES
 from exchange import Negotiation
 
-VERSION = 2
+VERSION = 3
 # What version 1 took a missing field of a conversation to be.
 _THREAD_DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("waiting_price", "queried_price")),
@@ -59,12 +59,23 @@ def dump(memory: Memory, outbox: Outbox, deals: Deals) -> dict[str, Any]:
 def load(data: Mapping[str, Any]) -> tuple[Memory, Outbox, Deals]:
     """Raises ValueError for a form that this release does not know."""
     data = data if "version" in data else _upgraded(data)
+    data = {**_without_guesswork(data), "version": VERSION} if data["version"] == 2 else data
     if data["version"] != VERSION:
         raise ValueError(
-            f"the seller was saved in version {data['version']}; this release reads 1 and {VERSION}"
+            f"the seller was saved in version {data['version']}; this release reads 1 to {VERSION}"
         )
     state = _STATE.validate_python({"memory": data["memory"], "outbox": data["outbox"]})
     return state.memory, state.outbox, Deals.from_dict(data["deals"])
+
+
+def _without_guesswork(old: Any) -> Any:
+    """Version 2 kept two hints for settling references, which the reader now works out for itself."""
+    if isinstance(old, list):
+        return [_without_guesswork(each) for each in old]
+    if not isinstance(old, Mapping):
+        return old
+    hints = {key for key in ("volunteered", "adding") if isinstance(old.get(key), bool)}
+    return {key: _without_guesswork(value) for key, value in old.items() if key not in hints}
 
 
 def _upgraded(old: Mapping[str, Any]) -> dict[str, Any]:
@@ -86,7 +97,7 @@ def _upgraded(old: Mapping[str, Any]) -> dict[str, Any]:
         for sale in map(Negotiation.from_dict, ledger["sales"])
     ]
     outbox = {**old["outbox"], "recent": replies}
-    return {"version": VERSION, "memory": memory, "outbox": outbox, "deals": {**ledger, "sales": sales}}
+    return {"version": 2, "memory": memory, "outbox": outbox, "deals": {**ledger, "sales": sales}}
 
 
 def _conversation(saved: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from typing import Any
 
 from agent.seller import saved
 from agent.seller.acts import Act, Line
-from agent.seller.conversation import Terms
-from agent.seller.deals import Consent, Deals, terms_of
+from agent.seller.conversation import Conversation, Terms
+from agent.seller.deals import Consent, Deals, buyer_of, terms_of
 from agent.seller.delivery import Deliveries
 from agent.seller.memory import Memory
 from agent.seller.moves import Audience, Bid, Context, Moves, Pushback, Yes
@@ -19,6 +19,7 @@ from agent.seller.pricing import Desk
 from agent.seller.protocol import Message, OfferType, Reply, SellerBid, Stock
 from agent.seller.resolve import resolve
 from agent.seller.resolve.audience import audience_of
+from agent.seller.resolve.scene import scene_of
 from agent.seller.rival import hear_rival
 from agent.seller.safety import Informed
 from agent.seller.script import Script
@@ -38,6 +39,7 @@ from agent.seller.turns import (
 )
 from agent.seller.wording import Voice, is_too_long
 from nlu.reading import Reading
+from nlu.scene import Scene
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +80,8 @@ class Seller:
         self.outbox = Outbox()
         self._turn: Turn | None = None
         self._moves: Moves | None = None
-        self._reading: Reading | None = None
+        self.reading: Reading | None = None  # of the buyer's newest line, in its conversation
+        self._crossed = False
         self._brief = False
 
     @property
@@ -111,6 +114,22 @@ class Seller:
         self._deals.advance(now)
         terms = self._deals.standing_offer(buyer)
         return SellerBid(OfferType.SELL_OFFER, terms.bundle, terms.price) if terms else None
+
+    def scene(self, buyer: str, now: float) -> Scene:
+        """The conversation as it stands."""
+        self._deals.advance(now)
+        conversation = self._memory.conversations.get(buyer, Conversation())
+        return scene_of(conversation, self._context(buyer, Audience.ANYONE), self.name)
+
+    def scene_for(self, message: Message, now: float) -> Scene | None:
+        """What to read a line in, so that `hear` need not read it again. A seller's line needs none."""
+        return self.scene(message.speaker, now) if message.role == "buyer" else None
+
+    def expect(self, buyer: str, now: float) -> Scene:
+        """For a line that has come and is heard next. A host that reads it in this scene saves a pass."""
+        self._deals.advance(now)
+        self._crossed |= self._deliveries.settle_unknown(buyer, now)
+        return self.scene(buyer, now)
 
     def recent_replies(self) -> list[Reply]:
         """The last few that went out, and every Accept whose fate is unknown, oldest first."""
@@ -163,7 +182,7 @@ class Seller:
         # With no rival in the conversation, a message to nobody is to us.
         alone = moves.audience is Audience.ANYONE and self._memory.rival.lines_heard == 0
         context, voice = self._context(moves.buyer, moves.audience), self._voice
-        strategy = Informed(self._strategy, self._reading)
+        strategy = Informed(self._strategy, self.reading)
         desk = Desk(moves.buyer, now, context, strategy, self._deals, self._memory, voice)
         act = answer(
             moves, desk, must_answer=turn.floor is Floor.OURS or moves.audience is Audience.US or alone
@@ -233,9 +252,9 @@ class Seller:
     def _context(self, buyer: str, audience: Audience) -> Context:
         deals = self._deals
         standing = deals.standing_offer(buyer)
-        return Context(
-            self.stock, audience, self._memory.rival, standing, deals.quotes(buyer), deals.bids(buyer)
-        )
+        unconfirmed = [terms_of(deal).bundle for deal in deals.unconfirmed if buyer_of(deal) == buyer]
+        quotes, bids = deals.quotes(buyer), deals.bids(buyer)
+        return Context(self.stock, audience, self._memory.rival, standing, quotes, bids, unconfirmed)
 
     def _chance(self, purpose: str) -> random.Random:
         memory = self._memory
@@ -243,13 +262,16 @@ class Seller:
 
     def _hear_buyer(self, message: Message, reading: Reading, now: float) -> None:
         buyer, memory = message.speaker, self._memory
-        crossed = self._deliveries.settle_unknown(buyer, now)
+        scene = self.expect(buyer, now)
+        crossed, self._crossed = self._crossed, False
         memory.turn_number += 1
-        self._reading = reading
+        self.reading = reading = reading.within(scene)
         self._rival_said = ""
         audience = audience_of(reading.commands, message.addressee, self.name)
         context = self._context(buyer, audience)
-        moves, memory.conversations[buyer] = resolve(reading.commands, memory.conversation(buyer), context)
+        moves, memory.conversations[buyer] = resolve(
+            reading.commands, scene, memory.conversation(buyer), context
+        )
         if isinstance(moves.business, Yes) and crossed:
             moves = replace(moves, business=replace(moves.business, doubt="it crossed my last offer"))
         if isinstance(moves.business, Yes) and audience is not Audience.US:
@@ -330,6 +352,7 @@ class Seller:
         consent, bid = act.terms if isinstance(act.terms, Consent) else None, act.bid
         if consent:
             self._deals.close(consent)
+            memory.conversations[buyer] = replace(memory.conversation(buyer), another=False)
         sent = Sent(
             reply_id=self.outbox.issued + 1,
             text=text,

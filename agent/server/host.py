@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -20,6 +21,7 @@ from agent.server.settings import Settings
 from agent.server.warm_up import load_warm_reader
 from agent.server.wire import DEFAULT_DURATION, ChatMessage, Json, Rejection, RoundStart, Utility
 from nlu.catalogue import Catalogue
+from nlu.reading import Reading
 
 if TYPE_CHECKING:
     from agent.server.ownership import Claim
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 
 SHUTDOWN_GRACE = 1.0
 RESUME_RETRY_SECONDS = 1.0
+# Not the rounds' own thread, so that however many callers wait here, only one is ahead of a round's message.
+_INSPECTING = ThreadPoolExecutor(1, "inspector")
 
 
 class Host:
@@ -74,7 +78,7 @@ class Host:
         for hosted in rounds:
             hosted.fall_silent()
         for hosted in rounds:
-            await hosted.finish_thinking()
+            await hosted.finish_backlog()
         if relays := [task for hosted in rounds for task in hosted.relays.values()]:
             _, unanswered = await asyncio.wait(relays, timeout=SHUTDOWN_GRACE)
             for task in unanswered:
@@ -94,6 +98,10 @@ class Host:
         if self._loaded is None:
             raise RequestError(503, f"the model did not load: {self.model_error}")
         return self._loaded
+
+    async def read(self, text: str, role: str = "buyer", catalogue: Catalogue | None = None) -> Reading:
+        reader = await self.reader()
+        return await asyncio.wrap_future(_INSPECTING.submit(reader.read, text, role, catalogue))
 
     def find(self, round_id: str | int | None) -> HostedRound | None:
         return self._rounds.current.get(self._key_meant(round_id))
@@ -156,7 +164,7 @@ class Host:
         elif self._resuming:
             self._rounds.record_end(self._record(round_id), call)
         if hosted:
-            await hosted.finish_thinking()
+            await hosted.finish_backlog()
         await self.journal.flush()
 
     def receive_message(self, chat: ChatMessage, body: Json) -> bool:
@@ -169,7 +177,7 @@ class Host:
         if author and author.is_echo(message):
             author.hear_echo(body)
         elif hosted and active:
-            if len(self._waiting) >= limits.WAITING_MESSAGES:
+            if len(self._waiting) + len(hosted.backlog) >= limits.WAITING_MESSAGES:
                 raise RequestError(429, f"at most {limits.WAITING_MESSAGES} messages may wait for the model")
             if not hosted.admit(chat, body):
                 return True

@@ -2,10 +2,11 @@
 
 import asyncio
 import json
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial, wraps
-from typing import TYPE_CHECKING, Concatenate, ParamSpec
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from agent.seller.protocol import Message, OfferType, Reply, Stock
 from agent.seller.shop import BAKERY
@@ -25,6 +26,7 @@ from agent.server.wire import ChatMessage, Json, Rejection, Utility, checked
 from nlu import wire as nlu_wire
 from nlu.catalogue import Catalogue
 from nlu.reading import Bid, BidType, Reading
+from nlu.scene import Scene
 from nlu.textfiles import printable
 
 if TYPE_CHECKING:
@@ -34,23 +36,33 @@ if TYPE_CHECKING:
 SAVE_DELAY = 0.02  # lets a message and its answer share one write
 # Threads are made as they are needed, and there can be one for each round, so none waits for another.
 _THINKING = ThreadPoolExecutor(limits.ROUNDS, "seller")
+_READING = ThreadPoolExecutor(1, "reader")  # A reader takes one message at a time.
 
 Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def _when_free(
     method: Callable[Concatenate["HostedRound", Arguments], None],
 ) -> Callable[Concatenate["HostedRound", Arguments], None]:
-    """For whatever touches the seller: while that is thinking on another thread, the call waits in line."""
+    """For whatever touches the seller: the call waits in line while a message is read or a reply priced."""
 
     @wraps(method)
     def call(hosted: "HostedRound", /, *arguments: Arguments.args, **named: Arguments.kwargs) -> None:
-        if hosted.thinking:
+        if hosted.awaited:
             hosted.backlog.append(partial(method, hosted, *arguments, **named))
         else:
             method(hosted, *arguments, **named)
 
     return call
+
+
+def _read(reader: "Reader", message: Message, catalogue: Catalogue | None, scene: Scene | None) -> Reading:
+    try:
+        return reader.read(message.text, message.role, catalogue, scene)
+    except Exception:  # A fault in a user's model must cost one message, not the round.
+        log.exception("could not read a message")
+        return Reading(message.text, Bid(BidType.NOT_UNDERSTOOD))
 
 
 class HostedRound:
@@ -62,8 +74,10 @@ class HostedRound:
         self.stock: Stock | None = None
         self.seller: Seller | None = None
         self.relays: dict[int, asyncio.Task[None]] = {}
-        self.thinking: asyncio.Future[Reply | None] | None = None  # while a user's strategy prices a reply
-        self.backlog: list[Callable[[], None]] = []
+        self.awaited: asyncio.Future[Any] | None = None  # from another thread
+        self.backlog: deque[Callable[[], None]] = deque()
+        self._thinking = False  # a user's strategy has the seller on another thread
+        self._unheard: Message | None = None  # the buyer's newest message, until the seller has it
         self._settings = settings
         self._journal = journal
         self._strategy: TimedStrategy | None = None
@@ -88,7 +102,7 @@ class HostedRound:
     @property
     def live_until(self) -> float:
         return live_until(
-            self.record, bool(self.thinking or (self.seller and self.seller.awaits_confirmation))
+            self.record, bool(self._thinking or (self.seller and self.seller.awaits_confirmation))
         )
 
     def is_active(self, now: float) -> bool:
@@ -165,9 +179,9 @@ class HostedRound:
             self.seller.drop_turn()
         self._schedule()
 
-    async def finish_thinking(self) -> None:
-        if self.thinking:
-            await asyncio.wait([self.thinking])
+    async def finish_backlog(self) -> None:
+        while self.awaited:
+            await asyncio.wait([self.awaited])
 
     def admit(self, chat: ChatMessage, body: Json) -> bool:
         """Whether a message is news. It is checked at once, even if it must wait to be read."""
@@ -190,22 +204,44 @@ class HostedRound:
         if self.seller and (reply := self._reply_meant(self.seller, body)):
             self._delivered(self.seller, reply)
 
-    @_when_free
     def hear(self, message: Message, at: float, reader: "Reader") -> None:
-        try:
-            reading = reader.read(message.text, message.role, self.catalogue)
-        except Exception:  # A fault in a user's model must cost one message, not the round.
-            log.exception("could not read a message")
-            reading = Reading(message.text, Bid(BidType.NOT_UNDERSTOOD))
+        if message.role == "buyer":
+            self._unheard = message
+        self._have_read(message, at, reader)
+
+    @_when_free
+    def _have_read(self, message: Message, at: float, reader: "Reader") -> None:
+        self._send_to_reader(message, at, reader)
+
+    def _send_to_reader(self, message: Message, at: float, reader: "Reader") -> None:
+        seller, scene = self._listener(), None
+        if seller and message.role == "buyer":
+            self._doubt_unheard_offers(seller, at)
+            scene = seller.expect(message.speaker, at)
+        reading = _READING.submit(_read, reader, message, self.catalogue, scene)
+
+        def heard(result: Reading) -> None:
+            if scene is None and message.role == "buyer" and self._listener():  # The round began meanwhile.
+                self._send_to_reader(message, at, reader)
+            else:
+                self._heard(message, at, result)
+
+        self._await(reading, heard)
+
+    def _heard(self, message: Message, at: float, reading: Reading) -> None:
+        if message is self._unheard:
+            self._unheard = None
         self.note(f"heard  {message.speaker} to {message.addressee or 'all'}: {message.text}")
         self.note(f"read   {summarise(reading.bid)}")
         self._record_heard(message, reading, at)
-        if self.stock and self.is_active(clock.now()):
-            seller = self.seller or self._open_shop(self.stock)
-            if message.role == "buyer":
-                self._doubt_unheard_offers(seller, at)
+        if seller := self._listener():
             seller.hear(message, reading, at)
         self._changed()
+
+    def _listener(self) -> "Seller | None":
+        if self.stock and self.is_active(clock.now()):
+            return self.seller or self._open_shop(self.stock)
+        return None
 
     def _doubt_unheard_offers(self, seller: "Seller", now: float) -> None:
         """With no word of an offer, the buyer may not have seen it, and a yes may mean an earlier one."""
@@ -280,23 +316,30 @@ class HostedRound:
         if self._speak_timer:
             self._speak_timer.cancel()
             self._speak_timer = None
-        if self.seller and (due := self.seller.due) is not None:
+        if self.seller and not self.awaited and (due := self.seller.due) is not None:
             delay = max(0, due - clock.now())
             self._speak_timer = asyncio.get_running_loop().call_later(delay, self._speak, self.seller)
 
     def _speak(self, seller: "Seller") -> None:
         if self._strategy:
             self._strategy.begin_reply()
-            self.thinking = asyncio.wrap_future(_THINKING.submit(seller.speak, clock.now()))
-            self.thinking.add_done_callback(partial(self._thought, seller))
+            self._thinking = True
+            self._await(_THINKING.submit(seller.speak, clock.now()), partial(self._say, seller))
         else:
             self._say(seller, seller.speak(clock.now()))
 
-    def _thought(self, seller: "Seller", answer: "asyncio.Future[Reply | None]") -> None:
-        calls, self.backlog, self.thinking = self.backlog, [], None
-        for call in (lambda: self._say(seller, answer.result()), *calls):
+    def _await(self, job: "Future[Result]", then: Callable[[Result], None]) -> None:
+        """Until `then` has had the result, the seller says nothing, and calls on it wait in the backlog."""
+        self.awaited = awaited = asyncio.wrap_future(job)
+        self.backlog.appendleft(lambda: then(awaited.result()))
+        awaited.add_done_callback(self._work_off_backlog)
+        self._schedule()
+
+    def _work_off_backlog(self, _: object) -> None:
+        self.awaited, self._thinking = None, False
+        while self.backlog and not self.awaited:
             try:
-                call()
+                self.backlog.popleft()()
             except Exception:  # It must cost one call, as it would have if it had not waited.
                 log.exception("could not act on a call")
 
@@ -313,9 +356,9 @@ class HostedRound:
 
     async def _send(self, seller: "Seller", reply: Reply, message: Json) -> None:
         def is_wanted() -> bool:
-            # A seller that is thinking again has something newer to say.
-            now = clock.now()
-            return self.is_active(now) and not self.thinking and seller.is_current(reply.reply_id, now)
+            # A seller that is thinking again, or is about to hear the buyer, has something newer to say.
+            now, overtaken = clock.now(), self._thinking or self._unheard is not None
+            return self.is_active(now) and not overtaken and seller.is_current(reply.reply_id, now)
 
         await self._journal.flush()
         relay = Relay(self._settings.orchestrator, is_wanted)

@@ -19,6 +19,7 @@ from agent.server.wire import (
     RoundStart,
     Utility,
 )
+from nlu.network.shipped import Status
 from nlu.reading import BidType
 
 _TEXT: Json = {"type": "string"}
@@ -86,6 +87,7 @@ def _replies() -> Json:
             {
                 "status": {"enum": ["loading", "ready", "failed"]},
                 "ready": {"type": "boolean"},
+                "network": {"enum": list(Status)},
                 "journal": {"enum": ["ok", "failing", "off"]},
                 "rounds": _INTEGER,
             }

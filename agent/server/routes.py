@@ -19,6 +19,7 @@ from agent.server.wire import (
     checked,
 )
 from nlu import wire as nlu_wire
+from nlu.network.shipped import shipped_network
 from nlu.reading import Reading
 
 
@@ -79,8 +80,7 @@ def inspection_routes(host: Host) -> Blueprint:
     routes = Blueprint("inspection", __name__)
 
     async def read(chat: ChatMessage) -> Reading:
-        reader = await host.reader()
-        return reader.read(chat.text, chat.role or "buyer", host.catalogue(chat.roundId))
+        return await host.read(chat.text, chat.role or "buyer", host.catalogue(chat.roundId))
 
     @routes.route("/classifyMessage", methods=["GET", "POST"])
     async def classify_message() -> Response:
@@ -119,6 +119,7 @@ def inspection_routes(host: Host) -> Blueprint:
             {
                 "status": status,
                 "ready": host.is_ready,
+                "network": shipped_network.status,
                 "journal": host.journal.status,
                 "rounds": host.active_rounds,
             }

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent.seller.protocol import Message, Stock
+from nlu.network.shipped import shipped_network
 
 if TYPE_CHECKING:
     from nlu.reader import Reader
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 def load_warm_reader(model: Path | None) -> "Reader":
     from nlu.reader import Reader
 
+    shipped_network.waits_for_download = False
     reader = Reader.load(model)
     _rehearse(reader)
     # The model lives for ever, and each full collection that walked it would stall play for 100 ms.

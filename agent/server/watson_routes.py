@@ -26,7 +26,7 @@ def watson_routes(host: Host) -> Blueprint:
 
     async def read(text: str | None) -> Reading:
         # With no catalogue: a round that this process happens to play is none of the caller's business.
-        return (await host.reader()).read(text or "")
+        return await host.read(text or "")
 
     @routes.post(watson.TOKEN)
     async def token() -> Response:

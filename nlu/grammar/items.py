@@ -18,6 +18,7 @@ from nlu.stock import EACH, Stock
 from nlu.tokens import MARGIN, ONE, Token
 
 YEARS = range(1950, 2040)
+_PLACES = Decimal("1e-6")
 _GOODS = ("GOOD", "UNSOLD")
 _AMOUNTS = ("NUMBER", "MEASURE")
 _SERVINGS = frozenset({"order", "orders", "serving", "servings", "portion", "portions", "plate", "plates"})
@@ -103,6 +104,19 @@ class Outline:
     def names_goods(self) -> bool:
         """Whether it is about goods at all: a "coffee table" is not."""
         return any(item.on_sale or item.count for item in self.items)
+
+
+def base_amount(item: Item, stock: Stock) -> Decimal | None:
+    """An item's amount in base units, or None when it has none or its unit needs a guess."""
+    if item.count is None or not item.on_sale:
+        return None
+    if not item.unit or (item.unit == EACH and not stock.is_counted(item.good)):
+        amount = item.count
+    elif (size := stock.in_base_units(item.good, item.unit)) is not None:
+        amount = item.count * size
+    else:
+        return None
+    return Decimal(int(amount)) if amount == int(amount) else amount.quantize(_PLACES).normalize()
 
 
 def _is_content(token: Token) -> bool:

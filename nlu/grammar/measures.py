@@ -47,9 +47,8 @@ def _rate(tokens: list[Token], at: int) -> tuple[str, int] | None:
         return DOZEN, at + 2
     if following.tag in ("piece", "pop", "head", "each") or following.text == "one":
         return EACH, at + 2
-    return (
-        (EACH, at + 1) if following.tag in _GOODS or (word == "per" and not following.tag.isalpha()) else None
-    )
+    names_a_ware = following.tag in (*_GOODS, "RECIPE")
+    return (EACH, at + 1) if names_a_ware or (word == "per" and not following.tag.isalpha()) else None
 
 
 def _holds(token: Token) -> bool:

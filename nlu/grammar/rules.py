@@ -11,6 +11,7 @@ from nlu.errors import RuleError
 from nlu.grammar.notation import ANY, UNKNOWN, Notation
 from nlu.grammar.words import CLASSES
 from nlu.lexicon import Lexicon, Reach, RuleEntry, shipped_lexicon
+from nlu.phrasebook import without_shipped_rules
 from nlu.tokens import MARGIN
 
 # `re` compiles a set several times faster when its characters are all below 256, as the first ones are.
@@ -23,16 +24,17 @@ class Rule:
     """One way of saying something. `signal` is what a match tells the code that weighs it."""
 
     signal: str
-    heading: str  # as in its file: "refusal.no_deal"
-    patterns: tuple[str, ...]
-    examples: tuple[str, ...]
-    near_misses: tuple[str, ...]
-    role: str | None
-    traits: tuple[str, ...]
-    says: str | None
-    marks: str | None
-    back: Reach | None
-    ahead: Reach | None
+    heading: str  # as in its file: "negated.joking"
+    patterns: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()
+    near_misses: tuple[str, ...] = ()
+    role: str | None = None
+    traits: tuple[str, ...] = ()
+    says: str | None = None
+    marks: str | None = None
+    back: Reach | None = None
+    ahead: Reach | None = None
+    own: bool = False  # the user's
 
 
 @dataclass(slots=True)
@@ -61,13 +63,17 @@ def covered(cues: Cues, *signals: str) -> set[int]:
     return positions
 
 
+def _rules_in(table: Mapping[str, Mapping[str, RuleEntry]], own: bool = False) -> list[Rule]:
+    return [
+        Rule(signal, f"{signal}.{name}", **dict(entry), own=own)
+        for signal, entries in table.items()
+        for name, entry in entries.items()
+    ]
+
+
 class RuleSet:
-    def __init__(self, table: Mapping[str, Mapping[str, RuleEntry]], notation: Notation) -> None:
-        self.rules = [
-            Rule(signal, f"{signal}.{name}", **dict(entry))
-            for signal, entries in table.items()
-            for name, entry in entries.items()
-        ]
+    def __init__(self, rules: list[Rule], notation: Notation) -> None:
+        self.rules = rules
         self._alphabet = notation.alphabet
         # Rules are tried only where the next two tokens can begin them. Under "" are those for any second.
         self._index: dict[str, dict[str, tuple[_Matcher, ...]]] = {}
@@ -108,21 +114,22 @@ def _compile(rule: Rule, notation: Notation) -> tuple[set[str], _Matcher]:
 
 
 class Grammar:
-    def __init__(self, lexicon: Lexicon) -> None:
-        notation = Notation(CLASSES | lexicon.phrases)
+    def __init__(self, own: Lexicon) -> None:
+        shipped = shipped_lexicon()
+        notation = Notation(CLASSES | shipped.phrases | own.phrases)
         try:
-            for name in (*_COMMONEST, *lexicon.phrases):
+            for name in (*_COMMONEST, *shipped.phrases, *own.phrases):
                 notation.phrase(name)
         except ValueError as error:
             raise RuleError(name, str(error)) from None
-        self.homophones = RuleSet(lexicon.homophones, notation)
-        self.rules = RuleSet(lexicon.rules, notation)
+        self.homophones = RuleSet(_rules_in(own.homophones), notation)
+        self.rules = RuleSet(_rules_in(own.rules, own=True) + _rules_in(shipped.rules), notation)
         self.words = frozenset(notation.alphabet)
 
 
 def grammar_of(lexicon: Lexicon) -> Grammar:
-    """With the shipped rules where a lexicon has none. Raises RuleError."""
-    tables = shipped_lexicon().to_json(_TABLES) | lexicon.to_json(_TABLES)
+    """The shipped rules and a lexicon's own, and the shipped homophones if it has none. Raises RuleError."""
+    tables = shipped_lexicon().to_json({"homophones"}) | without_shipped_rules(lexicon).to_json(_TABLES)
     return _compiled(json.dumps(tables))
 
 

@@ -1,76 +1,68 @@
-"""The one way in which words bear on others: a rule's match marks all that lies within its reach.
+"""The one way in which words bear on others: a rule's match marks all that lies within its reach."""
 
-A modifier ("not", "if", "she said") and a verb ("add", "only") are both found like this.
-"""
-
-from bisect import bisect_left
+from bisect import bisect, bisect_left
 from dataclasses import dataclass
 
-from nlu.commands import Modifier
-from nlu.grammar.clauses import Clause
-from nlu.grammar.rules import Cue, Cues
-from nlu.grammar.topics import STANCES
+from nlu.grammar.rules import Cue, Cues, covered
+from nlu.grammar.words import MARKS, STOPS, word_class
 from nlu.lexicon import MARKINGS, Reach
+from nlu.tokens import MARGIN
 
-MODIFIERS = {modifier.value: modifier for modifier in Modifier}
+YESES = ("commit", "consent", "approval")
 _MARKINGS = frozenset(MARKINGS.split())
+_FILLERS = word_class("lead_in") | MARKS
 
 
 @dataclass(slots=True)
 class Scope:
-    """`trigger` is where the words stand that mark the positions in `reach`."""
-
     marks: str
-    trigger: range
     reach: range
-    cue: Cue | None = None
-
-    def has(self, trait: str) -> bool:
-        return self.cue is not None and self.cue.has(trait)
-
-    def covers(self, start: int, end: int) -> bool:
-        return self.reach.start < end and start < self.reach.stop
+    cue: Cue
 
 
-def find_scopes(
-    cues: Cues, clauses: list[Clause], clause_at: list[Clause], agreeable: set[int]
-) -> list[Scope]:
-    """A trigger inside a yes or a courtesy is part of that idiom, as the "no" of "no problem" is."""
-    scopes = []
-    turns = [cue.start for cue in cues.get("turn", ())] + [len(clause_at)]
-    for signal, found in cues.items():
-        for cue in found:
-            marks = cue.rule.marks or signal
-            if marks not in _MARKINGS:
+class Clauses:
+    """A clause ends at a mark, or where a `clause` rule matches."""
+
+    def __init__(self, tags: list[str], cues: Cues) -> None:
+        self._tags, self._cues = tags, cues
+        self._courteous = covered(cues, "courtesy")
+        end = len(tags) - MARGIN
+        after_marks = (at for at in range(MARGIN + 1, end) if tags[at - 1] in MARKS and tags[at] not in MARKS)
+        ruled = (cue.start for cue in cues.get("clause", ()) if cue.start > MARGIN)
+        self._starts = sorted({MARGIN, *after_marks, *ruled})
+        self.ranges = [range(*ends) for ends in zip(self._starts, [*self._starts[1:], end], strict=True)]
+
+    def index(self, at: int) -> int:
+        return max(0, bisect(self._starts, at) - 1)
+
+    def meant(self, stretch: range) -> list[int]:
+        """The positions in a stretch that are more than a pause, a lead-in or a courtesy."""
+        return [at for at in stretch if self._tags[at] not in _FILLERS and at not in self._courteous]
+
+    def scopes(self) -> list[Scope]:
+        """A match inside a courtesy or a yes is part of that idiom, as the "no" of "no problem" is."""
+        idioms = covered(self._cues, "courtesy", *YESES)
+        turns = [*(cue.start for cue in self._cues.get("turn", ())), len(self._tags)]
+        scopes = []
+        for cue in (cue for found in self._cues.values() for cue in found):
+            marks = cue.rule.marks or cue.rule.signal
+            if marks not in _MARKINGS or idioms.issuperset(range(cue.start, cue.end)):
                 continue
-            trigger = range(cue.start, cue.end)
-            if marks in MODIFIERS and trigger and agreeable.issuperset(trigger):
-                continue
-            own = clause_at[max(cue.start, cue.end - 1)].index
-            start, end = cue.start, cue.end
+            own, start, end = self.index(cue.end - 1), cue.start, cue.end
             if cue.rule.back:
-                start = min(_furthest(cue.rule.back, clauses[own::-1]).start, start)
+                start = min(self._furthest(cue.rule.back, own, -1).start, start)
             if cue.rule.ahead:
-                end = min(_furthest(cue.rule.ahead, clauses[own:]).end, turns[bisect_left(turns, end)])
-            scopes.append(Scope(marks, trigger, range(start, end), cue))
-    # "New order" turns to other business, and takes nothing back.
-    moving_on = {clause_at[cue.end - 1].index for cue in cues.get("next", ()) if cue.has("passing")}
-    for clause in clauses:
-        if (
-            not clause.bare
-            and clause.is_about(*STANCES)
-            and (clause.topic != "start_over" or clause.index not in moving_on)
-        ):
-            scopes.append(Scope(STANCES[clause.topic], range(clause.start, clause.end), range(clause.start)))
-    return scopes
+                end = min(self._furthest(cue.rule.ahead, own, 1).stop, turns[bisect_left(turns, end)])
+            scopes.append(Scope(marks, range(start, end), cue))
+        return scopes
 
-
-def _furthest(reach: Reach, onward: list[Clause]) -> Clause:
-    """The last clause that is reached. `onward` starts with the trigger's own."""
-    if reach == "message":
-        return onward[-1]
-    if reach == "sentence":
-        return [clause for clause in onward if clause.sentence == onward[0].sentence][-1]
-    if reach == "neighbour":
-        return next((clause for clause in onward[1:] if not clause.bare), onward[-1])
-    return onward[0]
+    def _furthest(self, reach: Reach, own: int, step: int) -> range:
+        """The last clause that is reached, going by `step` from the match's own."""
+        last, *onward = self.ranges[own::step]
+        for clause in onward if reach != "clause" else ():
+            if reach == "sentence" and self._tags[max(clause.start, last.start) - 1] in STOPS:
+                break
+            last = clause
+            if reach == "neighbour" and self.meant(clause):
+                break
+        return last

@@ -23,8 +23,6 @@ FUNCTION_WORDS = word_class("function_word")
 NOT_GOODS = word_class("not_goods")
 AFTER_PRICE = word_class("after_price")
 DESCRIPTIONS = word_class("description")
-OWNING = word_class("owning")
-NUMBERS = ("NUMBER", "COUNT", "one")
 _NEVER_DESCRIBING = (
     FUNCTION_WORDS | AFTER_PRICE | NOT_GOODS | word_class("wanting") | word_class("asking") | {"another"}
 )

@@ -3,15 +3,11 @@ import shutil
 import numpy as np
 import pytest
 
-from nlu import encoder
 from nlu.encoder import Encoder, SentenceEncoder
 from nlu.errors import ModelError
 from nlu.reader import Reader
 from tests.training.samples import SKILL, run, top_intent, write
 from training.hub import SUGGESTED_ENCODER, find_encoder
-
-for module in ("onnxruntime", "tokenizers", "huggingface_hub"):
-    pytest.importorskip(module, reason="the `semantic` extra is not installed")
 
 # Words that mean the same and share no letters, so that only the encoder can connect them.
 MEANINGS = {"[UNK]": [0, 0, 0.1], "dog": [1, 0, 0], "puppy": [1, 0, 0], "car": [0, 1, 0], "bus": [0, 1, 0]}
@@ -125,12 +121,6 @@ def test_what_is_not_an_encoder_is_explained(folder, tmp_path):
     (folder / "model.onnx").write_bytes(b"cut short")
     with pytest.raises(ModelError, match="cannot be run"):
         find_encoder(str(folder))
-
-
-def test_a_missing_extra_is_explained(folder, monkeypatch):
-    monkeypatch.setattr(encoder, "find_spec", lambda module: None)
-    with pytest.raises(ModelError, match=r"pip install .*semantic"):
-        Encoder(folder)
 
 
 def test_a_failed_download_is_explained(monkeypatch):

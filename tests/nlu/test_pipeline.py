@@ -84,7 +84,7 @@ def test_the_role_is_set_on_the_doc(nlp):
         ("GOOD", "cocoa", "chocolate", "2 ounces of cocoa", {"chocolate": 2}),
         ("GOOD", [{"LOWER": "moo"}, {"LOWER": "juice"}], "milk", "2 cups of Moo juice", {"milk": 2}),
         ("GOOD", "butter", "butter", "3 butter", {"butter": 3}),
-        ("UNIT", "tumblers", "cup", "2 tumblers of milk", {"milk": 2}),
+        ("UNIT", "tumblers", "pint", "2 tumblers of milk", {"milk": 4}),
     ],
 )
 def test_a_pattern_added_to_the_ruler_changes_the_bid(label, pattern, value, text, quantity):

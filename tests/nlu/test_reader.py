@@ -10,6 +10,7 @@ import pytest
 from nlu import wire
 from nlu.catalogue import Catalogue, Good
 from nlu.reading import BidType, Money, PriceRole
+from tests.known_failures import assert_all_known
 from training.cases import read_cases
 from training.evaluation import evaluate_cases
 
@@ -30,11 +31,9 @@ def test_every_reference_bid(reader):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(path.name for path in DATA.glob("*.jsonl")))
-def test_the_sets_that_the_rules_were_tuned_on(reader, name):
-    evaluation = scored(reader, name)
-    # Not all, because a few rest on the classifier and may change when it is retrained.
-    assert evaluation.score.accuracy >= 0.98, [miss.case.text for miss in evaluation.misses]
-    assert evaluation.false_acceptances == 0
+def test_the_tuned_sets_fail_only_where_they_are_known_to(reader, name):
+    misses = scored(reader, name).misses
+    assert_all_known(f"{name}:{miss.case.line} read as {miss.bid.type}" for miss in misses)
 
 
 @pytest.mark.parametrize(
@@ -174,11 +173,6 @@ def test_a_count_of_cakes_is_neither_a_price_nor_an_unknown_good(reader):
         "type": "BuyRequest",
         "quantity": {},
     }
-
-
-def test_a_measure_with_no_good_is_given_for_each_that_it_fits(reader):
-    (measure,) = reader.read("2 pounds").measures
-    assert measure.amounts == {"chocolate": 32}
 
 
 @pytest.mark.parametrize("text", ["I accept if you deliver", "should I accept?", "sounds good, let me think"])

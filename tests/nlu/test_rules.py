@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 
 from nlu import grammar
-from nlu.commands import Agree, Amount, Edit, Goods, Modifier, Name, NameUse, Price, Say, Verb
+from nlu.commands import Agree, Modifier, Price
 from nlu.grammar.notation import Notation
 from nlu.grammar.numbers import DIGIT_WORDS, TEENS, TENS, small_cardinal
 from nlu.grammar.rules import grammar_of
 from nlu.lexicon import shipped_lexicon
-from nlu.reading import BidType, PriceRole
+from nlu.reading import BidType, ReadBy
+from nlu.scene import Question, Scene
 
 GRAMMAR = grammar_of(shipped_lexicon())
 RULES, HOMOPHONES = GRAMMAR.rules, GRAMMAR.homophones
@@ -23,47 +24,23 @@ def is_type(*types):
     return lambda reading: reading.bid.type in types
 
 
-def has_price(role):
-    return lambda reading: any(price.role is role for price in reading.prices)
+def read_strictly(*types):
+    return lambda reading: reading.read_by is ReadBy.GRAMMAR and reading.bid.type in types
 
 
-def not_accepted(reading):
-    return reading.bid.type is not BidType.ACCEPT_OFFER
+def is_firm(command):
+    return isinstance(command, Agree | Price) and not command.modifiers
 
 
-def has(kind, fits):
-    return lambda reading: any(isinstance(each, kind) and fits(each) for each in reading.commands)
-
-
-REQUESTED = is_type(BidType.BUY_REQUEST, BidType.SELL_REQUEST)
 # What each signal must bring about in its rule's examples, and must not in its near misses.
 EFFECTS = {
-    **dict.fromkeys(["commit", "consent", "approval", "courtesy"], is_type(BidType.ACCEPT_OFFER)),
-    **dict.fromkeys(Modifier, not_accepted),
-    **{verb: has(Edit, lambda edit, verb=verb: edit.verb is verb) for verb in Verb},
-    **{use: has(Name, lambda name, use=use: name.use is use) for use in NameUse},
-    "turn": is_type(BidType.ACCEPT_OFFER),
-    "taking": has(Goods | Amount, lambda edit: edit.taken),
-    "as_much": has(Goods, lambda edit: edit.same_amount),
-    "pointer": has(Amount, lambda amount: amount.place),
-    "that_price": has(Agree, lambda agree: agree.that_price),
-    "terms": has(Price, lambda price: not price.modifiers),
-    "share": has(Price, lambda price: price.share),
-    "clause": has(Say, lambda say: say.clause > 0),
-    **dict.fromkeys(["refusal", "complaint", "no", "unwanted"], is_type(BidType.REJECT_OFFER)),
-    **dict.fromkeys(["request", "enquiry", "haggle"], REQUESTED),
-    **dict.fromkeys(["notice", "greeting"], is_type(BidType.INFORMATION)),
-    **dict.fromkeys(["priced", "proposed", "limit", "agreed", "total"], has_price(PriceRole.PROPOSED)),
-    **{role.value: has_price(role) for role in PriceRole},
-    "side_cost": has_price(PriceRole.QUOTED),
-    "scorned": has_price(PriceRole.REFUSED),
-    "accepting": lambda reading: reading.hedged,
-    "removed": lambda reading: any(good.negated for good in reading.goods),
-    "aside": lambda reading: not reading.goods,
-    "count": lambda reading: all("$" in reading.text[price.start] for price in reading.prices),
-    **dict.fromkeys(
-        ["correction", "addition", "still_wanted"], lambda reading: len(reading.bid.quantity) == 1
-    ),
+    "plain_yes": read_strictly(BidType.ACCEPT_OFFER),
+    "plain_order": read_strictly(BidType.BUY_OFFER, BidType.BUY_REQUEST),
+    "plain_addition": read_strictly(BidType.BUY_REQUEST),
+    "plain_amounts": read_strictly(BidType.BUY_REQUEST),
+    **dict.fromkeys(["courtesy", "turn"], is_type(BidType.ACCEPT_OFFER)),
+    **dict.fromkeys(Modifier, lambda reading: not any(map(is_firm, reading.commands))),
+    "that_price": lambda reading: any(agree.that_price for agree in Agree.among(reading.commands)),
 }
 
 
@@ -77,14 +54,15 @@ def values(reading, entity):
 
 @pytest.mark.parametrize("rule", RULES.rules, ids=lambda rule: rule.heading)
 def test_a_rule_reads_its_examples_and_not_its_near_misses(reader, rule):
-    effect = has(Say, lambda say: say.topic == rule.says) if rule.signal == "topic" else EFFECTS[rule.signal]
+    effect = EFFECTS[rule.signal]
+    scene = Scene(asked=Question.AMOUNT, about=("egg", "milk")) if rule.signal == "plain_amounts" else None
     assert rule.examples
     for text in rule.examples:
-        reading = reader.read(text, rule.role or "buyer")
+        reading = reader.read(text, rule.role or "buyer", scene=scene)
         assert rule.heading in reading.rules, text
         assert effect(reading), text
     for text in rule.near_misses:
-        assert not effect(reader.read(text, rule.role or "buyer")), text
+        assert not effect(reader.read(text, rule.role or "buyer", scene=scene)), text
 
 
 @pytest.mark.parametrize("rule", HOMOPHONES.rules, ids=lambda rule: rule.heading)

@@ -9,7 +9,7 @@ import pytest
 from agent.seller.protocol import Message, OfferType, Stock
 from agent.seller.seller import Seller
 from nlu.catalogue import Catalogue, Good
-from nlu.commands import Agree, Goods, Verb
+from nlu.commands import Agree
 from nlu.lexicon import shipped_lexicon
 from nlu.reader import Reader
 from nlu.reading import CORRECTED, BidType, Money
@@ -138,10 +138,12 @@ def test_the_commands_change_with_the_bid(taught):
 
     assert commands("5 eggs for $4") == ["Say(chat)"]
     assert commands("8 eggs for $40") == ["Say(refuse)"]
-    assert commands("no deal") == ["Say(order)"]
+    assert commands("no deal") == []
     assert any(isinstance(each, Agree) and each.firm for each in taught.read("4 eggs for $30").commands)
-    added = [each for each in taught.read("add a few more eggs").commands if isinstance(each, Goods)]
-    assert [(each.verb, each.amount) for each in added] == [(Verb.ADD, 5)]
+
+
+def test_a_corrected_amount_keeps_its_verb(taught):
+    assert last_bid(taught, "2 eggs", "add a few more eggs").quantity == {"egg": 7}
 
 
 def test_the_seller_acts_on_a_correction(taught):

@@ -15,7 +15,7 @@ OFFER = {
     "price": 2,
     "tags": ["money"],
 }
-FALSE_ACCEPTANCE = {"text": "deal [bold]", "types": ["Other"], "quantity": {}, "price": None, "tags": "acts"}
+FALSE_ACCEPTANCE = {"text": "deal", "types": ["Other"], "quantity": {}, "price": None, "tags": "acts"}
 
 
 @pytest.fixture
@@ -92,12 +92,12 @@ def test_the_table_report_shows_each_miss_as_text(run, write):
     output = run("evaluate", write(OFFER, FALSE_ACCEPTANCE)).stdout
     for expected in (
         "line 3: FALSE ACCEPTANCE",
-        "deal [bold]",
         "1 of 2, 50.0%",
         "False acceptances: 1",
         "money",
     ):
         assert expected in output
+    assert "hello [bold]" in run("evaluate", write(OFFER | {"text": "hello [bold]"})).stdout
 
 
 @pytest.mark.parametrize(("least", "status"), [(0.5, 0), (50, 0), (0.51, 1), (92, 1), (101, 2), ("nan", 2)])

@@ -1,11 +1,10 @@
 """The Hub's client is replaced, so nothing here uses the network."""
 
 import pytest
+from huggingface_hub import errors
 
 from nlu.errors import ModelError
 from training import hub
-
-errors = pytest.importorskip("huggingface_hub.errors", reason="the `semantic` extra is not installed")
 
 
 @pytest.fixture

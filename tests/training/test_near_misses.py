@@ -31,6 +31,10 @@ def warnings_for(*paths):
         ("sums.toml", '[fin]\nvalue = 5\ncurrency = "usd"', "did you mean USD?"),
         ("AcceptOfer.txt", "righto", "did you mean AcceptOffer?"),
         ("topics/greetings.txt", "ahoy", "did you mean greeting?"),
+        ("topics/everything.txt", "the whole shebang", "the topic everything has no effect"),
+        ("rules.toml", '[terms.a]\npatterns = ["smackers"]', "in terms.a, the signal terms has no effect"),
+        ("rules.toml", '[commit.a]\npatterns = ["righto"]\ntraits = ["idiom"]', "trait idiom has no effect"),
+        ("phrases.toml", 'absurd = "barmy"', "no rule uses the phrase <absurd>"),
         ("entities.toml", '[code]\nvalues.any.patterns = ["(a+)+b"]', "@code:any repeats a repeat"),
         (
             "rules.mine.toml",

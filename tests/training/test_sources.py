@@ -92,7 +92,7 @@ def test_a_later_file_takes_a_word_from_a_shipped_entry(tmp_path):
         ("goods.toml", "[tea]\nunit = “cup”", "line 2: .*curly quote"),
         ("Ask hours.txt", "when", "name the file after its intent"),
         ("Offer.txt", "fine\n" + "long " * 500, "line 2: an example is longer"),
-        ("sources.toml", "format = 2", "format 2"),
+        ("sources.toml", "format = 3", "format 3"),
         ("sources.toml", 'extend = "no"', "the only setting"),
         ("skill.docx", "", "not a .txt"),
     ],

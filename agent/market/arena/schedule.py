@@ -16,6 +16,7 @@ from agent.market.policies import POLICY_NAMES, Policy
 from agent.market.turns import Rules
 from agent.seller.shop import BAKERY, Shop
 from agent.workers import cores, map_in_order
+from nlu.network.shipped import shipped_network
 
 if TYPE_CHECKING:
     from agent.market.remote.switchboard import Switchboard
@@ -126,10 +127,9 @@ def run(
     if plan.live_rounds:
         play, workers = partial(_play_pair, plan, switchboard=switchboard), 1
     else:
-        play, workers = (
-            partial(_play_pair, plan),
-            jobs or min(cores(), plan.total_rounds // ROUNDS_PER_WORKER),
-        )
+        workers = jobs or min(cores(), plan.total_rounds // ROUNDS_PER_WORKER)
+        # Settled here, so that the workers neither race to download the encoder nor differ in having it.
+        play = partial(_play_pair, plan, with_network=shipped_network() is not None)
     with closing(map_in_order(play, pairs, workers)) as played:
         for (pairing, _), rounds in zip(pairs, played, strict=True):
             results[pairing] += rounds
@@ -146,8 +146,10 @@ def _reader_for(model: Path | None) -> "Reader":
 
 
 def _play_pair(
-    plan: Plan, pair: tuple[Pairing, int], switchboard: "Switchboard | None" = None
+    plan: Plan, pair: tuple[Pairing, int], switchboard: "Switchboard | None" = None, with_network: bool = True
 ) -> list[Played]:
+    if not with_network:
+        shipped_network.do_without()
     pairing, seed = pair
     reader = _reader_for(plan.model)
     played = []

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from agent.market.practice.entry import Ending, Enrolment, Entry, SavedLine, Takings
@@ -78,9 +79,9 @@ class ClosedRound(PracticeRound):
         self._ending = entry.ending or Ending.INTERRUPTED
         referee = self.referee
         for number, line in enumerate(entry.lines):
-            reading = reader.read(line.message.text, line.message.role, self.shop.catalogue)
+            read = partial(reader.read, line.message.text, line.message.role, self.shop.catalogue)
             referee.lines.append(
-                Line(number, line.time, line.message, reading, line.bid, line.reason, line.refusal)
+                Line(number, line.time, line.message, read, line.bid, line.reason, line.refusal)
             )
             if line.sale:
                 referee.ledger.book(line.message.speaker, line.sale.quantity, line.sale.price)
@@ -105,24 +106,32 @@ class ClosedRound(PracticeRound):
         for line in self.referee.lines:
             if line.refusal is None:
                 listener.hear(line.message, line.reading, line.time)
-                self._note_bid(listener, line)
+                self._note_reading(listener, line)
 
 
 def reopen(entry: Entry, reader: "Reader", new_round: Callable[..., PracticeRound], save: Save) -> Recording:
     """A running round goes on if its sellers, given the same moves, say again just what they said."""
-    practice = _replayed(entry, new_round) or ClosedRound(reader, entry)
+    practice = None if entry.ending else _replayed(entry, new_round)
+    if practice is None:
+        practice = ClosedRound(reader, entry)
+        # How our seller read each line is not saved, and a study never shows it.
+        if entry.ending and not entry.enrolment and (again := _replayed(entry, new_round)):
+            practice.followed = again.followed
+            practice.catch_up()
     practice.revision = entry.revision + (entry.ending is None)
     recording = Recording(entry.id, practice, save, entry.enrolment, entry.started, entry.restarts + 1, entry)
     return recording if entry.ending else recording.begin()
 
 
 def _replayed(entry: Entry, new_round: Callable[..., PracticeRound]) -> PracticeRound | None:
-    if entry.ending or entry.rival == VISITOR:
+    if entry.rival == VISITOR:
         return None
     key = entry.enrolment.design.key if entry.enrolment else None
     practice = new_round(_settings(entry), shop=entry.setup.shop, key=key)
     if not practice.replay(entry.moves, entry.played, since=time.time() - entry.started):
         return None
+    if entry.ending:
+        practice.referee.end()
     told, retold = (
         [(line.message, line.bid, line.refusal) for line in lines]
         for lines in (entry.lines, map(_saved, practice.referee.lines))

@@ -20,6 +20,7 @@ from agent.seller.script import Script
 from agent.seller.seller import Seller
 from agent.seller.shop import BAKERY, Shop
 from agent.seller.strategy import Strategy
+from nlu.reading import Reading
 
 if TYPE_CHECKING:
     from agent.market.remote.visitor import Visitor
@@ -103,9 +104,10 @@ class PracticeRound:
         self.referee = Referee(
             reader, setup, sellers, duration=settings.duration, rules=rules, seed=settings.seed
         )
-        self.referee.on_heard = self._note_bid
+        self.referee.on_heard = self._note_reading
         self.moves: list[Move] = []
         self.bids: list[HeardBid] = []
+        self.followed: dict[int, Reading] = {}  # the buyer's lines by number, as our seller read them
         self.revision = 0  # rises whenever there is something new to show
         self.on_change: Callable[[], None] = lambda: None
         self._sellers = sellers
@@ -161,7 +163,7 @@ class PracticeRound:
         if self._has_answered:  # one message buys once, however many sellers accept it
             for number in list(referee.confirmations):
                 self._make(Answer(referee.now, number, agreed=False))
-        shown = len(referee.lines), self.confirmations, self.offers, referee.ended
+        shown = len(referee.lines), len(self.followed), self.confirmations, self.offers, referee.ended
         if shown != self._shown:
             self._shown, self.revision = shown, self.revision + 1
             self.on_change()
@@ -211,9 +213,15 @@ class PracticeRound:
         else:
             self._asked_both = self.referee.say(move.text).message.addressee is None
 
-    def _note_bid(self, seller: Participant, line: Line) -> None:
-        is_to_ours = line.message.role == "buyer" and seller.name == self.shop.sellers[0]
-        if is_to_ours and (bid := getattr(seller, "buyers_bid", None)):
+    def _note_reading(self, seller: Participant, line: Line) -> None:
+        if (
+            line.message.role != "buyer"
+            or seller.name != self.shop.sellers[0]
+            or not isinstance(seller, Seller)
+        ):
+            return
+        self.followed[line.number] = seller.reading or line.reading
+        if bid := seller.buyers_bid:
             self.bids.append(HeardBid(line.number, bid.bundle, bid.price))
 
     def _require_running(self) -> None:

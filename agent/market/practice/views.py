@@ -22,6 +22,7 @@ from nlu.commands import Amount
 from nlu.reading import CORRECTED, Reading
 
 Json = dict[str, Any]
+_LINES_IN_TRANSIT = 8
 TRANSCRIPT_VERSION = 1
 
 
@@ -41,9 +42,16 @@ def state(practice: PracticeRound, lines_seen: int = 0) -> Json:
         "fullBudget": float(shop.market_budget),
         "shop": shop_view(shop),
         "lines": [
-            line_view(line, shop) | {"note": note_on(line, referee.duration, shop)}
+            line_view(line, shop, practice.followed.get(line.number))
+            | {"note": note_on(line, referee.duration, shop)}
             for line in referee.lines[lines_seen:]
         ],
+        # A line is shown as soon as it is said, and our seller hears it a moment later.
+        "followed": {
+            number: _commands(reading)
+            for number, reading in practice.followed.items()
+            if lines_seen - _LINES_IN_TRANSIT <= number < lines_seen
+        },
         "offers": {
             seller: {**_bid(offer, shop), "acceptance": acceptance(seller, offer, shop)}
             for seller, offer in practice.offers.items()
@@ -101,24 +109,35 @@ def participant_state(practice: PracticeRound, lines_seen: int = 0) -> Json:
         for line in full["lines"]
     ]
     shown = full["results"] and full["results"] | {"sellers": []}
-    return full | {"settings": {"duration": practice.settings.duration}, "lines": lines, "results": shown}
+    return full | {
+        "settings": {"duration": practice.settings.duration},
+        "lines": lines,
+        "followed": {},
+        "results": shown,
+    }
 
 
-def line_view(line: Line, shop: Shop = BAKERY) -> Json:
+def line_view(line: Line, shop: Shop = BAKERY, followed: Reading | None = None) -> Json:
+    """`followed` is the line as our seller read it, in its conversation."""
     return {
         **_record(line, shop),
         "number": line.number,
         "offer": line.bid and _bid(line.bid, shop),
         "pieces": _pieces(line.reading),
         "intents": [{"name": each.name, "confidence": each.confidence} for each in line.reading.intents],
-        "commands": [str(command) for command in line.reading.commands],
-        "countOrPrice": [
-            float(each.or_price.value)
-            for each in line.reading.commands
-            if isinstance(each, Amount) and each.or_price
-        ],
+        **_commands(followed or line.reading),
         "corrected": CORRECTED in line.reading.rules,
         "readGoods": shop.describe(line.reading.bid.quantity),
+    }
+
+
+def _commands(reading: Reading) -> Json:
+    return {
+        "commands": [str(command) for command in reading.commands],
+        "countOrPrice": [
+            float(each.or_price.value) for each in Amount.among(reading.commands) if each.or_price
+        ],
+        "readBy": reading.account + (", in the conversation" if reading.scene else ""),
     }
 
 

@@ -84,31 +84,33 @@ class Handlers:
         revision, lines_seen = _count("revision"), _count("lines")
         while practice.revision == revision and time.monotonic() < deadline:
             await asyncio.sleep(0.04)
-            practice.catch_up()
-        state = self._view(practice, lines_seen)
+            await self.rounds.run(practice.catch_up)
+        state = await self.rounds.run(self._view, practice, lines_seen)
         await self.rounds.flush()  # so that a restart knows of all that the buyer has seen
         return state
 
     async def say(self, key: str) -> Json:
-        (await self._round(key)).say((await read_body(Speech)).text)
+        await self.rounds.run((await self._round(key)).say, (await read_body(Speech)).text)
         return await self._done()
 
     async def confirm(self, key: str, number: int) -> Json:
-        (await self._round(key)).confirm(number, agreed=(await read_body(Answer)).agreed)
+        practice, answer = await self._round(key), await read_body(Answer)
+        await self.rounds.run(practice.confirm, number, agreed=answer.agreed)
         return await self._done()
 
     async def end(self, key: str) -> Json:
         await read_body(Body)
-        (await self._round(key)).end()
+        await self.rounds.run((await self._round(key)).end)
         return await self._done()
 
     async def transcript(self, key: str) -> Response:
         practice = await self._round(key)
-        return _download(views.transcript(practice), f"practice-{practice.settings.seed}.jsonl")
+        text = await self.rounds.run(views.transcript, practice)
+        return _download(text, f"practice-{practice.settings.seed}.jsonl")
 
     async def dialogue(self, key: str) -> Response:
         practice = await self._round(key)
-        if not (text := as_dialogue(practice)):
+        if not (text := await self.rounds.run(as_dialogue, practice)):
             raise PracticeError("Nothing has been said yet.", 404)
         return _download(text, f"dialogue-{practice.settings.seed}.jsonl")
 

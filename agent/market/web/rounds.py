@@ -4,8 +4,9 @@ import asyncio
 import hashlib
 import logging
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from agent.market.practice.entry import Enrolment, Entry, RoundStore, StoreError
 from agent.market.practice.errors import PracticeError
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 MAX_ROUNDS = 100
 TICK_SECONDS = 0.5
 
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
 log = logging.getLogger("agent.practice")
 
 
@@ -28,7 +32,10 @@ def digest(secret: str) -> str:
 
 
 class Rounds:
-    """A study's round is opened only by its owner."""
+    """A study's round is opened only by its owner.
+
+    Playing means reading, which is too slow for the event loop, so a round is touched only through `run`.
+    """
 
     def __init__(
         self,
@@ -40,28 +47,31 @@ class Rounds:
         self._new_round = new_round
         self._store = store
         self._held: dict[str, Recording] = {}
+        self._thread = ThreadPoolExecutor(1, "practice")
+        self._loop = asyncio.get_running_loop()
         self._ticking: asyncio.Task[None] | None = None
+
+    async def run(
+        self, work: Callable[Arguments, Result], *given: Arguments.args, **named: Arguments.kwargs
+    ) -> Result:
+        return await asyncio.wrap_future(self._thread.submit(work, *given, **named))
 
     async def add(self, round_id: str, settings: Settings, enrolment: Enrolment | None = None) -> None:
         reader = await self._reader()
-        if len(self._running()) >= MAX_ROUNDS:
-            raise PracticeError(f"{MAX_ROUNDS} rounds are already running. End one, or wait for it.", 429)
-        practice = self._new_round(reader, settings, key=enrolment.design.key if enrolment else None)
-        self._hold(Recording(round_id, practice, self._save, enrolment).begin())
+        await self.run(self._begin, round_id, reader, settings, enrolment)
+        self._keep_ticking()
         await self.flush()
 
     async def find(self, round_id: str, owner: str | None = None) -> Recording | None:
-        if round_id not in self._held:
+        if (recording := self._held.get(round_id)) is None:
             entry = await self._load(round_id)
             if entry is None or _owner(entry) != owner:
                 return None
-            reader = await self._reader()
-            if round_id not in self._held:  # another request may have been quicker
-                self._hold(reopen(entry, reader, partial(self._new_round, reader), self._save))
-        recording = self._held[round_id]
+            recording = await self.run(self._reopen, entry, await self._reader())
+            self._keep_ticking()
         if _owner(recording) != owner:
             return None
-        recording.practice.catch_up()
+        await self.run(recording.practice.catch_up)
         return recording
 
     async def flush(self) -> None:
@@ -83,9 +93,22 @@ class Rounds:
                 "That round cannot be read just now. The agent's log says why.", 503
             ) from None
 
+    def _begin(
+        self, round_id: str, reader: "Reader", settings: Settings, enrolment: Enrolment | None
+    ) -> None:
+        if len(self._running()) >= MAX_ROUNDS:
+            raise PracticeError(f"{MAX_ROUNDS} rounds are already running. End one, or wait for it.", 429)
+        practice = self._new_round(reader, settings, key=enrolment.design.key if enrolment else None)
+        self._hold(Recording(round_id, practice, self._save, enrolment).begin())
+
+    def _reopen(self, entry: Entry, reader: "Reader") -> Recording:
+        if entry.id not in self._held:  # another request may have been quicker
+            self._hold(reopen(entry, reader, partial(self._new_round, reader), self._save))
+        return self._held[entry.id]
+
     def _save(self, entry: Entry, lines_saved: int) -> None:
-        if self._store:
-            self._store.save(entry, lines_saved)
+        if self._store:  # It gets there before the result of the work that made the change.
+            self._loop.call_soon_threadsafe(self._store.save, entry, lines_saved)
         if (who := entry.enrolment) and (entry.ending or entry.revision == 1):
             news = f"{entry.ending}, score {entry.buyer_score}" if entry.ending else "started"
             log.info("%s, round %d of %d: %s", who.participant, who.number, len(who.design.seeds), news)
@@ -98,14 +121,16 @@ class Rounds:
         if ended and len(self._held) >= MAX_ROUNDS:
             del self._held[ended[0]]
         self._held[recording.id] = recording
+
+    def _keep_ticking(self) -> None:
         if self._ticking is None or self._ticking.done():
             self._ticking = asyncio.create_task(self._tick())
 
     async def _tick(self) -> None:
         """A round whose tab was closed must still reach its end, and the store."""
-        while running := self._running():
+        while running := await self.run(self._running):
             for practice in running:
-                practice.catch_up()
+                await self.run(practice.catch_up)
             await asyncio.sleep(TICK_SECONDS)
 
 

@@ -68,7 +68,8 @@ class StudyHandlers(Handlers):
             round_id, before = self.study.place_opened_by(body.participant, body.code)
             if not (recording := await self.rounds.find(round_id, before.owner)):
                 raise PracticeError("Your last round is no longer in the study's journal.", 404)
-            recording.hand_over(enrolment := replace(before, owner=owner))
+            enrolment = replace(before, owner=owner)
+            await self.rounds.run(recording.hand_over, enrolment)
             self.study.record(round_id, enrolment)
         return await self._done()
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.basket import Bake, Basket
-from agent.seller.conversation import Amounts, Choice, Clarity
+from agent.seller.conversation import Amounts, Choice, Clarity, Guess
 from agent.seller.moves import MAX_GOODS_IN_ORDER, Incomplete, Moves, Talk
 from agent.seller.policy import advice, baking
 from agent.seller.pricing import Desk
@@ -56,6 +56,9 @@ def ask_for_the_rest(move: Incomplete, moves: Moves, desk: Desk) -> Act:
         things = counted or voice.goods(dict.fromkeys(basket.extras, waiting.number))
         slots = {"things": things, "sum": voice.money(waiting.number)}
         return Act(Line("count_or_price", slots), "the number may be a count or a price", waiting=waiting)
+    if isinstance(waiting, Guess):
+        line = Line("did_you_mean", {"list": voice.goods(waiting.basket.bundle(desk.stock))})
+        return Act(line, "I am not sure that I followed the change", waiting=waiting)
     goods = waiting.goods if isinstance(waiting, Amounts) else ()
     if unclear := [good for good in move.unclear_units if good in goods]:
         line = voice.amounts_line("unclear_unit", goods, unclear[0])

@@ -47,9 +47,14 @@ def practice(reader, clock):
 @pytest.fixture
 def eager_watson(monkeypatch):
     """In our seller's practice seat, one that takes an open bid at once, as ours does not."""
-    monkeypatch.setattr(
-        "agent.market.practice.round.Seller", lambda name, stock, **options: FixedMarkupSeller(name, stock)
-    )
+
+    class Eager(FixedMarkupSeller):
+        reading = buyers_bid = None
+
+        def __init__(self, name, stock, **options):
+            super().__init__(name, stock)
+
+    monkeypatch.setattr("agent.market.practice.round.Seller", Eager)
 
 
 def say(practice, clock, text):

@@ -1,11 +1,14 @@
 from decimal import Decimal
+from unittest.mock import Mock
 
 import pytest
 
 from agent.market.game import draw_setup
 from agent.market.ledger import Ledger
+from agent.market.referee import Referee
 from agent.market.turns import Rules
 from agent.seller.protocol import Message, Stock
+from agent.seller.seller import Seller
 from tests.agent.market.puppets import accept, bundle, offer, puppet_market
 
 
@@ -21,6 +24,17 @@ def test_both_sellers_hear_every_line_as_text_alone(reader):
     assert watson.told("hear") == celia.told("hear") == heard
     assert [event for event, _ in watson.events[-2:]] == ["hear", "delivered"]
     assert not celia.told("delivered")
+
+
+def test_a_buyers_line_is_read_with_no_conversation_only_when_that_is_wanted(reader):
+    setup, spy = draw_setup(0), Mock(wraps=reader)
+    sellers = {name: Seller(name, stock) for name, stock in setup.stocks.items()}
+    referee = Referee(spy, setup, sellers, duration=60)
+    line = referee.say("2 eggs")
+    referee.advance(0.04)
+    assert sorted(call.kwargs["scene"].listener for call in spy.read.call_args_list) == ["Celia", "Watson"]
+    assert line.reading is line.reading
+    assert (line.reading.scene, line.reading.bid.quantity) == (None, bundle(egg=2))
 
 
 def test_a_refused_line_is_unheard_and_leaves_the_turn_unused(reader):

@@ -32,7 +32,8 @@ class Shop:
         self.seller.start(self.now, 600)
 
     def hear(self, message):
-        reading = self.reader.read(message.text, message.role, self.stock.catalogue("Watson", "Celia"))
+        scene = self.seller.scene_for(message, self.now)
+        reading = self.reader.read(message.text, message.role, self.stock.catalogue("Watson", "Celia"), scene)
         self.seller.hear(message, reading, self.now)
 
     def buyer(self, text, after=5):

@@ -37,7 +37,7 @@ def test_each_rounding_is_told_once(shop):
         "make it half a cup of sugar": True,
         "too expensive": False,
         "add 2 eggs": False,
-        "add a third of a cup of milk and some flour": False,
+        "add some flour and 1/3 cup of milk": False,
         "2 cups": True,
     }
     assert {text: says_so(shop.ask(text)) for text in lines} == lines

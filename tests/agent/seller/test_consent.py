@@ -16,6 +16,20 @@ def test_an_acceptance_is_confirmed_on_the_standing_terms(shop, text):
 
 
 @pytest.mark.parametrize(
+    "order",
+    [
+        "four eggs, four cups flour, two cups milk, two cups sugar and six oz chocolate",
+        "1 egg, 2 cups of flour, 2 cups of milk and 3 packets of blueberries",
+        "7 vanilla",
+    ],
+)
+def test_an_order_of_any_length_taken_at_our_price_is_sold(shop, order):
+    offer = shop.ask(f"how much for {order}?").bid
+    sale = shop.ask(f"I'll take {order} for ${offer.price}.")
+    assert (kind(sale), sale.bid.quantity, sale.bid.price) == ("Accept", offer.quantity, offer.price)
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "I accept, 4 eggs for $2",
@@ -69,6 +83,14 @@ def test_a_mere_ok_answers_our_last_line_not_an_older_offer(shop):
 def test_a_sale_is_made_once(shop):
     shop.ask("4 eggs please")
     assert [kind(shop.ask("I accept")) for _ in range(3)] == ["Accept", None, None]
+
+
+@pytest.mark.parametrize("second", ["and 4 more eggs for $9", "I'll give you $9 for another 4 eggs"])
+def test_asking_for_another_allows_one_more_sale_and_no_more(shop, second):
+    for text in ("$9 for 4 eggs", second):
+        assert kind(shop.ask(text, deliver=False)) == "Accept"
+        shop.now += 5
+    assert [kind(shop.ask(text)) for text in ("I accept your offer of 4 eggs for $9", "yes")] == [None, None]
 
 
 def test_an_accept_still_open_is_not_sent_again(shop):

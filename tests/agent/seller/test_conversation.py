@@ -127,7 +127,8 @@ class TakesTenOrMore:
         ("how about 10% off?", "SellOffer", "12.60"),
         ("I'll pay $1.75 each", "Accept", "10.50"),
         ("I'll pay $24 a dozen", "Accept", "12"),
-        ("11", "Accept", "11"),
+        ("$11", "Accept", "11"),
+        ("11", "SellOffer", "11"),  # it might count the eggs
     ],
 )
 def test_a_price_is_read_against_the_table_and_booked_only_if_the_buyer_named_it(reader, text, answer, price):

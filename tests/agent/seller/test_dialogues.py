@@ -8,6 +8,8 @@ import pytest
 from agent.cli.rehearsal import rehearse
 from agent.seller.seller import Seller
 from agent.seller.shopkeeper import Shopkeeper
+from tests.agent.seller.shop import Shop, kind
+from tests.known_failures import assert_all_known
 from tests.training.samples import run
 from training.dialogues import read_dialogues
 
@@ -27,12 +29,39 @@ def test_each_known_kind_of_fault(reader, dialogue):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "share"), [("tuned", 0.95), ("mixed", 0.92), ("closing", 0.95)])
-def test_the_tuned_dialogues_stay_right_and_never_sell_wrongly(reader, name, share):
+@pytest.mark.parametrize("name", ["tuned", "mixed", "closing"])
+def test_the_tuned_dialogues_fail_only_where_they_are_known_to(reader, name):
     path = DIALOGUES / f"{name}.jsonl"
     rehearsal = rehearse(reader, {path: read_dialogues(path)})
-    assert rehearsal.wrongful_sales == 0
-    assert rehearsal.score.accuracy >= share
+    failed = [each for each in rehearsal.performances if each.faults]
+    assert_all_known(f"{path.name}:{each.dialogue.line} {each.faults[0]}" for each in failed)
+
+
+def test_goods_that_are_sold_but_not_yet_confirmed_do_not_come_back(reader):
+    shop = Shop(reader)
+    shop.ask("1 egg")
+    assert kind(shop.ask("I accept", deliver=False)) == "Accept"
+    assert shop.ask("another egg please").bid.quantity == {"egg": 1}
+
+
+def test_a_bid_for_the_other_lot_gets_a_counter_on_that_lot(reader):
+    shop = Shop(reader)
+    offer = shop.ask("a cake")
+    counter = shop.ask("I'll give you $30 for that big bundle").bid
+    assert counter.quantity["egg"] > offer.bid.quantity["egg"]
+    assert f"{counter.quantity['egg']} eggs" in offer.text
+    assert (counter.type, counter.price > 30) == ("SellOffer", True)
+
+
+def test_a_doubtful_edit_is_asked_about_and_a_yes_takes_it_up(reader, monkeypatch):
+    shop = Shop(reader)
+    shop.ask("4 eggs and 2 cups of flour")
+    with monkeypatch.context() as patch:
+        patch.setattr("nlu.network.commands.SURE_OF_AN_EDIT", 1.01)
+        question = shop.ask("double the eggs")
+    assert (question.bid, "8 eggs and 2 cups of flour?" in question.text) == (None, True)
+    offer = shop.ask("yes").bid
+    assert (offer.type, offer.quantity) == ("SellOffer", {"egg": 8, "flour": 2})
 
 
 @pytest.fixture

@@ -108,7 +108,7 @@ function show(state) {
   showOffers(state, (text) => say(text).then(focusComposer));
   showKitchen(state);
   showExamples(state);
-  addLines(state.lines, (line) => openCorrection(`${url}/lines/${line.number}/correction`, line, state.pantry));
+  addLines(state.lines, state.followed, (line) => openCorrection(`${url}/lines/${line.number}/correction`, line, state.pantry));
   showConfirmations(state, (number, agreed) => post(`/confirmations/${number}`, { agreed }));
   if (over) {
     byId("ending").close();

@@ -37,9 +37,13 @@ log.onkeydown = (event) => {
 };
 
 let asked; // the buyer's newest line, which collects the sellers' answers
+const shown = new Map(); // by number
 
-export function addLines(lines, correct) {
+/** `followed` has the commands of earlier lines, as our seller has since read them. */
+export function addLines(lines, followed, correct) {
+  for (const [number, commands] of Object.entries(followed)) Object.assign(shown.get(Number(number)) ?? {}, commands);
   for (const line of lines) {
+    shown.set(line.number, line);
     if (line.role === "buyer") asked = Object.assign(line, { answers: [] });
     else asked?.answers.push(line);
     const added = log.appendChild(message(line, correct));
@@ -89,6 +93,7 @@ function inspector(line, correct) {
     ["Intents", line.intents.length && html("div", { class: "intents" }, line.intents.flatMap(intent))],
     ["Read as", bid(reading.type, line.readGoods, reading.price)],
     ["Decided by", line.corrected && "Your correction of these words"],
+    ["Read by", !line.corrected && sentence(line.readBy)],
     ["Commands", line.commands.length && line.commands.map((command) => html("div", {}, html("code", {}, command)))],
     ["Bare number", line.countOrPrice.length && `${line.countOrPrice.join(", ")}: a count or a price, which the seller decides from the conversation`],
     ["Unclear unit", Object.entries(reading.unclearUnits ?? {}).map(([good, unit]) => `${unit} of ${good}`).join(", ")],

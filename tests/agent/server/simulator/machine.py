@@ -10,7 +10,6 @@ import json
 import selectors
 import sqlite3
 from concurrent.futures import Executor, Future
-from functools import cache
 from types import SimpleNamespace
 
 from agent.server import clock, hosted_round, round_record
@@ -121,6 +120,7 @@ class Process:
     def __init__(self, settings, reader, disk, connect):
         self.disk, self.connect, self.files = disk, connect, []
         self.alive, self.listening = True, False
+        self.reading = self.thread(0.1)
         self.context = contextvars.Context()
         self.context.run(PROCESS.set, self)
         self.host = self.context.run(Host, settings, lambda: reader)
@@ -185,6 +185,9 @@ def install(monkeypatch):
     def think(*job):
         return PROCESS.get().thread(1).submit(*job)
 
+    def read(*job):
+        return PROCESS.get().reading.submit(*job)
+
     def untimed(make):
         return SimpleNamespace(quote=make().quote, begin_reply=lambda: None, close=lambda: None)
 
@@ -198,21 +201,22 @@ def install(monkeypatch):
         writer, "ThreadPoolExecutor", lambda *_: Thread(PROCESS.get(), PROCESS.get().disk.pause)
     )
     monkeypatch.setattr(hosted_round, "_THINKING", SimpleNamespace(submit=think))
+    monkeypatch.setattr(hosted_round, "_READING", SimpleNamespace(submit=read))
     monkeypatch.setattr(hosted_round, "TimedStrategy", untimed)
     monkeypatch.setattr(round_record, "uuid", SimpleNamespace(uuid4=seeded_id))  # It seeds the seller.
     monkeypatch.setattr(asyncio, "open_connection", open_connection)
 
 
 def remembering(reader):
-    """The real reader, asked once for each text. Every simulated round has the same goods."""
-    catalogues = []
+    """The real reader, asked once for each text and scene. Every simulated round has the same goods."""
+    readings = {}
 
-    @cache
-    def read_once(text, role):
-        return reader.read(text, role, catalogues[0])
+    def read(text, role, catalogue, scene):
+        if (key := (text, role, repr(scene))) not in readings:
+            readings[key] = reader.read(text, role, catalogue, scene)
+        return readings[key]._replace(reread=never)
 
-    def read(text, role, catalogue):
-        catalogues[:] = [catalogue]
-        return read_once(text, role)
+    def never(_):
+        raise AssertionError("a line was read a second time, on the event loop")
 
     return SimpleNamespace(read=read)

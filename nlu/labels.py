@@ -1,0 +1,45 @@
+"""What the network can say of a message and of each number in it."""
+
+from enum import StrEnum
+
+
+class Stance(StrEnum):
+    NONE = "none"
+    TAKE = "take"  # "I'll take it"
+    YES = "yes"  # "yes", "looks right"
+    OK = "ok"
+    THEN = "then"  # a yes, and then a new order
+    MAYBE = "maybe"
+    NO = "no"
+
+
+class Role(StrEnum):
+    NONE = "none"
+    OFFER = "offer"
+    EACH = "each"
+    LESS = "less"
+    MORE = "more"
+    PERCENT = "percent"
+    QUOTED = "quoted"
+    REFUSED = "refused"
+    BUDGET = "budget"
+    WORTH = "worth"
+
+
+class Whom(StrEnum):
+    ANYONE = "anyone"
+    US = "us"
+    RIVAL = "rival"
+    BOTH = "both"
+    OTHER = "other"
+
+
+AGREEING = (Stance.TAKE, Stance.YES, Stance.OK)
+TOPICS = tuple(
+    """haggle split walk_away bulk free trim spend_rest stall quote breakdown included why_price validity
+    rival_price why_us reconsider misunderstood undo meant_you not_you money finished leave price price_list
+    catalogue availability not_stocked units quality specials costs delivery payment recipe flavourings
+    which_bake yield can_bake advice rules scoring time how_to_buy both_sellers money_left spent pantry booked
+    greeting thanks apology compliment rude ack joke identity wellbeing occasion novice hardship hurry likes
+    dislikes have""".split()  # noqa: SIM905
+)

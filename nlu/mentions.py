@@ -1,0 +1,146 @@
+"""What a message and its conversation name: the things whose amounts may change, and the numbers."""
+
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from typing import NamedTuple, Self
+
+from nlu.english import word_forms
+from nlu.grammar.items import Item, Outline, base_amount, outline_of
+from nlu.grammar.measures import join_measures
+from nlu.grammar.readbacks import abridged, read_back
+from nlu.grammar.words import word_class
+from nlu.scene import Scene, Source, Thing
+from nlu.stock import Stock
+from nlu.tokenizer import Message
+from nlu.tokens import MARGIN, ONE, Token
+
+FIGURES = ("NUMBER", "MEASURE", "MONEY")
+_ASKING = word_class("asking") | word_class("auxiliary")
+_BEFORE_A_CALL = ("@", "hey", "well", "yo", "oh")
+_AFTER_A_CALL = (",", ":", "-", ".")
+_BEFORE_DISH = 4  # how many tokens may part a count from its dish: "2 more batches of pancakes"
+
+
+class Number(NamedTuple):
+    """One that the network may point at: in the message, in an order, or the 1 of "a" and "another"."""
+
+    value: Decimal
+    at: int | None = None  # among the message's tokens
+    source: Source | None = None
+    thing: Thing | None = None  # that it stands beside
+    tag: str = ""  # one of FIGURES, if the buyer said it
+
+
+def outline_message(message: Message) -> Outline:
+    return outline_of(join_measures(message.tokens, message.stock), message.stock)
+
+
+@dataclass(slots=True)
+class Mentions:
+    tokens: list[Token]  # the message's, with measures joined
+    outline: Outline
+    listed: list[Item]  # the goods of a seller's terms, which are exact, and left out of `tokens`
+    stock: Stock
+    scene: Scene
+    call: Token | None = field(init=False)  # the name that it opens with: "Hey Celia, ..."
+    named: dict[int, Thing] = field(init=False)  # by position among the tokens
+    things: list[Thing] = field(
+        init=False
+    )  # flavoured dishes, plain dishes, goods: each may rest on those before
+    numbers: list[Number] = field(init=False)
+    _items: dict[int, Item] = field(init=False)  # by where their amounts start in the text
+
+    @classmethod
+    def of(cls, message: Message, scene: Scene) -> Self:
+        padded = join_measures(message.tokens, message.stock)
+        outline, tokens = outline_of(padded, message.stock), padded[MARGIN:-MARGIN]
+        listed = read_back(outline) if scene.selling else []
+        return cls(abridged(tokens, listed) if listed else tokens, outline, listed, message.stock, scene)
+
+    @property
+    def items(self) -> list[Item]:
+        return self.outline.items
+
+    def __post_init__(self) -> None:
+        opening = next((at for at, token in enumerate(self.tokens) if token.tag not in _BEFORE_A_CALL), 0)
+        name, *rest = self.tokens[opening:] or [Token("", "", 0, 0)]
+        self.call = name if name.tag == "NAME" and len(rest) > 1 and rest[0].tag in _AFTER_A_CALL else None
+        if self.called:
+            self.tokens = rest[1:]
+        self._items = {item.amount_start: item for item in self.items if item.on_sale}
+        self.named = {at: thing for at in range(len(self.tokens)) if (thing := self._thing_at(at))}
+        self.things = self._candidates()
+        self.numbers = [Number(ONE)]
+        for at, token in enumerate(self.tokens):
+            if token.tag in FIGURES:
+                self.numbers.append(Number(token.value, at, thing=self._counted_by(at), tag=token.tag))
+        for source, order in self.scene.orders.items():
+            self.numbers += [Number(abs(amount), None, source, thing) for thing, amount in order.items()]
+        if self.scene.number is not None:
+            self.numbers.append(Number(self.scene.number, tag="NUMBER"))
+
+    @property
+    def called(self) -> bool:
+        """Whether it opens with the listener's name, which is then left out of `tokens`."""
+        return self.call is not None and self.is_listener(self.call)
+
+    @property
+    def is_question(self) -> bool:
+        tags = [token.tag for token in self.tokens]
+        return "?" in tags or not _ASKING.isdisjoint(tags[:1])
+
+    def is_listener(self, token: Token) -> bool:
+        return token.tag == "NAME" and token.name.casefold() == self.scene.listener.casefold()
+
+    def amount(self, number: Number, thing: Thing) -> Decimal | None:
+        """A number in a thing's own unit, or None when that would be a guess."""
+        if number.at is None or thing.dish:
+            return number.value
+        token = self.tokens[number.at]
+        item = self._items.get(token.start)
+        if item is None:
+            item = Item(thing.name, True, token.start, token.end, number.at)
+            item.take_amount(token if token.tag == "MEASURE" else replace(token, unit=""))
+        return base_amount(replace(item, good=thing.name), self.stock)
+
+    def places_of(self, thing: Thing) -> list[int]:
+        return [at for at, named in self.named.items() if (named.name, named.dish) == thing[:2]]
+
+    def _thing_at(self, at: int) -> Thing | None:
+        token = self.tokens[at]
+        if token.tag == "GOOD":
+            return Thing(token.name)
+        for name, recipe in self.scene.recipes.items():
+            called = token.tag == "RECIPE" and token.name in (name, *recipe.words)
+            if called or (recipe.unit and (token.unit or token.text) in word_forms(recipe.unit)):
+                before = self.tokens[at - 1]
+                flavoured = at > 0 and before.tag == "GOOD" and before.name in recipe.flavours
+                return Thing(name, True, before.name if flavoured else None)
+        return None
+
+    def _candidates(self) -> list[Thing]:
+        scene = self.scene
+        known = [thing for order in scene.orders.values() for thing in order]
+        known += [Thing(name, name in scene.recipes) for name in scene.about]
+        known += self.named.values()
+        goods = dict.fromkeys(thing.name for thing in known if not thing.dish)
+        flavours = dict.fromkeys([*goods, *(thing.flavour for thing in known if thing.flavour)])
+        dishes = dict.fromkeys(thing.name for thing in known if thing.dish)
+        flavoured = [
+            Thing(dish, True, flavour)
+            for dish in dishes
+            for flavour in flavours
+            if flavour in scene.recipes[dish].flavours
+        ]
+        return [*flavoured, *(Thing(dish, True) for dish in dishes), *map(Thing, goods)]
+
+    def _counted_by(self, at: int) -> Thing | None:
+        """The thing that the exact grammar would give the number to."""
+        following = []
+        for later in range(at, min(at + _BEFORE_DISH + 2, len(self.tokens))):
+            if later > at and self.tokens[later].tag in (*FIGURES, "for", "and", ",", "."):
+                break
+            if later in self.named and self.named[later].dish:
+                following.append(self.named[later])
+        item = self._items.get(self.tokens[at].start)
+        return Thing(item.good) if item else next(reversed(following), None)

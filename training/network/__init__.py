@@ -1,0 +1,1 @@
+"""Trains and scores the reader's network. Only fitting it needs PyTorch."""

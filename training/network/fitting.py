@@ -1,0 +1,146 @@
+"""Fits the network's adapter and heads, with a checkpoint after each epoch."""
+
+import random
+from collections.abc import Iterator, Sequence
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import torch
+from rich.progress import track
+from safetensors.torch import load_file
+from torch import Tensor
+from torch.nn import functional
+
+from nlu.network.inputs import Arrays
+from nlu.network.pretrained import WEIGHTS_FILE, Pretrained
+from training.network.lessons import Syllabus
+from training.network.model import Network
+
+INPUTS = ("vectors", "marks", "things", "numbers", "pairs")
+_BATCH = 48
+_RATE = 1.4e-3
+_WARMING = 0.005  # the share of the epochs over which the rate rises, before it falls to nothing
+_IMPOSSIBLE = -1e4
+# A lesson whose last loss was under the first is skipped in proportion, but never shown less than the second.
+_MASTERED, _LEAST_SHOWN = 0.15, 0.15
+_HARD = 1.01  # one whose last loss was over this is shown twice
+
+
+def _padded(arrays: Sequence[np.ndarray]) -> Tensor:
+    shape = np.maximum(np.max([each.shape for each in arrays], 0), 1)
+    batch = np.zeros((len(arrays), *shape), arrays[0].dtype)
+    for row, each in enumerate(arrays):
+        batch[row][tuple(slice(size) for size in each.shape)] = each
+    return torch.from_numpy(batch)
+
+
+def _batches(examples: list[Arrays], chance: random.Random) -> list[list[Arrays]]:
+    """Of like lengths, so that little time goes on padding."""
+    examples = sorted(examples, key=lambda each: len(each["pieces"]) + chance.uniform(0, 4))
+    batches = [examples[at : at + _BATCH] for at in range(0, len(examples), _BATCH)]
+    chance.shuffle(batches)
+    return batches
+
+
+def _chance_of(scores: Tensor, right: Tensor) -> Tensor:
+    """The logarithm of the chance of any right choice, which is 0 for padding."""
+    chances = scores.float().log_softmax(-1).masked_fill(~right, _IMPOSSIBLE).logsumexp(-1)
+    return chances * right.any(-1)
+
+
+def _losses(scores: dict[str, Tensor], batch: dict[str, Tensor]) -> Tensor:
+    edits = _chance_of(scores["edits"][:, None], batch["right_edits"]).sum(-1)
+    orders = (scores["bases"].float().log_softmax(-1) + edits).masked_fill(~batch["right_bases"], _IMPOSSIBLE)
+    # A message's topics share its chance, which is learned much faster than a yes or no for each.
+    right = torch.cat([batch["right_topics"], ~batch["right_topics"].any(-1, keepdim=True)], -1).float()
+    topics = functional.cross_entropy(
+        scores["topics"].float(), right / right.sum(-1, keepdim=True), reduction="none"
+    )
+    gains = (
+        orders.logsumexp(-1)
+        + _chance_of(scores["roles"], batch["right_roles"]).sum(-1)
+        + _chance_of(scores["stances"], batch["right_stances"])
+        + _chance_of(scores["whom"], batch["right_whom"]) / 2
+        - topics * batch["knows_topics"].flatten() / 2
+    )
+    return -gains
+
+
+def _shown(folder: Path, numbers: list[int], seed: str) -> list[Arrays]:
+    syllabus, pieces, chance = Syllabus(), Pretrained(folder).pieces, random.Random(seed)
+    lessons = ((number, syllabus.show(number, pieces, chance)) for number in numbers)
+    return [arrays | {"number": np.array([number])} for number, arrays in lessons if arrays]
+
+
+def _epoch(folder: Path, times: Tensor, seed: str) -> list[list[Arrays]]:
+    numbers = torch.repeat_interleave((times + torch.rand_like(times)).long()).tolist()
+    with get_context("spawn").Pool(2) as pool:
+        first, second = pool.starmap(
+            _shown, [(folder, numbers[half::2], f"{seed} {half}") for half in (0, 1)]
+        )
+    return _batches(first + second, random.Random(seed))
+
+
+def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
+    """Muon fits the adapter in about half as many steps as Adam does."""
+    trained = {name: each for name, each in network.named_parameters() if each.requires_grad}
+    adapter = {name: each for name, each in trained.items() if name.startswith("layers") and each.ndim == 2}
+    others = [each for name, each in trained.items() if name not in adapter]
+    return [
+        torch.optim.Muon(
+            list(adapter.values()), weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+        ),
+        torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True),
+    ]
+
+
+def fit(folder: Path, checkpoint: Path, epochs: int, seed: int) -> Iterator[tuple[Network, float]]:
+    """The network and its loss after each epoch. `folder` holds the pretrained encoder."""
+    torch.manual_seed(seed)
+    weights = load_file(folder / WEIGHTS_FILE)
+    words = weights["embeddings.word_embeddings.weight"]
+    places = (
+        weights["embeddings.position_embeddings.weight"]
+        + weights["embeddings.token_type_embeddings.weight"][0]
+    )
+    network = Network(weights)
+    trained = [each for each in network.parameters() if each.requires_grad]
+    optimizers = _optimizers(network)
+    shares = torch.from_numpy(Syllabus().shares()).float()
+    done, losses = 0, torch.ones_like(shares)
+    if checkpoint.exists():
+        done, losses, learned, moments = torch.load(checkpoint)
+        network.load_state_dict(learned)
+        for optimizer, state in zip(optimizers, moments, strict=True):
+            optimizer.load_state_dict(state)
+        yield network, losses.mean().item()
+    # Half precision is three times as fast where the processor has it, and slower where it has not.
+    halved = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+    for epoch in range(done, epochs):
+        torch.manual_seed(seed + epoch)
+        shown = (losses / _MASTERED).clamp(_LEAST_SHOWN, 1)
+        batches = _epoch(folder, shares * (shown + (losses > _HARD)), f"{seed} {epoch}")
+        network.train()
+        for step, examples in enumerate(track(batches, f"Epoch {epoch + 1} of {epochs}", transient=True)):
+            progress = (epoch + step / len(batches)) / epochs
+            rate = _RATE * min(progress / _WARMING + 0.01, 1 - progress)
+            batch = {name: _padded([each[name] for each in examples]) for name in examples[0]}
+            batch["vectors"] = words[batch["pieces"]] + places[: batch["pieces"].shape[1]]
+            with torch.autocast("cpu", torch.bfloat16, enabled=halved):
+                scores = network(*(batch[name] for name in INPUTS))
+            numbers, step_losses = batch["number"].flatten(), _losses(scores, batch)
+            network.zero_grad()
+            # One that is seldom shown counts for more, so that the network's chances stay true.
+            (step_losses / shown[numbers]).mean().backward()
+            torch.nn.utils.clip_grad_norm_(trained, 1)
+            for optimizer in optimizers:
+                optimizer.param_groups[0]["lr"] = rate
+                optimizer.step()
+            losses[numbers] = step_losses.detach()
+        unfinished = checkpoint.with_suffix(".part")
+        torch.save(
+            (epoch + 1, losses, network.state_dict(), [each.state_dict() for each in optimizers]), unfinished
+        )
+        unfinished.replace(checkpoint)
+        yield network, losses.mean().item()

@@ -1,0 +1,75 @@
+"""Which of the network's choices are right for a turn. Training counts every way to the right order."""
+
+from collections.abc import Set
+from decimal import Decimal
+
+import numpy as np
+
+from nlu.labels import TOPICS, Role, Stance, Whom
+from nlu.mentions import Mentions
+from nlu.network.edits import BASES, PLACES, PLAIN, POINTING, UNCLEAR, Edits, base_order, unsaid
+from nlu.network.inputs import Arrays
+from nlu.scene import Thing
+from training.network.turns import Label, Turn
+
+_CLOSE = 5e-3  # a label may round a third
+
+
+def targets(turn: Turn, mentions: Mentions, stances: Set[Stance]) -> Arrays:
+    """A part that is not labelled allows every choice, and so teaches nothing."""
+    label, unlabelled = turn.label, turn.unlabelled | ({"order"} if mentions.listed else set())
+    whom = {label.whom, Whom.ANYONE} if mentions.called and label.whom is Whom.US else {label.whom}
+    orders, roles = _orders(label, mentions), _roles(label, mentions)
+    return {
+        **{name: right | ("order" in unlabelled) for name, right in orders.items()},
+        "right_roles": roles | ("sums" in unlabelled),
+        "right_stances": np.array([each in stances or "stance" in unlabelled for each in Stance]),
+        "right_whom": np.array([each in whom or "whom" in unlabelled for each in Whom]),
+        "right_topics": np.array([each in label.topics for each in TOPICS]),
+        "knows_topics": np.array(["topics" not in unlabelled]),
+    }
+
+
+def _orders(label: Label, mentions: Mentions) -> Arrays:
+    """An order that no edits lead to is unclear, so that the seller asks instead of guessing."""
+    scene, things, edits = mentions.scene, mentions.things, Edits(mentions)
+    bases = np.zeros(len(BASES) + 1, bool)
+    right = np.ones((len(bases), len(things), len(PLAIN) + len(POINTING) * len(mentions.numbers)), bool)
+    dishes = {thing: count for thing, count in label.order.items() if thing.dish}
+    totals = scene.totals(label.order)
+    wanted = {
+        thing: float(dishes.get(thing, 0) if thing.dish else totals.get(thing.name, 0)) for thing in things
+    }
+    if not label.unclear and wanted.keys() >= {*label.order, *map(Thing, label.missing)}:
+        wanted |= {Thing(good): unsaid(wanted[Thing(good)]) for good in label.missing}
+        for index, base in enumerate(BASES):
+            if (start := base_order(base, scene)) is not None:
+                for at, thing in enumerate(things):
+                    results = edits.results(thing, base, start, dishes)
+                    right[index, at] = abs(results - round(wanted[thing], PLACES)) < _CLOSE
+                bases[index] = right[index].any(1).all()
+    bases[UNCLEAR] = not bases.any()
+    return {"right_bases": bases, "right_edits": right}
+
+
+def _roles(label: Label, mentions: Mentions) -> np.ndarray:
+    right = np.ones((len(mentions.numbers), len(Role)), bool)
+    spoken = {index: number for index, number in enumerate(mentions.numbers) if number.tag}
+    roles = {index: {Role.NONE} for index in spoken}
+    taken: set[int] = set()
+    for role, value in label.sums:
+        values = (value, value / Decimal(100)) if role is Role.PERCENT else (value,)
+        fits = [index for index, number in spoken.items() if number.value in values and index not in taken]
+        if not fits and mentions.listed and role is Role.QUOTED:
+            continue  # It is another lot's, which the network is not shown.
+        if not fits:
+            return right  # The exact grammar reads the sum otherwise, or not at all.
+        bare = [index for index in fits if spoken[index].tag != "MEASURE" and not spoken[index].thing]
+        meant = ([index for index in fits if spoken[index].tag == "MONEY"] or bare or fits)[-1]
+        taken.add(meant)
+        roles[meant] = {role}
+        for repeat in set(bare) - taken:
+            roles[repeat].add(role)
+    for index, allowed in roles.items():
+        right[index] = [role in allowed for role in Role]
+    return right
