@@ -26,7 +26,17 @@ def _price_in(commands: Commands, scores: Mapping[str, float]) -> Price | None:
         *_BARGAINING,
     }
     haggles = haggles and not Goods.among(commands)  # Beside an order it only says what there is to spend.
-    return offer_in(commands) or (next(budgets, None) if haggles and scores.get("Offer", 0) >= SURE else None)
+    offer = offer_in(commands) or (
+        next(budgets, None) if haggles and scores.get("Offer", 0) >= SURE else None
+    )
+    if offer is None or offer.value > MAX_AMOUNT:
+        return None
+    # A rate for goods that have no total yet is no price for them.
+    return None if offer.per is not None and (offer.good or _wanted(commands)) else offer
+
+
+def _wanted(commands: Commands) -> list[Goods]:
+    return [each for each in Goods.among(commands) if each.verb not in (Verb.REMOVE, Verb.SCALE)]
 
 
 def _type_of(commands: Commands, scores: Mapping[str, float], selling: bool) -> BidType:
@@ -66,20 +76,16 @@ def draw_bid(
     kind = kind or _type_of(commands, scores, mentions.scene.selling)
     if kind not in WITH_TERMS:
         return Bid(kind)
-    wanted = [each for each in Goods.among(commands) if each.verb not in (Verb.REMOVE, Verb.SCALE)]
+    wanted = _wanted(commands)
     quantity = {each.good: each.amount for each in wanted if each.amount and each.amount <= MAX_AMOUNT}
     unclear = {each.good: each.unclear_unit for each in wanted if each.unclear_unit}
     asked_about = [good for say in Say.among(commands) if say.topic in _ENQUIRING for good in say.goods]
     missing = dict.fromkeys([*(each.good for each in wanted), *asked_about])
     offer = _price_in(commands, scores)
-    # A rate for goods that have no total yet is no price for them.
-    priced = (
-        offer is not None and offer.value <= MAX_AMOUNT and (offer.per is None or not (wanted or offer.good))
-    )
     return Bid(
         kind,
         quantity,
-        Money(offer.value, offer.currency or mentions.stock.currency) if offer and priced else None,
+        Money(offer.value, offer.currency or mentions.stock.currency) if offer else None,
         tuple(dict.fromkeys(each.name for each in Unstocked.among(commands))),
         # "I'll take the eggs" leaves nothing to ask.
         ()

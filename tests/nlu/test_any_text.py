@@ -40,6 +40,11 @@ def test_any_text(reader, text, role):
     assert_sound(reader.read(text, role))
 
 
+@pytest.mark.parametrize("text", ["fifty @ egg", "I'll pay 50 cents an egg"])
+def test_a_rate_with_no_amount_is_no_offer(reader, text):
+    assert reader.read(text).bid.type is not BidType.BUY_OFFER
+
+
 @given(st.lists(st.tuples(PHRASES | ANY_TEXT, st.sampled_from(PIECES) | ANY_TEXT), max_size=3), PHRASES)
 def test_any_catalogue(reader, goods, text):
     catalogue = Catalogue(tuple(Good(*good) for good in goods), tuple(unit for _, unit in goods))

@@ -15,16 +15,13 @@ from tests.training.samples import shipping
 from training.build import train_model
 from training.sources import CORPUS
 
-YESES = st.sampled_from(
-    """I'll take it|it's a deal|I accept|we have a deal|I'll take 4|I'll buy the eggs|that works|I'll pay $7
-I agree|I'll take the 4 eggs|I'm in|that's fine""".replace("\n", "|").split("|")
-)
-FRAMES = st.sampled_from(
-    """no way {}|I don't think {}|it's not true that {}|I never said {}|I doubt {}|maybe {}|I'm not sure {}
-perhaps {}|{}, I think... not|{}, probably|{} tomorrow|{} later|next week {}|{}, but let me think first
-my wife says {}|Celia thinks {}|he told me {}|apparently {}|{} if Celia is dearer|if they're fresh, {}
+YESES = """I'll take it|it's a deal|I accept|we have a deal|I'll take 4|I'll buy the eggs|that works
+I'll pay $7|I agree|I'll take the 4 eggs|I'm in|that's fine""".replace("\n", "|").split("|")
+FRAMES = """no way {}|I don't think {}|it's not true that {}|I never said {}|I doubt {}|maybe {}
+I'm not sure {}|perhaps {}|{}, I think... not|{}, probably|{} tomorrow|{} later|next week {}
+{}, but let me think first|my wife says {}|Celia thinks {}|he told me {}|apparently {}
+{} if Celia is dearer|if they're fresh, {}
 {}. Just kidding|I almost said {}|do you think {}?""".replace("\n", "|").split("|")
-)
 REFUSALS = [
     line
     for path in sorted(CORPUS.glob("RejectOffer.*.txt"))
@@ -42,13 +39,13 @@ def quoted(reader):
     return shop
 
 
-@given(YESES)
+@pytest.mark.parametrize("yes", YESES)
 def test_each_yes_sells_when_it_stands_alone(reader, yes):
     assert kind(quoted(reader).ask(yes)) == "Accept"
 
 
-@settings(max_examples=scaled(300))
-@given(FRAMES, YESES)
+@pytest.mark.parametrize("yes", YESES)
+@pytest.mark.parametrize("frame", FRAMES)
 def test_a_negating_doubting_delaying_or_reporting_frame_never_sells(reader, frame, yes):
     assert kind(quoted(reader).ask(frame.format(yes))) != "Accept"
 
