@@ -39,12 +39,12 @@ def _wanted(commands: Commands) -> list[Goods]:
     return [each for each in Goods.among(commands) if each.verb not in (Verb.REMOVE, Verb.SCALE)]
 
 
-def _type_of(commands: Commands, scores: Mapping[str, float], selling: bool) -> BidType:
+def _type_of(commands: Commands, scores: Mapping[str, float], offer: Price | None, selling: bool) -> BidType:
     topics = {say.topic for say in Say.among(commands)}
     asking = BidType.SELL_REQUEST if selling else BidType.BUY_REQUEST
     if any(not (agree.modifiers or agree.then) for agree in Agree.among(commands)):
         return BidType.ACCEPT_OFFER
-    if _price_in(commands, scores):
+    if offer:
         return BidType.SELL_OFFER if selling else BidType.BUY_OFFER
     steps = any(price.role in (PriceRole.LESS, PriceRole.MORE) for price in Price.among(commands))
     if "refuse" in topics and not steps:
@@ -73,7 +73,8 @@ def draw_bid(
     commands: Commands, mentions: Mentions, scores: Mapping[str, float], kind: BidType | None = None
 ) -> Bid:
     """`scores` are the intent classifier's, and `kind` is the type where a user has said what it is."""
-    kind = kind or _type_of(commands, scores, mentions.scene.selling)
+    offer = _price_in(commands, scores)
+    kind = kind or _type_of(commands, scores, offer, mentions.scene.selling)
     if kind not in WITH_TERMS:
         return Bid(kind)
     wanted = _wanted(commands)
@@ -81,7 +82,6 @@ def draw_bid(
     unclear = {each.good: each.unclear_unit for each in wanted if each.unclear_unit}
     asked_about = [good for say in Say.among(commands) if say.topic in _ENQUIRING for good in say.goods]
     missing = dict.fromkeys([*(each.good for each in wanted), *asked_about])
-    offer = _price_in(commands, scores)
     return Bid(
         kind,
         quantity,

@@ -22,6 +22,9 @@ class Modifier(StrEnum):
     ASKED = "asked"
 
 
+IN_DOUBT = frozenset({Modifier.DOUBTED})
+
+
 class Verb(StrEnum):
     """What is to be done with a good or a dish."""
 

@@ -44,9 +44,8 @@ class Mentions:
     scene: Scene
     call: Token | None = field(init=False)  # the name that it opens with: "Hey Celia, ..."
     named: dict[int, Thing] = field(init=False)  # by position among the tokens
-    things: list[Thing] = field(
-        init=False
-    )  # flavoured dishes, plain dishes, goods: each may rest on those before
+    # Flavoured dishes, plain dishes, goods: each may rest on those before.
+    things: list[Thing] = field(init=False)
     numbers: list[Number] = field(init=False)
     _items: dict[int, Item] = field(init=False)  # by where their amounts start in the text
 
@@ -83,6 +82,11 @@ class Mentions:
     def called(self) -> bool:
         """Whether it opens with the listener's name, which is then left out of `tokens`."""
         return self.call is not None and self.is_listener(self.call)
+
+    @property
+    def spoken_numbers(self) -> dict[int, Number]:
+        """Those in the message itself, by position among the tokens."""
+        return {number.at: number for number in self.numbers if number.at is not None}
 
     @property
     def is_question(self) -> bool:

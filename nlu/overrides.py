@@ -9,13 +9,13 @@ from dataclasses import replace
 from decimal import Decimal
 
 from nlu.commands import (
+    IN_DOUBT,
     Address,
     Agree,
     Command,
     Dish,
     Edit,
     Goods,
-    Modifier,
     Price,
     PriceRole,
     Say,
@@ -88,7 +88,6 @@ _GOODS = ("ITEM", "GOOD", "RECIPE", "flavoured")
 _AMOUNTS = ("NUMBER", "COUNT", "MEASURE")
 _NEGATORS = word_class("negator") - {"no"}
 _BEFORE_A_VERB = len(["do", "not", "want", "to"])
-_DOUBTED = frozenset({Modifier.DOUBTED})
 
 
 def with_topics(cues: Cues, topics: Iterable[Cue]) -> Cues:
@@ -162,7 +161,7 @@ class Overrides:
         commands = rest[0]
         if self._settled and Agree.among(commands):
             # The settled words may be its condition: "deal, if there is parking".
-            whole = Agree.among(read(self._rewritten(tokens, set()))[0]) or [Agree(modifiers=_DOUBTED)]
+            whole = Agree.among(read(self._rewritten(tokens, set()))[0]) or [Agree(modifiers=IN_DOUBT)]
             commands = [whole[0] if isinstance(each, Agree) else each for each in commands]
         if yes:
             commands = [self._as_said(each, yes) if isinstance(each, Agree) else each for each in commands]
@@ -258,7 +257,7 @@ class Overrides:
         """What a verb reaches, each with any amount. If it names nothing, it is about the order."""
         mentions, things = self._mentions, list[tuple[Thing, Decimal | None, Token]]()
         named = {mentions.tokens[at].start: thing for at, thing in mentions.named.items()}
-        numbers = {mentions.tokens[n.at].start: n for n in mentions.numbers if n.at is not None}
+        numbers = {mentions.tokens[at].start: n for at, n in mentions.spoken_numbers.items()}
         amounts = {item.start: base_amount(item, mentions.stock) for item in mentions.items}
         for token in (self._tokens[at] for at in self._open(reach, "ITEM", "GOOD", "RECIPE")):
             if thing := named.get(token.start):
@@ -314,7 +313,7 @@ class Overrides:
         return padded(kept)
 
     def _as_said(self, agree: Agree, yes: Cue) -> Agree:
-        modifiers = agree.modifiers | _DOUBTED if yes.has("mild") else agree.modifiers
+        modifiers = agree.modifiers | IN_DOUBT if yes.has("mild") else agree.modifiers
         start, end = self._tokens[yes.start].start, self._tokens[yes.end - 1].end
         firm = yes.rule.signal != "approval"
         return replace(agree, firm=firm, answer=yes.has("answer"), modifiers=modifiers, start=start, end=end)

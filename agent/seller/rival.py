@@ -55,7 +55,7 @@ def _terms(reading: Reading, under_discussion: Bundle, stock: Stock) -> Terms | 
 def _sale(reading: Reading, terms: Terms | None, memory: Memory) -> Terms | None:
     """A bare "Deal!" closes the rival's standing offer only when the buyer has just said yes."""
     just_accepted = memory.acceptance_turn == memory.turn_number
-    confirms = any(isinstance(each, Agree) and each.firm for each in reading.commands)
+    confirms = any(agree.firm for agree in Agree.among(reading.commands))
     if reading.bid.type is not BidType.ACCEPT_OFFER and not (confirms and just_accepted and terms):
         return None
     return terms or (memory.rival.offer if just_accepted and not reading.unsure else None)

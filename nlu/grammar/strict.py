@@ -24,7 +24,7 @@ def read_strictly(mentions: Mentions, cues: Cues) -> list[Command] | None:
 def _yes(mentions: Mentions) -> list[Command] | None:
     """With no price, goods or a count must be just those on offer: "I'll take 4" may well be an edit."""
     scene, goods = mentions.scene, _goods(mentions, Verb.ORDER)
-    tags, numbers = mentions.outline.tags, [each for each in mentions.numbers if each.at is not None]
+    tags, numbers = mentions.outline.tags, mentions.spoken_numbers.values()
     if goods is None:
         return None
     agree, offered = Agree(firm=True, end=mentions.tokens[-1].end), scene.totals(scene.order)
@@ -42,13 +42,13 @@ def _yes(mentions: Mentions) -> list[Command] | None:
 
 def _amounts(mentions: Mentions) -> list[Command] | None:
     """One amount for each good that we asked about, in the order asked."""
-    goods, numbers = mentions.scene.wanting, [each for each in mentions.numbers if each.at is not None]
+    goods, numbers = mentions.scene.wanting, mentions.spoken_numbers
     if len(goods) != len(numbers) or any(map(looks_like_money, mentions.tokens)):
         return None
     answers: list[Command] = []
-    for good, number in zip(goods, numbers, strict=True):
+    for good, (at, number) in zip(goods, numbers.items(), strict=True):
         amount = mentions.amount(number, Thing(good))
-        unclear = mentions.tokens[number.at or 0].unit if amount is None else None
+        unclear = mentions.tokens[at].unit if amount is None else None
         answers.append(Goods(Verb.ADD, good, amount, unclear, inferred=True))
     return answers
 

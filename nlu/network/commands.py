@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
+from functools import cached_property
 from math import prod
 
 from nlu.commands import (
+    IN_DOUBT,
     Address,
     Agree,
     Amount,
     Command,
     Dish,
     Goods,
-    Modifier,
     Price,
     PriceRole,
     Say,
@@ -37,7 +38,6 @@ SURE_OF_A_YES = 0.96
 
 _A_TOPICS_SHARE = 1 / 4  # a message has up to three, which share one chance
 _A_CENT = Decimal("0.01")
-_DOUBTED = frozenset({Modifier.DOUBTED})
 _YESES = (*AGREEING, Stance.THEN)
 
 
@@ -61,7 +61,7 @@ class Drawing:
             key=lambda topic: -judgement.topics[topic],
         )
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         """That the order, the sums, any yes and whom that is for are all as drawn."""
         outcome, whom = self._judgement.outcome, self._judgement.whom
@@ -113,9 +113,9 @@ class Drawing:
         repeats = len({item.good for item in counted}) < len(counted)
         if counted and not mentions.scene.orders and (outcome is None or repeats):
             # With nothing to refer to, the best guess is the list as it stands.
-            return [replace(each, modifiers=_DOUBTED) for each in goods_as_listed(counted, mentions.stock)]
+            return [replace(each, modifiers=IN_DOUBT) for each in goods_as_listed(counted, mentions.stock)]
         if self._changes_the_order or Start.among(edits):
-            return [replace(edit, modifiers=_DOUBTED) for edit in edits]
+            return [replace(edit, modifiers=IN_DOUBT) for edit in edits]
         return [Unexplained("change", end=self._length)]
 
     def _prices(self, edits: list[Command]) -> list[Price]:
@@ -133,7 +133,7 @@ class Drawing:
         if stance is Stance.NO:
             yield Say("refuse", end=end)
         elif stance is Stance.MAYBE:
-            yield Agree(modifiers=_DOUBTED, end=end)
+            yield Agree(modifiers=IN_DOUBT, end=end)
         elif stance is not Stance.NONE:
             firm, then = stance in (Stance.TAKE, Stance.THEN), stance is Stance.THEN
             # With no offer in view, or a next order, only the yes itself is in question.
@@ -143,7 +143,7 @@ class Drawing:
             enough = SURE_OF_AN_EDIT if self._mentions.scene.selling else SURE_OF_A_YES
             sure = legible and (self._agreeing if alone else self.confidence) >= enough
             yield Agree(
-                firm, stance is Stance.YES, then=then, modifiers=frozenset() if sure else _DOUBTED, end=end
+                firm, stance is Stance.YES, then=then, modifiers=frozenset() if sure else IN_DOUBT, end=end
             )
 
     def _unstocked(self) -> Iterator[Unstocked]:
@@ -203,7 +203,7 @@ class Drawing:
 def about(topic: str, mentions: Mentions, length: int) -> Say:
     """A topic, with the goods and dishes that the message names."""
     things = list(dict.fromkeys(mentions.named.values()))
-    counts = (n.value for n in mentions.numbers if n.at is not None and n.thing and n.thing.dish)
+    counts = (n.value for n in mentions.spoken_numbers.values() if n.thing and n.thing.dish)
     return Say(
         topic,
         tuple(thing.name for thing in things if not thing.dish),

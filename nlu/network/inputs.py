@@ -68,7 +68,7 @@ class _Writer:
 
     def words(self) -> Iterator[_Word]:
         mentions, scene = self.mentions, self.mentions.scene
-        numbers = {number.at: number for number in mentions.numbers if number.at is not None}
+        numbers = mentions.spoken_numbers
         side = "selling" if scene.selling else "message"
         yield _Word("[CLS]", [side], number=mentions.numbers[0])
         for at, token in enumerate(mentions.tokens):

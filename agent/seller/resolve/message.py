@@ -107,6 +107,10 @@ def _is_foreign(prices: list[Price], context: Context) -> bool:
     return any(price.currency not in (None, context.stock.currency) for price in prices)
 
 
+def _is_only_business(heard: Heard) -> bool:
+    return heard.topics <= {*BUSINESS_TOPICS, *PLEASANTRIES}
+
+
 def _starts(heard: Heard) -> list[tuple[Source, ...]]:
     return [start.sources for start in Start.among(heard.commands)]
 
@@ -201,10 +205,7 @@ def _stance(heard: Heard, conversation: Conversation, touched: bool, context: Co
         return _leave(heard, conversation, context)
     if heard.about("trim") or (budget and not heard.about("advice", "money_left", "can_bake", "yield")):
         return _Outcome(conversation, Request(budget=budget, trim=True))
-    ours, only_business = (
-        context.quoted(conversation.basket),
-        heard.topics <= {*BUSINESS_TOPICS, *PLEASANTRIES},
-    )
+    ours, only_business = context.quoted(conversation.basket), _is_only_business(heard)
     claims = claimed is not None and (ours is None or claimed < ours) and only_business
     refused = heard.offers or heard.sum_as(PriceRole.REFUSED) or heard.about(*HAGGLING)
     if (refused or claims) and not heard.about("why_price"):
@@ -247,5 +248,5 @@ def _with_no_order(heard: Heard, conversation: Conversation, context: Context) -
         "nothing_to_haggle": heard.about(*HAGGLING),
         "nothing_standing": heard.about("reconsider", "meant_you"),
     }
-    silent = heard.topics <= {*BUSINESS_TOPICS, *PLEASANTRIES}
+    silent = _is_only_business(heard)
     return _Outcome(conversation, note=next((note for note, fits in notes.items() if fits and silent), ""))
