@@ -151,6 +151,8 @@ class Say(Command):
     count: Decimal | None = None  # of the first dish
     question: bool = False
     amounts: Mapping[str, Decimal] = field(default_factory=dict, kw_only=True)  # of the goods, where said
+    asks_what: bool = field(default=False, kw_only=True)  # or how, or why: a yes would be no answer
+    person: str = field(default="", kw_only=True)  # a relation, as the listener would say it: "your son"
 
 
 @dataclass(slots=True)

@@ -35,11 +35,14 @@ class Whom(StrEnum):
 
 
 AGREEING = (Stance.TAKE, Stance.YES, Stance.OK)
-TOPICS = tuple(
-    """haggle split walk_away bulk free trim spend_rest stall quote breakdown included why_price validity
-    rival_price why_us reconsider misunderstood undo meant_you not_you money finished leave price price_list
-    catalogue availability not_stocked units quality specials costs delivery payment recipe flavourings
-    which_bake yield can_bake advice rules scoring time how_to_buy both_sellers money_left spent pantry booked
-    greeting thanks apology compliment rude ack joke identity wellbeing occasion novice hardship hurry likes
-    dislikes have""".split()  # noqa: SIM905
-)
+_ASKING = """haggle split walk_away bulk free trim spend_rest stall quote breakdown included why_price
+    good_price validity rival_price why_us reconsider undo meant_you not_you money finished leave price
+    price_list catalogue availability not_stocked units limits quality specials costs delivery payment recipe
+    servings how_to_bake flavourings which_bake yield can_bake complete advice rules scoring time how_to_buy
+    both_sellers money_left spent pantry booked joke identity rivalry"""
+_SHARING = "misunderstood occasion novice hardship hurry likes dislikes have"
+_COURTESY = "greeting thanks apology compliment rude ack wellbeing"
+# The topics of one kind share a chance, so that a greeting takes none from the question that follows it.
+TOPIC_KINDS = tuple(tuple(kind.split()) for kind in (_ASKING, _SHARING, _COURTESY))
+QUESTIONS = TOPIC_KINDS[0]
+TOPICS = tuple(topic for kind in TOPIC_KINDS for topic in kind)

@@ -15,10 +15,14 @@ from nlu.tokenizer import Message
 from nlu.tokens import MARGIN, ONE, Token
 
 FIGURES = ("NUMBER", "MEASURE", "MONEY")
-_ASKING = word_class("asking") | word_class("auxiliary")
+_WHAT = word_class("asking")
+_ASKING = _WHAT | word_class("auxiliary")
+_RELATIONS = word_class("relation")
+_OWN = frozenset({"my", "our", "the"})
 _BEFORE_A_CALL = ("@", "hey", "well", "yo", "oh")
 _AFTER_A_CALL = (",", ":", "-", ".")
 _BEFORE_DISH = 4  # how many tokens may part a count from its dish: "2 more batches of pancakes"
+_MOST_IMPLIED = 14
 
 
 class Number(NamedTuple):
@@ -93,6 +97,19 @@ class Mentions:
         tags = [token.tag for token in self.tokens]
         return "?" in tags or not _ASKING.isdisjoint(tags[:1])
 
+    @property
+    def asks_what(self) -> bool:
+        return any(token.tag in _WHAT for token in self.tokens)
+
+    @property
+    def person(self) -> str:
+        """The first relation that is named as the speaker's own: "my little sister" is "your sister"."""
+        tags = [token.tag for token in self.tokens]
+        for at, tag in enumerate(tags):
+            if tag in _RELATIONS and not _OWN.isdisjoint(tags[max(0, at - 2) : at]):
+                return f"your {tag}"
+        return ""
+
     def is_listener(self, token: Token) -> bool:
         return token.tag == "NAME" and token.name.casefold() == self.scene.listener.casefold()
 
@@ -127,6 +144,7 @@ class Mentions:
         known = [thing for order in scene.orders.values() for thing in order]
         known += [Thing(name, name in scene.recipes) for name in scene.about]
         known += self.named.values()
+        known += map(Thing, self._implied(known))
         goods = dict.fromkeys(thing.name for thing in known if not thing.dish)
         flavours = dict.fromkeys([*goods, *(thing.flavour for thing in known if thing.flavour)])
         dishes = dict.fromkeys(thing.name for thing in known if thing.dish)
@@ -137,6 +155,17 @@ class Mentions:
             if flavour in scene.recipes[dish].flavours
         ]
         return [*flavoured, *(Thing(dish, True) for dish in dishes), *map(Thing, goods)]
+
+    def _implied(self, known: list[Thing]) -> list[str]:
+        """Goods that can be meant with no name: "4 ounces" of the only one sold so, or "3 of everything"."""
+        units = self.stock.base_units
+        if self.scene.selling:
+            return []
+        if not known and any(token.tag == "NUMBER" for token in self.tokens):
+            return [*units] if len(units) <= _MOST_IMPLIED else []
+        spoken = {token.unit if token.tag == "MEASURE" else token.name for token in self.tokens}
+        sold_so = ([good for good in units if units[good] == unit] for unit in sorted(spoken))
+        return [goods[0] for goods in sold_so if len(goods) == 1]
 
     def _counted_by(self, at: int) -> Thing | None:
         """The thing that the exact grammar would give the number to."""

@@ -29,7 +29,7 @@ AS_STARTS = {
 }
 IDLE_TOPICS = ("everything", "plain", "reversed")
 _WORD_FOR_WORD = frozenset({*AS_SIGNALS, *AS_STARTS, *IDLE_TOPICS, "chat"})
-SHIPPED_TOPICS = _WORD_FOR_WORD | {*TOPICS, "refuse", "complete"}
+SHIPPED_TOPICS = _WORD_FOR_WORD | {*TOPICS, "refuse"}
 
 _SURE = 0.5
 _LEAD_INS = word_class("lead_in")

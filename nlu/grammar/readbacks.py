@@ -10,6 +10,7 @@ from nlu.grammar.words import STOPS
 from nlu.tokens import Token
 
 _IN_A_LIST = frozenset({"ITEM", ",", "and"})
+_A_CHANGE = ("more", "extra", "fewer", "less")  # "2 fewer eggs, so $5" is no offer of 2 eggs
 _WARES = frozenset({"GOOD", "UNSOLD", "RECIPE"})
 
 
@@ -34,6 +35,7 @@ def read_back(outline: Outline) -> list[Item]:
     if len(sums) > 1 or outline.tokens[sums[0]].unit or not items:
         return []
     listed = _IN_A_LIST.issuperset(tags[items[0].at : items[-1].at + 1])
+    listed &= tags[items[0].at - 1] not in _A_CHANGE
     distinct = len({item.good for item in items}) == len(items)
     return items if listed and distinct and all(item.on_sale for item in items) else []
 

@@ -10,6 +10,7 @@ from nlu.scene import Scene, Source, Thing
 from nlu.tokens import MARGIN
 
 _ORDINALS = ("a third", "a fourth", "a fifth")  # "A fourth packet" is not a quarter of one.
+_IN_QUESTION = (Source.ORDER, Source.GUESS)
 
 
 def read_strictly(mentions: Mentions, cues: Cues) -> list[Command] | None:
@@ -55,8 +56,13 @@ def _amounts(mentions: Mentions) -> list[Command] | None:
 
 def _order(mentions: Mentions) -> list[Command] | None:
     scene, goods, prices = mentions.scene, _goods(mentions, Verb.ORDER), _prices(mentions)
-    if goods is None or prices is None or _awaits_an_answer(scene):
+    if goods is None or prices is None:
         return None
+    if _awaits_an_answer(scene):
+        # A list of all the goods in question comes to the same, be it a new order or a change.
+        asked_about = {good for source in _IN_QUESTION for good in scene.totals(scene.orders.get(source, {}))}
+        is_whole = len(goods) > 1 and scene.order and asked_about <= {each.good for each in goods}
+        return [Start(), *goods, *prices] if is_whole and not scene.wanting else None
     if not goods:
         return None if any(_may_refer(price, scene) for price in prices) else [*prices]
     if not scene.order:

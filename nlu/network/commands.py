@@ -36,7 +36,7 @@ from nlu.scene import Source
 SURE_OF_AN_EDIT = 0.7
 SURE_OF_A_YES = 0.96
 
-_A_TOPICS_SHARE = 1 / 4  # a message has up to three, which share one chance
+_A_TOPICS_SHARE = 1 / 4  # a message has up to three of a kind, which share one chance
 _A_CENT = Decimal("0.01")
 _YESES = (*AGREEING, Stance.THEN)
 
@@ -177,7 +177,8 @@ class Drawing:
                 bool(self._changes_the_order or self._topics)
                 or mentions.amount(number, number.thing) in amounts
             )
-        idiom = token.form == "pronoun" or token.value <= _A_CENT  # "that one", "not a cent more"
+        # "That one", "thanks a million", "not a cent more"
+        idiom = token.text.split(" ")[0] in ("one", "a") or token.value <= _A_CENT
         return idiom or token.value in amounts or any(each.tag in NOT_GOODS for each in following)
 
     def _unexplained(self, commands: list[Command]) -> Iterator[Unexplained]:
@@ -211,5 +212,7 @@ def about(topic: str, mentions: Mentions, length: int) -> Say:
         next(counts, None),
         mentions.is_question,
         amounts={item.good: n for item in mentions.items if (n := base_amount(item, mentions.stock))},
+        asks_what=mentions.asks_what,
+        person=mentions.person,
         end=length,
     )

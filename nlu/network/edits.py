@@ -35,10 +35,11 @@ PLAIN = {
     "as it was": Verb.KEEP,
     "not said": Verb.SET,
     "more, not said": Verb.ADD,
+    "all its amounts together": Verb.ADD,
     "double": Verb.SCALE,
     "triple": Verb.SCALE,
+    "quadruple": Verb.SCALE,
     "half": Verb.SCALE,
-    "all its amounts together": Verb.ADD,
 }
 POINTING = {
     "set": Verb.SET,
@@ -47,10 +48,12 @@ POINTING = {
     "times": Verb.SCALE,
     "divide": Verb.SCALE,
     "half of": Verb.SET,
+    "twice": Verb.SET,
     "for so many dishes, or the rest of them": Verb.SET,
     "more for so many dishes": Verb.ADD,
     "for each dish": Verb.ADD,
 }
+_FACTORS = (2, 3, 4)
 PLACES = 6
 _LEAST_BASE = 0.01  # a base this unlikely cannot change the outcome
 
@@ -96,23 +99,26 @@ class Edits:
             flavoured = sum(
                 count for dish, count in dishes.items() if dish.name == thing.name and dish.flavour
             )
-            plain = [now, 0, was, np.nan, np.nan]
+            together = sum(count for dish, count in start.items() if dish.name == thing.name)
+            plain = [now, 0, was, np.nan, np.nan, float(together)]
             by_recipe = [none if thing.flavour else n - float(flavoured), none, none]
         else:
             now = float(carried(thing.name, start, dishes, scene))
             waits = thing.name in scene.wanting and Source.ORDER in base
             was = float(self._open.get(thing.name, 0))
-            plain = [unsaid(now) if waits else now, 0, was, unsaid(0), unsaid(now)]
+            plain = [unsaid(now) if waits else now, 0, was, unsaid(0), unsaid(now), now + self._sums[thing]]
             need = next((each for recipe in self._recipes if (each := recipe.need(thing.name))), np.nan)
             by_recipe = [n * need, now + n * need, now + n * float(sum(dishes.values()) or np.nan)]
         divided = now / np.where(n > 0, n, np.nan)
-        pointing = np.maximum(np.stack([n, now + n, now - n, now * n, divided, n / 2, *by_recipe], 1), 0)
+        pointing = np.maximum(
+            np.stack([n, now + n, now - n, now * n, divided, n / 2, 2 * n, *by_recipe], 1), 0
+        )
         if not thing.dish:
             adds = [verb in (Verb.ADD, Verb.REMOVE) for verb in POINTING.values()]
             pointing = np.where(np.isnan(pointing), np.where(adds, unsaid(now), unsaid(0)), pointing)
-        results = np.concatenate(
-            [plain, [2 * now, 3 * now, now / 2, now + self._sums[thing]], pointing.ravel()]
-        )
+        # "A double batch" is two.
+        scaled = np.multiply(now or float(thing.dish and not start), _FACTORS)
+        results = np.concatenate([plain, scaled, [now / 2], pointing.ravel()])
         return np.asarray(np.ceil(results) if thing.dish else results.round(PLACES))
 
 

@@ -12,7 +12,7 @@ from safetensors import safe_open
 from nlu.encoder import TOKENIZER_FILE, open_tokenizer
 
 WEIGHTS_FILE = "model.safetensors"
-_WORDS = "embeddings.word_embeddings.weight"
+WORDS = "embeddings.word_embeddings.weight"
 _PLACES = "embeddings.position_embeddings.weight"
 _SIDES = "embeddings.token_type_embeddings.weight"
 _WORDS_KEPT = 8192
@@ -25,7 +25,7 @@ class Pretrained:
         self.folder = folder.absolute()
         self._tokenizer = open_tokenizer(folder / TOKENIZER_FILE)
         places, sides = self.weights(_PLACES, _SIDES).values()
-        self._places = places + sides[0]
+        self.places = places + sides[0]
         self.pieces = lru_cache(_WORDS_KEPT)(self._split)
 
     def weights(self, *names: str) -> dict[str, NDArray[np.float32]]:
@@ -34,9 +34,9 @@ class Pretrained:
 
     def vectors(self, pieces: Sequence[int]) -> NDArray[np.float32]:
         with self._opened() as file:
-            table = file.get_slice(_WORDS)
+            table = file.get_slice(WORDS)
             words = np.concatenate([table[piece : piece + 1] for piece in pieces])
-        return np.asarray(words + self._places[: len(pieces)])
+        return np.asarray(words + self.places[: len(pieces)])
 
     def _opened(self) -> Any:
         """Anew each time: the file is mapped, and would end up resident if it were kept open."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from nlu.labels import TOPICS, Role, Stance, Whom
+from nlu.labels import TOPIC_KINDS, Role, Stance, Whom
 from nlu.mentions import Mentions
 from nlu.network.edits import Edits, Floats, Outcome, likeliest
 from nlu.network.inputs import MARKS, PAIR_MARKS, POOLS, Arrays, write
@@ -21,6 +21,7 @@ from nlu.network.weights import merged
 from nlu.runtime import open_graph, release_spare_memory
 
 OUTPUTS = ("sentence", "bases", "edits", "roles", "stances", "whom", "topics")
+TOPIC_CHOICES = [topic for kind in TOPIC_KINDS for topic in (*kind, None)]
 _MOST_SENTENCE_PIECES = 128
 _PASSES_KEPT = 4096  # enough for all that one seed of the arena says
 _MOST_BYTES_KEPT = 8192  # of one pass
@@ -33,7 +34,7 @@ class Judgement(NamedTuple):
     roles: list[dict[Role, float]]  # for each of the mentions' numbers
     stances: dict[Stance, float]
     whom: dict[Whom, float]
-    topics: dict[str, float]  # which share one chance, with no topic at all
+    topics: dict[str, float]  # those of one kind share a chance, with no topic at all
 
 
 def _chances(scores: NDArray[np.float32]) -> Floats:
@@ -57,12 +58,13 @@ class Network:
             return None
         scores = self._scores(inputs)
         edits = _chances(scores["edits"])[: len(mentions.things)]
+        topics = zip(TOPIC_CHOICES, np.exp(scores["topics"]).tolist(), strict=True)
         return Judgement(
             likeliest(Edits(mentions), _chances(scores["bases"]), edits),
             [dict(zip(Role, each, strict=True)) for each in _chances(scores["roles"]).tolist()],
             dict(zip(Stance, _chances(scores["stances"]).tolist(), strict=True)),
             dict(zip(Whom, _chances(scores["whom"]).tolist(), strict=True)),
-            dict(zip(TOPICS, _chances(scores["topics"])[:-1].tolist(), strict=True)),
+            {topic: chance for topic, chance in topics if topic},
         )
 
     def encode(self, text: str) -> NDArray[np.float32]:

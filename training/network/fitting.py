@@ -10,10 +10,9 @@ import torch
 from rich.progress import track
 from safetensors.torch import load_file
 from torch import Tensor
-from torch.nn import functional
 
 from nlu.network.inputs import Arrays
-from nlu.network.pretrained import WEIGHTS_FILE, Pretrained
+from nlu.network.pretrained import WEIGHTS_FILE, WORDS, Pretrained
 from training.network.lessons import Syllabus
 from training.network.model import Network
 
@@ -52,17 +51,13 @@ def _chance_of(scores: Tensor, right: Tensor) -> Tensor:
 def _losses(scores: dict[str, Tensor], batch: dict[str, Tensor]) -> Tensor:
     edits = _chance_of(scores["edits"][:, None], batch["right_edits"]).sum(-1)
     orders = (scores["bases"].float().log_softmax(-1) + edits).masked_fill(~batch["right_bases"], _IMPOSSIBLE)
-    # A message's topics share its chance, which is learned much faster than a yes or no for each.
-    right = torch.cat([batch["right_topics"], ~batch["right_topics"].any(-1, keepdim=True)], -1).float()
-    topics = functional.cross_entropy(
-        scores["topics"].float(), right / right.sum(-1, keepdim=True), reduction="none"
-    )
+    shares = batch["topic_shares"]
     gains = (
         orders.logsumexp(-1)
         + _chance_of(scores["roles"], batch["right_roles"]).sum(-1)
         + _chance_of(scores["stances"], batch["right_stances"])
         + _chance_of(scores["whom"], batch["right_whom"]) / 2
-        - topics * batch["knows_topics"].flatten() / 2
+        + (shares * scores["topics"] - shares.xlogy(shares)).sum(-1) / 2
     )
     return -gains
 
@@ -99,11 +94,7 @@ def fit(folder: Path, checkpoint: Path, epochs: int, seed: int) -> Iterator[tupl
     """The network and its loss after each epoch. `folder` holds the pretrained encoder."""
     torch.manual_seed(seed)
     weights = load_file(folder / WEIGHTS_FILE)
-    words = weights["embeddings.word_embeddings.weight"]
-    places = (
-        weights["embeddings.position_embeddings.weight"]
-        + weights["embeddings.token_type_embeddings.weight"][0]
-    )
+    words, places = weights[WORDS], torch.from_numpy(Pretrained(folder).places)
     network = Network(weights)
     trained = [each for each in network.parameters() if each.requires_grad]
     optimizers = _optimizers(network)

@@ -1,6 +1,7 @@
 """What the network is shown: the turns, and the intent and topic files set in their conversations."""
 
 import random
+import re
 from collections.abc import Set
 from dataclasses import replace
 from functools import cache
@@ -33,7 +34,8 @@ _STANCES: dict[str, Set[Stance]] = {
     **dict.fromkeys(("RejectOffer", "refuse"), frozenset({Stance.NO, Stance.NONE})),
 }
 _CHANGING = ("have", "leave", "spend_rest", "undo", "misunderstood", "trim", "dislikes", "reconsider")
-_SENTENCES_SHOWN = 0.4  # the share of the intent and topic files in each epoch
+_SECOND_CLAUSE = re.compile(r"[,.!?] \w|^(\S+ ){7}")
+_SENTENCES_SHOWN = 0.3  # the share of the intent and topic files in each epoch
 
 
 @cache
@@ -56,7 +58,7 @@ class Syllabus:
             for example in read_sentences(path).examples
         ]
         self._sentences = [(kind, text) for kind, text in self._sentences if kind in (*_STANCES, *TOPICS)]
-        self._variations = Variations(self.turns, self._sentences)
+        self._variations = Variations(self.turns, mentions_of)
 
     def __len__(self) -> int:
         return len(self.turns) + len(self._sentences)
@@ -90,6 +92,8 @@ class Syllabus:
             or (kind in TOPICS and kind not in _CHANGING and uncounted)
             or (kind in ("Information", "NotUnderstood") and uncounted and "GOOD" not in tags)
         )
-        parts = {"topics": kind in (*TOPICS, "chat", "NotUnderstood"), "order": leaves_the_order}
+        # A topic's file does not say whether a sentence has one of another kind too.
+        is_whole = kind in ("chat", "NotUnderstood") or (kind in TOPICS and not _SECOND_CLAUSE.search(text))
+        parts = {"topics": is_whole, "order": leaves_the_order}
         known = {part for part, is_known in parts.items() if is_known}
         return replace(turn, unlabelled=_ONLY_STANCE - known), _STANCES.get(kind, _NO_YES)

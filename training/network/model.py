@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from nlu.labels import TOPICS, Role, Stance, Whom
+from nlu.labels import TOPIC_KINDS, Role, Stance, Whom
 from nlu.network.edits import BASES, PLAIN, POINTING
 from nlu.network.inputs import MARKS, PAIR_MARKS, POOLS
 
@@ -88,7 +88,7 @@ class Network(nn.Module):
         self.bases = _head(2 * width, len(BASES) + 1)
         self.stances = _head(2 * width, len(Stance))
         self.whom = nn.Linear(2 * width, len(Whom))
-        self.topics = nn.Linear(2 * width, len(TOPICS) + 1)  # the last is none
+        self.topics = nn.ModuleList(nn.Linear(2 * width, len(kind) + 1) for kind in TOPIC_KINDS)
         self.roles = _head(width, len(Role))
         self.thing = nn.Linear(POOLS * width, _HIDDEN)
         self.setting = nn.Linear(2 * width, _HIDDEN, bias=False)
@@ -119,6 +119,8 @@ class Network(nn.Module):
         added, matched = self.sought(number)[:, None].chunk(2, -1)
         joint = torch.cat([functional.gelu(seeking + added + self.pair(pairs)), seeking * matched], -1)
         pointing = self.pointing(joint) + (1 - numbers.amax(-1))[:, None, :, None] * _FAR_BELOW
+        # Each kind's last choice is no topic.
+        topics = [kind(whole).float().log_softmax(-1) for kind in self.topics]
         return {
             "sentence": sentence,
             "bases": self.bases(whole),
@@ -126,5 +128,5 @@ class Network(nn.Module):
             "roles": self.roles(number),
             "stances": self.stances(whole),
             "whom": self.whom(whole),
-            "topics": self.topics(whole),
+            "topics": torch.cat(topics, -1),
         }

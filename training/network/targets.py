@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from nlu.labels import TOPICS, Role, Stance, Whom
+from nlu.labels import TOPIC_KINDS, Role, Stance, Whom
 from nlu.mentions import Mentions
 from nlu.network.edits import BASES, PLACES, PLAIN, POINTING, UNCLEAR, Edits, base_order, unsaid
 from nlu.network.inputs import Arrays
@@ -25,9 +25,15 @@ def targets(turn: Turn, mentions: Mentions, stances: Set[Stance]) -> Arrays:
         "right_roles": roles | ("sums" in unlabelled),
         "right_stances": np.array([each in stances or "stance" in unlabelled for each in Stance]),
         "right_whom": np.array([each in whom or "whom" in unlabelled for each in Whom]),
-        "right_topics": np.array([each in label.topics for each in TOPICS]),
-        "knows_topics": np.array(["topics" not in unlabelled]),
+        "topic_shares": np.concatenate([_shares(kind, turn) for kind in TOPIC_KINDS]),
     }
+
+
+def _shares(kind: tuple[str, ...], turn: Turn) -> np.ndarray:
+    """A line's topics share their kind's chance, which is learned much faster than a yes or no for each."""
+    right = [topic in turn.label.topics for topic in kind]
+    right.append(not any(right) and "topics" not in turn.unlabelled)
+    return np.array(right, np.float32) / max(1, sum(right))
 
 
 def _orders(label: Label, mentions: Mentions) -> Arrays:

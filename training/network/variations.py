@@ -2,53 +2,126 @@
 
 import random
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 
 from nlu.labels import AGREEING, Stance, Whom
 from nlu.mentions import Mentions
-from nlu.scene import Source
+from nlu.scene import Order, Source, Thing
 from training.network.turns import BAKERY, Turn
 
-_ASIDES = ("time", "quality", "delivery", "payment", "scoring", "money_left", "occasion", "hurry", "greeting")
+# Topics that can stand beside any line without changing what that means. The first can follow a yes, too.
+_REMARKS = frozenset({"greeting", "thanks", "compliment", "occasion", "novice", "wellbeing", "time", "joke"})
+_ASIDES = _REMARKS | frozenset(
+    """quality delivery payment scoring money_left spent pantry rules limits servings how_to_bake rivalry
+    identity both_sellers hardship hurry recipe price_list catalogue""".split()  # noqa: SIM905
+)
+_NOT_ALONE = re.compile(r"(?i)\d|watson|celia|^(and|ok|yes|no)|\b(it|that|this|them|those)\b")
+_LONGEST_JOINED = 130  # characters
 _BYSTANDERS = (Source.LOT, Source.BEFORE, Source.BOUGHT, Source.RIVAL, Source.TIP)
+_CORRECTING = ("no, ", "no ", "not quite, ", "yes but ", "almost. ", "yes, but ", "nearly, ", "close, ")
 _UNITS = ("bag", "box", "jar", "kilo", "bottle", "roll", "meter", "gallon", "tin", "bunch", "vial", "pound")
 _STRANGERS = """bob alice sam maria tom priya chen olga ahmed jo hal max rosa dave lucy kofi ingrid siri alexa
     jarvis marco yuki pedro gus""".split()  # noqa: SIM905
-_CHANCES = {"bystander": 0.35, "aside": 0.05, "name": 0.08, "unmarked": 0.15, "renamed": 0.35}
+_RENAMED = 0.35
 
 
 class Variations:
-    """It borrows from the other turns, and from `sentences`, each of which comes with its topic."""
+    """It borrows from the other turns."""
 
-    def __init__(self, turns: list[Turn], sentences: list[tuple[str, str]]) -> None:
-        scenes = [turn.scene for turn in turns if turn.shop is BAKERY and not turn.scene.selling]
+    def __init__(self, turns: list[Turn], mentions_of: Callable[[Turn], Mentions]) -> None:
+        bakery = [turn for turn in turns if turn.shop is BAKERY and not turn.scene.selling]
+        scenes = (turn.scene for turn in bakery)
         self.quoted = [
             s for s in scenes if Source.ORDER in s.prices and not (s.asked or Source.GUESS in s.orders)
         ]
-        self._asides = [(topic, text) for topic, text in sentences if topic in _ASIDES]
+        self._asides = [turn for turn in bakery if _is_an_aside(turn)]
         self._goods = sorted({good for turn in turns for good in turn.shop.units})
+        self._mentions_of = mentions_of
 
     def varied(self, turn: Turn, chance: random.Random) -> Turn:
-        if turn.scene.selling:
+        """Each way of varying comes with the share of the turns that it is tried on."""
+        ways = {
+            self._with_more_goods: 0.3,
+            self._as_a_correction: 0.06,
+            self._with_aside: 0.15,
+            _with_name: 0.08,
+            _unmarked: 0.15,
+            self._with_bystander: 0.35,
+        }
+        for vary, share in ways.items():
+            if not turn.scene.selling and chance.random() < share:
+                turn = vary(turn, chance)
+        return turn
+
+    def _spares_the_rest(self, turn: Turn) -> bool:
+        """Whether the line changes just the goods that it names, and leaves another alone."""
+        scene, label = turn.scene, turn.label
+        if "order" in turn.unlabelled or label.unclear or scene.asked or Source.GUESS in scene.orders:
+            return False
+        named = {thing.name for thing in self._mentions_of(turn).named.values()}
+        changed = {
+            each.name
+            for each in {*scene.order, *label.order}
+            if scene.order.get(each) != label.order.get(each)
+        }
+        spared = {thing.name for thing in scene.order} - named
+        is_copied = any(label.order == order for order in scene.orders.values())
+        return bool(changed and spared) and changed <= named and not is_copied
+
+    def _with_more_goods(self, turn: Turn, chance: random.Random) -> Turn:
+        """Real orders are longer than those that get written."""
+        if not self._spares_the_rest(turn):
             return turn
-        drawn = {name for name, share in _CHANCES.items() if chance.random() < share}
-        text, label = turn.text, turn.label
-        if "aside" in drawn and not turn.unlabelled and not label.topics and label.stance is Stance.NONE:
-            topic, aside = chance.choice(self._asides)
-            if not re.search(r"\d", aside):
-                text = ". ".join(chance.sample([text.rstrip("."), aside.rstrip(".")], 2))
-                label = replace(label, topics=frozenset({topic}))
-        if "name" in drawn and label.whom is Whom.ANYONE and not re.search("(?i)watson|celia", text):
-            name, whom = chance.choice([("Watson", Whom.US), ("Celia", Whom.RIVAL)])
-            if label.stance in AGREEING and chance.random() < 1 / 2:
-                name, whom = chance.choice(_STRANGERS), Whom.OTHER
-            text = chance.choice([f"{name} {text}", f"{name}, {text}", f"{text.rstrip('.')}, {name}"])
-            label = replace(label, whom=whom)
-        if "unmarked" in drawn:
-            text = re.sub(r"(?<=[a-z])[,.!](?= [A-Za-z]|$)", "", text)
-        turn = replace(turn, text=text, label=label)
-        return self._with_bystander(turn, chance) if "bystander" in drawn else turn
+        scene, label = turn.scene, turn.label
+        used = {good for order in (label.order, *scene.orders.values()) for good in scene.totals(order)}
+        used |= {thing.name for thing in self._mentions_of(turn).things}
+        free = [good for good in turn.shop.units if good not in used]
+        drawn = chance.sample(free, min(len(free), chance.randint(1, 4)))
+        more = {Thing(good): Decimal(chance.randint(1, 12)) for good in drawn}
+
+        def longer(order: Order) -> Order:
+            first, *rest = order.items()
+            return dict([first, *more.items(), *rest])
+
+        orders = {
+            source: longer(order) if order and source in (Source.ORDER, Source.BEFORE) else order
+            for source, order in scene.orders.items()
+        }
+        return replace(
+            turn, scene=replace(scene, orders=orders), label=replace(label, order=longer(label.order))
+        )
+
+    def _as_a_correction(self, turn: Turn, chance: random.Random) -> Turn:
+        """The open order becomes our guess at a change, which the line then puts right."""
+        scene = turn.scene
+        if turn.label.sums or re.match("(?i)watson|celia", turn.text) or not self._spares_the_rest(turn):
+            return turn
+        thing = chance.choice([each for each in scene.order if each in turn.label.order])
+        earlier = {**scene.order, thing: abs(scene.order[thing]) + chance.randint(1, 3)}
+        if chance.random() < 1 / 2:
+            del earlier[thing]
+        orders = {Source.ORDER: earlier, Source.GUESS: scene.order}
+        prices = {source: price for source, price in scene.prices.items() if source in orders}
+        scene = replace(scene, orders=orders, prices=prices, said="", about=())
+        return replace(turn, scene=scene, text=chance.choice(_CORRECTING) + turn.text) if earlier else turn
+
+    def _with_aside(self, turn: Turn, chance: random.Random) -> Turn:
+        aside, label = chance.choice(self._asides), turn.label
+        texts = [turn.text, aside.text]
+        fits = label.stance is Stance.NONE or (label.stance is Stance.TAKE and aside.label.topics <= _REMARKS)
+        if (
+            turn.shop is not BAKERY
+            or not fits
+            or len(label.topics) > 1
+            or len("".join(texts)) > _LONGEST_JOINED
+        ):
+            return turn
+        if label.whom is Whom.ANYONE and not (turn.scene.asked or turn.scene.said):
+            chance.shuffle(texts)
+        text = texts[0] + (" " if texts[0][-1] in ".!?" else ". ") + texts[1]
+        return replace(turn, text=text, label=replace(label, topics=label.topics | aside.label.topics))
 
     def _with_bystander(self, turn: Turn, chance: random.Random) -> Turn:
         """With one more order in the conversation, to which the line does not refer."""
@@ -69,7 +142,7 @@ class Variations:
 
     def aliases(self, turn: Turn, mentions: Mentions, chance: random.Random) -> dict[str, str]:
         """A good that the line changes without naming it, as "drop the fruit" does, must keep its name."""
-        if chance.random() >= _CHANCES["renamed"]:
+        if chance.random() >= _RENAMED:
             return {}
         spoken = {thing.name for thing in mentions.named.values()}
         before, after = turn.scene.totals(turn.scene.order), turn.scene.totals(turn.label.order)
@@ -80,3 +153,29 @@ class Variations:
         return dict(zip(goods, chance.sample(others, min(len(others), len(goods))), strict=False)) | dict(
             zip(units, chance.sample(_UNITS, len(units)), strict=True)
         )
+
+
+def _is_an_aside(turn: Turn) -> bool:
+    label = turn.label
+    idle = (
+        label.order == turn.scene.order and label.stance is Stance.NONE and not (label.sums or label.missing)
+    )
+    alone = not (turn.unlabelled or turn.scene.said or _NOT_ALONE.search(turn.text))
+    return idle and alone and label.whom is Whom.ANYONE and frozenset() < label.topics <= _ASIDES
+
+
+def _with_name(turn: Turn, chance: random.Random) -> Turn:
+    text, label = turn.text, turn.label
+    if label.whom is not Whom.ANYONE or re.search("(?i)watson|celia", text):
+        return turn
+    name, whom = chance.choice([("Watson", Whom.US), ("Celia", Whom.RIVAL)])
+    if label.stance in AGREEING and chance.random() < 1 / 2:
+        name, whom = chance.choice(_STRANGERS), Whom.OTHER
+    elif label.stance not in AGREEING and chance.random() < 1 / 6:
+        name, whom = chance.choice(["Watson and Celia", "Celia and Watson"]), Whom.BOTH
+    text = chance.choice([f"{name} {text}", f"{name}, {text}", f"{text.rstrip('.')}, {name}"])
+    return replace(turn, text=text, label=replace(label, whom=whom))
+
+
+def _unmarked(turn: Turn, _: random.Random) -> Turn:
+    return replace(turn, text=re.sub(r"(?<=[a-z])[,.!](?= [A-Za-z]|$)", "", turn.text))
