@@ -66,13 +66,13 @@ def prices_of(figures: list[Figure], edits: Commands, mentions: Mentions) -> lis
             offers.append(replace(token, unit=token.unit or EACH) if is_rate else token)
         elif role is Role.PERCENT:
             share = token.value / 100 if token.value >= 1 else token.value
-            prices.append(replace(_price(PriceRole.LESS, token, mentions), value=share, share=True))
+            prices.append(replace(price_of(PriceRole.LESS, token, mentions), value=share, share=True))
         elif role is not Role.NONE:
-            prices.append(_price(_ROLES[role], token, mentions))
+            prices.append(price_of(_ROLES[role], token, mentions))
     return [*prices, _offer(offers, edits, mentions)] if offers else prices
 
 
-def _price(role: PriceRole, token: Token, mentions: Mentions) -> Price:
+def price_of(role: PriceRole, token: Token, mentions: Mentions) -> Price:
     currencies = (each.name for each in (token, *mentions.tokens) if each.tag == "MONEY")
     price = Price(role, token.value, next(currencies, None), start=token.start, end=token.end)
     if token.unit:
@@ -83,7 +83,7 @@ def _price(role: PriceRole, token: Token, mentions: Mentions) -> Price:
 
 def _offer(offers: list[Token], edits: Commands, mentions: Mentions) -> Price:
     """A rate for an order that the message only edits is left for the seller to multiply."""
-    price, wanted = _price(PriceRole.PROPOSED, offers[-1], mentions), []
+    price, wanted = price_of(PriceRole.PROPOSED, offers[-1], mentions), []
     for edit in Goods.among(edits):
         items = [item for item in mentions.items if item.good == edit.good]
         if edit.amount and edit.verb is not Verb.REMOVE and items:
