@@ -62,3 +62,6 @@ class _Rereading:
 
     def __call__(self, scene: Scene) -> Reading:
         return self.reader.read(self.text, self.role, self.catalogue, scene)
+
+    def sellers_line(self, text: str) -> Reading:
+        return self.reader.read(text, "seller", self.catalogue)

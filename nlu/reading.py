@@ -1,10 +1,10 @@
 """What the reader made of one message. Importing this does not load spaCy."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from nlu.commands import Command
 from nlu.commands import PriceRole as PriceRole
@@ -102,6 +102,14 @@ class Bid:
     unclear_units: Mapping[str, str] = field(default_factory=dict)  # good -> unit that needs a guess
 
 
+class Rereading(Protocol):
+    """Reads with the model and the goods that a message was read with."""
+
+    def __call__(self, scene: Scene) -> "Reading": ...
+
+    def sellers_line(self, text: str) -> "Reading": ...
+
+
 class Reading(NamedTuple):
     text: str
     bid: Bid
@@ -121,7 +129,7 @@ class Reading(NamedTuple):
     read_by: ReadBy = ReadBy.GRAMMAR
     confidence: float = 1  # that the order, the sums and any yes are all right
     scene: Scene | None = None  # the conversation that it was read in
-    reread: Callable[[Scene], "Reading"] | None = None
+    reread: "Rereading | None" = None
 
     @property
     def account(self) -> str:

@@ -1,15 +1,18 @@
 """Reads a voice file, and reads its lines back to be sure that none misstates a bid."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from string import Formatter
 
 from agent.custom.tomlfile import Keys, TomlFile, hint
 from agent.seller.moves import MAX_GOODS_IN_ORDER
+from agent.seller.phrasing import difference
+from agent.seller.readback import PLAIN_OFFER, ReadBack
 from agent.seller.resolve.talk import BUSINESS_TOPICS
-from agent.seller.script import Script
+from agent.seller.script import VOICES, Script, shipped_voice
 from agent.seller.shop import Shop
 from agent.seller.turns import MAX_WORDS
 from agent.seller.wording import WORDINGS, Voice, is_too_long
@@ -19,23 +22,26 @@ from nlu.errors import SourceError
 from nlu.intents import BUILT_IN
 from nlu.labels import TOPICS
 from nlu.reader import Reader
-from nlu.reading import MAX_TEXT_LENGTH, Bid, BidType, Money
+from nlu.reading import MAX_TEXT_LENGTH
 
-SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("voices").glob("*.toml"))}
 MOST_WORDINGS = 50  # of one line
 _ALWAYS = ("name", "stock", "currency")
-_PLAIN_OFFER = "I can do {goods} for {price}."
+_TERMS = ("goods", "change", "price")
+_SAMPLES = {"why": "to keep your custom", "step": "a little"}
+_RETIRED = ("how_to_choose",)  # lines that a released voice file may have, and that are no longer said
 
 
 def load_voice(name_or_path: str, shop: Shop, reader: Reader) -> Script:
     """A shipped voice by name, or a file. Raises SourceError."""
-    path = SHIPPED.get(name_or_path.lower(), Path(name_or_path))
+    if name_or_path.lower() in VOICES:
+        return shipped_voice(name_or_path.lower())
+    path = Path(name_or_path)
     if name_or_path.isalpha() and not path.exists():
-        raise SourceError(path, f"no such file or shipped voice{hint(name_or_path, SHIPPED)}")
+        raise SourceError(path, f"no such file or shipped voice{hint(name_or_path, VOICES)}")
     file, proof = TomlFile(path), _Proof(shop, reader)
     file.table([], ("version", "lines", "replies"))
     tables = {
-        "lines": file.table(["lines"], WORDINGS, "line"),
+        "lines": [key for key in file.table(["lines"], [*WORDINGS, *_RETIRED], "line") if key in WORDINGS],
         "replies": file.table(
             ["replies"], _answerable(reader), "intent or topic to reply to in this model (see --model)"
         ),
@@ -80,10 +86,12 @@ class _Proof:
     """Says a line with a few of the shop's orders, and hears it as a rival or a buyer's program would."""
 
     def __init__(self, shop: Shop, reader: Reader) -> None:
-        self._shop, self._reader = shop, reader
-        self._voice = Voice(shop.sellers[0], shop.typical_stock, {})
+        self._shop = shop
+        read = partial(reader.read, role="seller", catalogue=shop.catalogue)
+        self._read_back = ReadBack(read, shop.typical_stock)
+        self._voice = Voice(shop.sellers[0], shop.typical_stock, [])
 
-    def fault_in(self, wording: str, shipped: list[str]) -> str | None:
+    def fault_in(self, wording: str, shipped: Sequence[str]) -> str | None:
         known = dict.fromkeys([*(name for each in shipped for name in _placeholders(each)), *_ALWAYS])
         try:
             used = _placeholders(wording)
@@ -93,17 +101,17 @@ class _Proof:
             return "it holds a control code"
         if unknown := [name for name in used if name not in known]:
             return f"this line has no placeholder {{{unknown[0]}}}{hint(unknown[0], known)}"
-        states_bid = "goods" in known and "price" in known
-        if missing := [name for name in ("goods", "price") if states_bid and name not in used]:
+        states_bid = "price" in known
+        if missing := [name for name in _TERMS if states_bid and name in known and name not in used]:
             return f"a line that carries a bid needs {{{missing[0]}}}"
         for slots in self._orders([*known]):
             text = wording.format_map(slots)
             if is_too_long(text) or len(text) > MAX_TEXT_LENGTH // 2:
                 return f"filled in, it is too long: the platform allows {MAX_WORDS} words"
             if fault := (
-                self._misstates(text, shipped[0].format_map(slots))
+                self._read_back.misstates(text, shipped[0].format_map(slots))
                 if states_bid
-                else self._intrudes(text, _PLAIN_OFFER.format_map(slots))
+                else self._read_back.intrudes(text, PLAIN_OFFER.format_map(slots))
             ):
                 return fault
         return None
@@ -115,32 +123,8 @@ class _Proof:
         for count, amount, price in ((1, 1, "3"), (2, 4, "12.50"), (MAX_GOODS_IN_ORDER, 12, "1234.56")):
             bundle = dict.fromkeys(goods[:count], Decimal(amount))
             terms = {"goods": voice.goods(bundle), "price": voice.money(Decimal(price))}
-            others = dict.fromkeys(names, "that") | {"bakes": next(iter(recipes), "that")}
+            others = dict.fromkeys(names, "that") | _SAMPLES | {"bakes": next(iter(recipes), "that")}
+            others["change"] = difference(
+                goods[0], self._shop.typical_stock.units[goods[0]], Decimal(4), Decimal(2)
+            )
             yield others | voice.slots | terms
-
-    def _misstates(self, text: str, model: str) -> str | None:
-        heard, meant = self._read(text), self._read(model)
-        if _terms(heard) == _terms(meant):
-            return None
-        return f'"{text}" would be heard as {self._told(heard)}, but the bid is {self._told(meant)}'
-
-    def _intrudes(self, text: str, offer: str) -> str | None:
-        """A line with no bid must not sound like one, nor change an offer that it stands beside."""
-        heard = self._read(text)
-        if not (heard.price or heard.quantity):
-            return None
-        if heard.price and heard.type in (BidType.SELL_OFFER, BidType.ACCEPT_OFFER):
-            return f'"{text}" would be heard as {self._told(heard)}, but has no bid; reword its figures'
-        return self._misstates(f"{text} {offer}", offer) or self._misstates(f"{offer} {text}", offer)
-
-    def _read(self, text: str) -> Bid:
-        return self._reader.read(text, "seller", self._shop.catalogue).bid
-
-    def _told(self, bid: Bid) -> str:
-        price = f"{bid.price.value} {bid.price.unit}" if bid.price else ""
-        terms = " for ".join(filter(None, [self._shop.describe(bid.quantity), price]))
-        return f"{bid.type} ({terms})" if terms else bid.type
-
-
-def _terms(bid: Bid) -> tuple[BidType, dict[str, Decimal], Money | None]:
-    return bid.type, dict(bid.quantity), bid.price

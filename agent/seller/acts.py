@@ -11,10 +11,10 @@ from agent.seller.protocol import OfferType, SellerBid
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A key of the wording file, with the text for its slots."""
+    """A key of the wording file, with the text for its slots, or the line that fills one."""
 
     key: str
-    slots: Mapping[str, str] = field(default_factory=dict)
+    slots: Mapping[str, "str | Line"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,11 @@ class Act:
     idea: Basket | None = None  # what it suggests on top
     lot: Terms | None = None  # what it offers instead
     listed_prices: Goods = field(default_factory=dict)
+    told: tuple[str, ...] = ()  # what it says that is said only once in a round
+
+    @property
+    def lines(self) -> tuple[Line, ...]:
+        return (*self.before, self.main, *self.after)
 
     @property
     def bid(self) -> SellerBid | None:

@@ -6,9 +6,11 @@ from decimal import ROUND_CEILING, Decimal
 
 from agent.seller import phrasing
 from agent.seller.protocol import Bundle, Stock
+from agent.seller.recipes import Recipe
 
 Goods = dict[str, Decimal]
 ZERO = Decimal(0)
+_COUNTS_TRIED = 20
 
 
 def combined(first: Bundle, second: Bundle, sign: int = 1) -> Goods:
@@ -55,6 +57,14 @@ class Basket:
     def __bool__(self) -> bool:
         return bool(self.bakes or self.extras)
 
+    @classmethod
+    def of(cls, recipe: Recipe, bundle: Goods) -> "Basket":
+        """As bakes, if the goods are a whole number of those with nothing over but flavourings."""
+        count = recipe.count_from(bundle)
+        over = combined(bundle, recipe.bundle(count), -1)
+        whole = count and over.keys() <= recipe.flavourings.keys()
+        return cls((Bake(recipe.name, count),), over) if whole else cls((), bundle)
+
     def bundle(self, stock: Stock) -> Goods:
         """The goods as they are sold: what is sold only whole is rounded up."""
         return {
@@ -93,3 +103,23 @@ class Basket:
     def joined(self, other: "Basket") -> "Basket":
         both = replace(self, extras=combined(self.extras, other.extras) if other.extras else self.extras)
         return both.with_bakes(*self.bakes, *other.bakes)
+
+
+def fullest(goods: Goods, stock: Stock) -> tuple[Bake, ...]:
+    """A mix of bakes that the goods make together: the largest found by giving each recipe first call."""
+
+    def mix(first: Recipe, count: int) -> dict[str, int]:
+        counts, left = {}, goods
+        for recipe in (first, *(each for each in stock.recipes.values() if each is not first)):
+            counts[recipe.name] = count if recipe is first else recipe.count_from(left)
+            left = combined(left, recipe.bundle(counts[recipe.name]), -1)
+        return counts
+
+    def size(counts: dict[str, int]) -> tuple[int, Decimal]:
+        used = (sum(stock.recipes[name].bundle(count).values(), ZERO) for name, count in counts.items())
+        return sum(counts.values()), sum(used, ZERO)
+
+    firsts = ((recipe, recipe.count_from(goods)) for recipe in stock.recipes.values())
+    mixes = (mix(recipe, count) for recipe, most in firsts for count in range(most, -1, -1)[:_COUNTS_TRIED])
+    best = max(mixes, key=size, default={})
+    return tuple(Bake(name, best[name]) for name in stock.recipes if best[name])

@@ -66,6 +66,13 @@ def _unseen(move: Yes | Bid, bundle: Goods, before: Conversation, context: Conte
     if isinstance(move, Yes) and move.firm and move.names_goods and before.cut_in:
         return ""
     waiting = before.waiting
+    if (
+        isinstance(move, Yes)
+        and isinstance(waiting, Verdict)
+        and before.is_last_lot(bundle)
+        and move.names_goods
+    ):
+        return ""
     if before.basket.bundle(context.stock) not in (bundle, {}) or all(
         q.bundle != bundle for q in context.quotes
     ):

@@ -74,6 +74,15 @@ Waiting = Annotated[Verdict | Amounts | Choice | Guess | Purse | Clarity, Discri
 
 
 @dataclass(frozen=True, slots=True)
+class Shared:
+    """What the buyer has told us of themselves."""
+
+    person: str = ""  # whom it is for, as we would say it: "your daughter"
+    cannot_have: tuple[str, ...] = ()
+    at_home: Mapping[str, Decimal | None] = field(default_factory=dict)  # None when no amount was said
+
+
+@dataclass(frozen=True, slots=True)
 class Conversation:
     basket: Basket = field(default_factory=Basket)
     waiting: Waiting = None
@@ -85,7 +94,8 @@ class Conversation:
     queued: Basket = field(default_factory=Basket)  # asked for after a yes, and not yet quoted
     bought: Basket = field(default_factory=Basket)  # the latest purchase, from either seller
     pantry: Mapping[str, Decimal] = field(default_factory=dict)  # all of them
-    told: tuple[str, ...] = ()  # the goods and recipes of every tip so far, so that none is repeated
+    told: tuple[str, ...] = ()  # the subject of every tip and aside so far, so that none is repeated
+    shared: Shared = field(default_factory=Shared)
     unwelcome: tuple[str, ...] = ()  # those that the buyer has turned down, or has already
     listed_prices: Mapping[str, Decimal] = field(default_factory=dict)  # unit prices that we have told
     lots: tuple[Terms, ...] = ()  # offered beside an order since the last purchase, oldest first
@@ -104,14 +114,22 @@ class Conversation:
     def basket_for(self, bundle: Goods, stock: Stock) -> Basket:
         """A bundle as the buyer thought of it."""
         baskets = (self.basket, *reversed(self.earlier))
+        recipes = (stock.recipes[bake.recipe] for bake in self.purpose[:1])
+        baskets += tuple(Basket.of(recipe, bundle) for recipe in recipes)
         return next((each for each in baskets if each.bundle(stock) == bundle), Basket((), bundle))
+
+    def is_last_lot(self, bundle: Goods) -> bool:
+        """Whether these are the goods of the lot that stands beside the order."""
+        return any(lot.bundle == bundle for lot in self.lots[-1:])
 
     def avoiding(self, *names: str) -> "Conversation":
         return replace(self, unwelcome=tuple(dict.fromkeys((*self.unwelcome, *names))))
 
-    def after_telling(self, idea: Basket | None, prices: Goods, lot: Terms | None) -> "Conversation":
+    def after_telling(
+        self, idea: Basket | None, prices: Goods, lot: Terms | None, asides: tuple[str, ...]
+    ) -> "Conversation":
         tips = (*idea.extras, *(bake.recipe for bake in idea.bakes)) if idea else ()
-        told = tuple(dict.fromkeys((*self.told, *tips)))
+        told = tuple(dict.fromkeys((*self.told, *tips, *asides)))
         lots = (*self.lots, lot)[-BASKETS_KEPT:] if lot else self.lots
         return replace(
             self, idea=idea or self.idea, told=told, listed_prices={**self.listed_prices, **prices}, lots=lots

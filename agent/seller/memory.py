@@ -38,7 +38,7 @@ class Memory:
     rival: Rival = field(default_factory=Rival)
     # Moves our count of the budget to fit what the orchestrator has booked and refused.
     budget_correction: Decimal = Decimal(0)
-    recent_wording: dict[str, int] = field(default_factory=dict)
+    said: list[int] = field(default_factory=list)  # a mark for each of our sentences, oldest first
     history: list[Event] = field(default_factory=list)
 
     def note(self, by: Party, terms: Terms, sold: bool = False) -> None:

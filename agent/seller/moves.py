@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import Enum, auto
 
+from agent.seller.acts import Line
 from agent.seller.basket import Bake, Basket, Goods
 from agent.seller.conversation import Conversation, Terms
 from agent.seller.memory import Rival
@@ -30,10 +31,14 @@ class Context:
     quotes: list[Terms]  # ours since the last sale, oldest first
     bids: list[Terms]  # the buyer's
     unconfirmed: list[Goods] = field(default_factory=list)  # of our Accepts that are not yet booked
+    lots: tuple[Terms, ...] = ()  # that we have offered beside those quotes
+
+    def price_of(self, bundle: Goods) -> Decimal | None:
+        """The lowest that we have named."""
+        return min((each.price for each in (*self.quotes, *self.lots) if each.bundle == bundle), default=None)
 
     def quoted(self, basket: Basket) -> Decimal | None:
-        bundle = basket.bundle(self.stock)
-        return min((quote.price for quote in self.quotes if quote.bundle == bundle), default=None)
+        return self.price_of(basket.bundle(self.stock))
 
     def bid(self, basket: Basket) -> Decimal | None:
         bundle = basket.bundle(self.stock)
@@ -66,6 +71,7 @@ class Request:
     edited: bool = False  # the basket is the last one, changed
     budget: Decimal | None = None  # that the buyer says they have
     trim: bool = False  # as much of it as their money covers
+    in_full: bool = False  # the buyer stated all the amounts
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +118,8 @@ class Talk:
     money: Decimal | None = None
     names: tuple[str, ...] = ()  # of things that we do not sell or know
     given: Goods = field(default_factory=dict)  # what the buyer says that they have
+    yes_or_no: bool = False  # "is that enough?", rather than "what does that make?"
+    reply: Line | None = None  # the user's own, from their strategy or voice
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,3 +129,4 @@ class Moves:
     audience: Audience = Audience.US
     buyer: str = "Human"
     before: Conversation = field(default_factory=Conversation)  # as it stood when the message came
+    to_both: bool = False  # it calls both sellers by name

@@ -18,6 +18,7 @@ _PIECES = re.compile(
     r"(berry|cherry|nut|bean|seed|pea|chip|raisin|almond|grape|olive|apple|orange|lemon|onion|carrot|"
     r"potato|tomato|banana|cookie|oat|lentil|date|fig|egg|nail|screw|pecan|mushroom|sprinkle|noodle)$"
 )
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _FINEST_FRACTION = 16  # the largest denominator that the reader reads back
 _SHORT_NAME = re.compile(r"[^\W\d_]{1,20}([ -][^\W\d_]{1,20}){0,2}")
 
@@ -96,6 +97,19 @@ def describe(bundle: Mapping[str, Decimal], units: Mapping[str, str]) -> str:
         f"{quantity(amount)} {counted_as(good, units.get(good, 'each'), many=_is_plural(amount))}"
         for good, amount in bundle.items()
     )
+
+
+def spelled(amount: Decimal | int) -> str:
+    """A small whole number as a word."""
+    return _SMALL[int(amount)] if amount in range(len(_SMALL)) else quantity(Decimal(amount))
+
+
+def difference(good: str, unit: str, was: Decimal, now: Decimal) -> str:
+    """ "Two fewer eggs", "one extra cup of milk" or "no flour"."""
+    if not now:
+        return f"no {in_general(good, unit)}"
+    step, way = abs(now - was), "fewer" if now < was else "more" if was else "extra"
+    return f"{spelled(step)} {way} {counted_as(good, unit, many=_is_plural(step))}"
 
 
 def _is_plural(amount: Decimal) -> bool:

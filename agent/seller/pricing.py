@@ -4,18 +4,21 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from math import gcd
 
+from agent.seller.acts import Line
 from agent.seller.basket import ZERO, Goods, combined
 from agent.seller.consent import Doubt
 from agent.seller.conversation import Conversation, Terms
 from agent.seller.deals import Deals
+from agent.seller.informed import Informed
 from agent.seller.memory import Memory
 from agent.seller.moves import Audience, Context
 from agent.seller.protocol import Stock
 from agent.seller.safety import CENT, SafeQuote, cents_down, lowest_price, safe_quote
-from agent.seller.strategy import Situation, Strategy
+from agent.seller.strategy import Situation
 from agent.seller.wording import Voice
 
 JUST_SOLD = 3  # seconds in which the same offer again may be one message delivered twice
+_PLENTY = 10  # times all the other goods
 
 
 def _float(value: Decimal | None) -> float | None:
@@ -27,7 +30,7 @@ class Desk:
     buyer: str
     now: float
     context: Context
-    strategy: Strategy
+    strategy: Informed
     deals: Deals
     memory: Memory
     voice: Voice
@@ -62,12 +65,17 @@ class Desk:
     def _revenue(self) -> Decimal:
         return self.deals.revenue + (self.selling.price if self.selling else 0)
 
+    def with_own(self, goods: Goods) -> Goods:
+        """With what the buyer has at home. An amount that they did not say is taken to be enough."""
+        plenty = sum(goods.values(), ZERO) * _PLENTY
+        return combined(goods, {good: n or plenty for good, n in self.conversation.shared.at_home.items()})
+
     def leaves_room(self, price: Decimal) -> bool:
         """Whether enough of the budget would remain to pay for an extra."""
         return price * 5 <= self.budget_left * 4
 
     def own_price(self, bundle: Goods) -> Decimal | None:
-        return min((quote.price for quote in self.context.quotes if quote.bundle == bundle), default=None)
+        return self.context.price_of(bundle)
 
     def just_sold(self, terms: Terms) -> Doubt | None:
         recent = any(
@@ -78,17 +86,29 @@ class Desk:
     def quote(
         self, bundle: Goods, offered: Decimal | None = None, pushed_back: bool = False
     ) -> SafeQuote | None:
+        return safe_quote(
+            self.strategy, self._situation(bundle, offered, pushed_back), self.stock, self._ceiling
+        )
+
+    def own_reply(self, topic: str) -> Line | None:
+        """The user's, which wins over any other answer: from their strategy, or else their voice."""
+        words = self.strategy.answer(topic, self._situation(self.bundle)) if topic else ""
+        return Line("own_words", {"words": words}) if words else self.voice.reply_to(topic)
+
+    def _situation(
+        self, bundle: Goods, offered: Decimal | None = None, pushed_back: bool = False
+    ) -> Situation:
         context, cost = self.context, self.stock.cost_of(bundle)
         bids = [bid.price for bid in context.bids if bid.bundle == bundle]
         if bids and bids[-1] == offered and context.audience is not Audience.RIVAL:
             bids.pop()  # this message's own
-        situation = Situation(
+        return Situation(
             bundle=dict(bundle),
             cost=float(cost),
             time_used=self.memory.time_used(self.now),
             budget_left=float(self.budget_left),
             addressed=context.audience is Audience.US,
-            own_price=_float(self.own_price(bundle) or self._lot_price(bundle)),
+            own_price=_float(self.own_price(bundle)),
             related_price=self._scaled(self._edited_from(bundle), cost),
             buyer_price=_float(offered),
             previous_buyer_price=_float(max(bids, default=None)),
@@ -102,7 +122,6 @@ class Desk:
             purchases=self.pantry,
             history=tuple(replace(event, bundle=dict(event.bundle)) for event in self.memory.history),
         )
-        return safe_quote(self.strategy, situation, self.stock, self._ceiling)
 
     def unit_prices(self, goods: list[str]) -> Goods:
         quotes = {good: self.quote({good: Decimal(1)}) for good in goods}
@@ -120,9 +139,6 @@ class Desk:
         price = min(price, self.own_price(bundle) or price)
         return Terms(bundle, price) if bundle and price >= lowest_price(cost) else None
 
-    def _lot_price(self, bundle: Goods) -> Decimal | None:
-        return min((lot.price for lot in self.conversation.lots if lot.bundle == bundle), default=None)
-
     def _edited_from(self, bundle: Goods) -> Terms | None:
         """Our latest quote for other goods, if it covered at least half of these."""
         last = next((quote for quote in reversed(self.context.quotes) if quote.bundle != bundle), None)
@@ -136,7 +152,7 @@ class Desk:
 
     def _ceiling(self, bundle: Goods) -> Decimal | None:
         """The lowest price that we have given the buyer reason to expect."""
-        listed, promises = self.conversation.listed_prices, [*self.context.quotes, *self.conversation.lots]
+        listed, promises = self.conversation.listed_prices, [*self.context.quotes, *self.context.lots]
         if self.conversation.another:
             promises += (sale.terms for sale in self.deals.sales[-1:])
         # Less of an order never costs more than all of it did.

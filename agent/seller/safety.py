@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from numbers import Real
 
@@ -12,11 +12,9 @@ from agent.seller.moves import MAX_AMOUNT
 from agent.seller.protocol import Bundle, Stock
 from agent.seller.shopkeeper import Shopkeeper
 from agent.seller.strategy import Quote, Situation, Strategy
-from nlu.reading import Reading
 
 CENT = Decimal("0.01")
 MAX_PRICE = Decimal(10**12)
-MOST_WORDS_SAID = 25
 
 Ceiling = Callable[[Goods], Decimal | None]
 
@@ -29,17 +27,6 @@ class SafeQuote:
     reason: str
     lot: Terms | None = None  # the strategy's alternative
     say: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Informed:
-    """Hands the buyer's words to a strategy, past the policy, which sees none."""
-
-    strategy: Strategy
-    reading: Reading | None
-
-    def quote(self, situation: Situation) -> Quote | float | Decimal | None:
-        return self.strategy.quote(replace(situation, reading=self.reading))
 
 
 def cents_down(value: Decimal) -> Decimal:
@@ -74,7 +61,7 @@ def _made_safe(answer: object, bundle: Goods, stock: Stock, ceiling: Ceiling) ->
         goods = _stocked(quote.alternative.bundle, stock)
         other = Terms(goods, bounded(goods, quote.alternative.price))
         lot = other if _is_a_choice(Terms(bundle, price), other) else None
-    return SafeQuote(price, str(quote.reason) or "the strategy's price", lot, _harmless(quote.say))
+    return SafeQuote(price, str(quote.reason) or "the strategy's price", lot, quote.say)
 
 
 def _is_a_choice(offer: Terms, lot: Terms) -> bool:
@@ -99,11 +86,3 @@ def _stocked(bundle: Bundle, stock: Stock) -> Goods:
     if not all(0 < amount <= MAX_AMOUNT for amount in goods.values()):
         raise ValueError(f"an alternative's amounts must be over 0 and at most {MAX_AMOUNT}")
     return Basket((), goods).bundle(stock)
-
-
-def _harmless(line: str) -> str:
-    """A figure beside the offer could be taken for its terms."""
-    words = line.split()
-    if len(words) > MOST_WORDS_SAID or any(character.isdigit() for character in line):
-        raise ValueError(f"a line to say may have {MOST_WORDS_SAID} words and no figures, unlike {line!r}")
-    return " ".join(words)

@@ -59,7 +59,7 @@ def dump(memory: Memory, outbox: Outbox, deals: Deals) -> dict[str, Any]:
 def load(data: Mapping[str, Any]) -> tuple[Memory, Outbox, Deals]:
     """Raises ValueError for a form that this release does not know."""
     data = data if "version" in data else _upgraded(data)
-    data = {**_without_guesswork(data), "version": VERSION} if data["version"] == 2 else data
+    data = {**_without_hints(data), "version": VERSION} if data["version"] == 2 else data
     if data["version"] != VERSION:
         raise ValueError(
             f"the seller was saved in version {data['version']}; this release reads 1 to {VERSION}"
@@ -68,14 +68,14 @@ def load(data: Mapping[str, Any]) -> tuple[Memory, Outbox, Deals]:
     return state.memory, state.outbox, Deals.from_dict(data["deals"])
 
 
-def _without_guesswork(old: Any) -> Any:
-    """Version 2 kept two hints for settling references, which the reader now works out for itself."""
+def _without_hints(old: Any) -> Any:
+    """Version 2 kept two hints for settling references, and each line's last wording. None is needed now."""
     if isinstance(old, list):
-        return [_without_guesswork(each) for each in old]
+        return [_without_hints(each) for each in old]
     if not isinstance(old, Mapping):
         return old
-    hints = {key for key in ("volunteered", "adding") if isinstance(old.get(key), bool)}
-    return {key: _without_guesswork(value) for key, value in old.items() if key not in hints}
+    hints = {key for key in ("volunteered", "adding") if isinstance(old.get(key), bool)} | {"recent_wording"}
+    return {key: _without_hints(value) for key, value in old.items() if key not in hints}
 
 
 def _upgraded(old: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,27 @@
-"""What a voice file holds."""
+"""What a voice file holds, and the voices that are shipped."""
 
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+VOICES = {path.stem: path for path in sorted(Path(__file__).with_name("voices").glob("*.toml"))}
 
 
 @dataclass(frozen=True, slots=True)
 class Script:
-    """Wordings that replace the shipped ones, by the line's key, and replies by intent or topic."""
+    """Wordings that replace the plain ones, by the line's key, and replies by intent or topic."""
 
     lines: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     replies: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def wordings_in(table: Mapping[str, list[str]]) -> dict[str, tuple[str, ...]]:
+    return {key: tuple(wordings) for key, wordings in table.items()}
+
+
+@cache
+def shipped_voice(name: str) -> Script:
+    """It is not read back here, since the tests do that."""
+    return Script(wordings_in(tomllib.loads(VOICES[name].read_text(encoding="utf-8"))["lines"]))

@@ -11,6 +11,7 @@ from agent.seller.acts import Act, Line
 from agent.seller.conversation import Conversation, Terms
 from agent.seller.deals import Consent, Deals, buyer_of, terms_of
 from agent.seller.delivery import Deliveries
+from agent.seller.informed import Informed
 from agent.seller.memory import Memory
 from agent.seller.moves import Audience, Bid, Context, Moves, Pushback, Yes
 from agent.seller.outbox import Fate, Outbox, Sent
@@ -21,7 +22,6 @@ from agent.seller.resolve import resolve
 from agent.seller.resolve.audience import audience_of
 from agent.seller.resolve.scene import scene_of
 from agent.seller.rival import hear_rival
-from agent.seller.safety import Informed
 from agent.seller.script import Script
 from agent.seller.shopkeeper import Shopkeeper
 from agent.seller.strategy import Strategy
@@ -31,6 +31,7 @@ from agent.seller.turns import (
     GLANCE,
     OPEN_QUESTION_WAIT,
     RIVALS_PRIORITY,
+    SECOND_TO_ANSWER,
     UNREACHABLE,
     Cause,
     Floor,
@@ -182,16 +183,18 @@ class Seller:
         # With no rival in the conversation, a message to nobody is to us.
         alone = moves.audience is Audience.ANYONE and self._memory.rival.lines_heard == 0
         context, voice = self._context(moves.buyer, moves.audience), self._voice
-        strategy = Informed(self._strategy, self.reading)
+        strategy = Informed(self._strategy, self.reading, self.stock)
         desk = Desk(moves.buyer, now, context, strategy, self._deals, self._memory, voice)
-        act = answer(
-            moves, desk, must_answer=turn.floor is Floor.OURS or moves.audience is Audience.US or alone
-        )
+        called = turn.floor is Floor.OURS or moves.audience is Audience.US or moves.to_both
+        act = answer(moves, desk, must_answer=called or alone)
         turn.passed = act is None
-        if act is None or self._waits_for_rival(turn, moves, act, now):
+        if act is None or self._waits_for_rival(turn, moves, act, voice, now):
             return None
-        if turn.floor is not Floor.OURS and act.bid is None and voice.would_echo(act):
-            return None
+        if act.bid is None and voice.would_echo(act.main):
+            if not called:
+                return None
+            if moves.to_both and not act.waiting:
+                act = Act(Line("same_answer"), "the rival has just given my answer")
         turn.attempts += 1
         return self._send(act, moves, voice, now)
 
@@ -241,9 +244,7 @@ class Seller:
         seat = self.name < rival if rival and len(rival) % 2 == len(self.name) % 2 else len(self.name)
         at_once = self._turn is not None and self._turn.floor is Floor.OPEN and not self._rival_said
         half = (seat + memory.turn_number) % 2 if at_once else None
-        return Voice(
-            self.name, self.stock, memory.recent_wording, self._script, heard=self._rival_said, half=half
-        )
+        return Voice(self.name, self.stock, memory.said, self._script, heard=self._rival_said, half=half)
 
     @property
     def _deliveries(self) -> Deliveries:
@@ -254,7 +255,8 @@ class Seller:
         standing = deals.standing_offer(buyer)
         unconfirmed = [terms_of(deal).bundle for deal in deals.unconfirmed if buyer_of(deal) == buyer]
         quotes, bids = deals.quotes(buyer), deals.bids(buyer)
-        return Context(self.stock, audience, self._memory.rival, standing, quotes, bids, unconfirmed)
+        lots = self._memory.conversations.get(buyer, Conversation()).lots
+        return Context(self.stock, audience, self._memory.rival, standing, quotes, bids, unconfirmed, lots)
 
     def _chance(self, purpose: str) -> random.Random:
         memory = self._memory
@@ -281,7 +283,9 @@ class Seller:
         self._turn = turn = Turn(Floor.of(message.addressee, self.name), now, self._window)
         if turn.floor is Floor.OURS or audience is Audience.US:
             turn.plan(now)
-        elif audience is Audience.ANYONE and not (self._polite and turn.floor is Floor.RIVALS):
+        elif moves.to_both or (
+            audience is Audience.ANYONE and not (self._polite and turn.floor is Floor.RIVALS)
+        ):
             turn.plan(now + self._chance("glance").uniform(*GLANCE))
         elif not self._polite:
             turn.plan(now + RIVALS_PRIORITY)
@@ -289,21 +293,18 @@ class Seller:
     def _record(self, moves: Moves, context: Context) -> None:
         """The buyer's side of the negotiation. A price that meets our offer proposes nothing."""
         move, basket = moves.business, self._memory.conversation(moves.buyer).basket
+        bundle = basket.bundle(self.stock)
         if isinstance(move, Bid):
-            self._memory.note("buyer", Terms(basket.bundle(self.stock), move.price))
+            self._memory.note("buyer", Terms(bundle, move.price))
         if moves.audience is Audience.RIVAL:
             return
         quoted = context.quoted(basket)
-        if (
-            isinstance(move, Yes)
-            and move.names_goods
-            and moves.before.cut_in
-            and quoted
-            and basket != moves.before.basket
-        ):
-            self._deals.record_offer(moves.buyer, Terms(basket.bundle(self.stock), quoted))
+        if isinstance(move, Yes) and move.names_goods and quoted and basket != moves.before.basket:
+            # The yes is to the other lot, or to our quote from before we cut in.
+            if moves.before.cut_in or moves.before.is_last_lot(bundle):
+                self._deals.record_offer(moves.buyer, Terms(bundle, quoted))
         elif isinstance(move, Bid) and move.price:
-            terms, standing = Terms(basket.bundle(self.stock), move.price), context.standing
+            terms, standing = Terms(bundle, move.price), context.standing
             if not (standing and standing.bundle == terms.bundle and standing.price <= terms.price):
                 self._deals.record_bid(moves.buyer, terms)
         elif (isinstance(move, Pushback) and moves.audience is Audience.US) or (
@@ -328,15 +329,20 @@ class Seller:
         if self._turn:
             self._turn.hear_rival(now)
 
-    def _waits_for_rival(self, turn: Turn, moves: Moves, act: Act, now: float) -> bool:
+    def _waits_for_rival(self, turn: Turn, moves: Moves, act: Act, voice: Voice, now: float) -> bool:
         """On an open question the rival's price is worth a short wait; a deal that is ready is not."""
         if turn.floor is not Floor.OPEN or moves.audience is not Audience.ANYONE or turn.rival_spoke:
             return False
-        wait = CONTESTED_WAIT if self._memory.rival.undercuts else OPEN_QUESTION_WAIT
-        until = turn.heard_at + self._chance("wait").uniform(*wait)
-        if now >= until or turn.attempts or act.bid is None or act.bid.type is not OfferType.SELL_OFFER:
+        if act.bid is None:
+            wait = SECOND_TO_ANSWER if voice.half else 0
+        elif act.bid.type is OfferType.SELL_OFFER:
+            limits = CONTESTED_WAIT if self._memory.rival.undercuts else OPEN_QUESTION_WAIT
+            wait = self._chance("wait").uniform(*limits)
+        else:
             return False
-        turn.plan(until)
+        if now >= turn.heard_at + wait or turn.attempts:
+            return False
+        turn.plan(turn.heard_at + wait)
         return True
 
     def _send(self, act: Act, moves: Moves, voice: Voice, now: float) -> Reply:
@@ -346,7 +352,7 @@ class Seller:
             act = Act(Line("too_large"), "the answer would pass the platform's word limit")
             text = voice.say(act, self._chance("wording"))
         memory.conversations[buyer] = memory.conversation(buyer).after_telling(
-            act.idea, act.listed_prices, act.lot
+            act.idea, act.listed_prices, act.lot, act.told
         )
         memory.rival = replace(memory.rival, spoke_last=False)
         consent, bid = act.terms if isinstance(act.terms, Consent) else None, act.bid

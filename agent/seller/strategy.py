@@ -72,10 +72,16 @@ class Quote:
 
 
 class Strategy(Protocol):
-    """One is made, with no arguments, for each round."""
+    """One is made, with no arguments, for each round. It may also have a method `answer`: see `answer_of`."""
 
     def quote(self, situation: Situation) -> Quote | float | Decimal | None:
         """The price to ask, or None to decline. A buyer's offer at or above it is accepted."""
+
+
+def answer_of(strategy: Strategy, topic: str, situation: Situation) -> str | None:
+    """Its `answer(topic, situation)`: a sentence on a topic or an intent, or None for the usual answer."""
+    answer: Callable[[str, Situation], str | None] | None = getattr(strategy, "answer", None)
+    return answer(topic, situation) if callable(answer) else None
 
 
 class StrategyError(Exception):

@@ -15,6 +15,7 @@ RETRY_PAUSE = 0.1
 OPEN_QUESTION_WAIT = (1.0, 1.4)
 CONTESTED_WAIT = (1.6, 2.4)  # against a rival that waits for our price in order to undercut it
 GLANCE = (0.02, 0.2)
+SECOND_TO_ANSWER = 0.45  # two copies take turns to wait so long, so that only one answers a question
 UNREACHABLE = "the orchestrator could not be reached"
 
 

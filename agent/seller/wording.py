@@ -1,33 +1,53 @@
-"""Puts an act into words, from `wording.toml` and the user's voice. It decides nothing."""
+"""Puts an act into words, from `wording.toml` and a voice. It decides nothing."""
 
 import random
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from importlib.resources import files
+from statistics import fmean
 
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.basket import Bake, Basket
 from agent.seller.protocol import Bundle, Stock
 from agent.seller.recipes import RECIPES
-from agent.seller.script import Script
+from agent.seller.script import Script, shipped_voice, wordings_in
 from agent.seller.turns import MAX_WORDS
 
 
-def _shipped(name: str) -> dict[str, list[str]]:
-    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+def _shipped(name: str) -> dict[str, tuple[str, ...]]:
+    return wordings_in(tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8")))
 
 
 WORDINGS = _shipped("wording.toml")
-_ELSEWHERE = WORDINGS | _shipped("wording.elsewhere.toml")
+_IN_THE_BAKERY = WORDINGS | _shipped("wording.bakery.toml")
+# A voice that has only the general line says that in place of the particular one.
+_GENERAL = {
+    "changed": "revised",
+    "bigger_lot": "other_lot",
+    "occasion_for": "occasion",
+    "cannot_have": "dislikes",
+}
+_LISTS = ("goods", "list", "sold", "stock", "prices", "pairs", "lacking")
 _REPLY = "reply to "
 _GOODS_LISTED = 12
+_SENTENCES_KEPT = 120
+_SLOT = re.compile(r"{(\w+)}")
+
+
+def _sentences(wording: str) -> list[str]:
+    return re.split(r"(?<=[.!?]) ", wording.lower())
+
+
+def _mark(sentence: str) -> int:
+    return zlib.crc32(sentence.encode(errors="replace"))
 
 
 class Voice:
-    """`recent` holds the wording last used for each line, and is kept up to date.
+    """`said` holds a mark for each sentence of the round, oldest first, and is kept up to date.
 
     So as not to sound like a copy of itself across the market, it avoids the wordings in what it has `heard`
     in this turn. Where both may speak at once, each keeps to its own `half` (0 or 1) of the wordings.
@@ -37,17 +57,17 @@ class Voice:
         self,
         name: str,
         stock: Stock,
-        recent: dict[str, int],
+        said: list[int],
         script: Script | None = None,
         *,
         heard: str = "",
         half: int | None = None,
     ) -> None:
         self._stock = stock
-        self._recent = recent
-        self._script = script or Script()
-        self._shipped = WORDINGS if stock.recipes.keys() & RECIPES.keys() else _ELSEWHERE
-        self._heard, self._half = heard.lower(), half
+        self._said = said
+        self._script = script or shipped_voice("shopkeeper")
+        self._plain = _IN_THE_BAKERY if stock.recipes.keys() & RECIPES.keys() else WORDINGS
+        self._heard, self.half = heard.lower(), half
         goods = [phrasing.in_general(good, unit) for good, unit in stock.units.items()]
         listed = [*goods[:_GOODS_LISTED], "more"] if len(goods) > _GOODS_LISTED else goods
         self.slots = {
@@ -61,37 +81,75 @@ class Voice:
         if act.bid:
             slots["goods"] = self.goods(act.bid.quantity)
             slots["price"] = self.money(act.bid.price)
-        parts = [self._word(line, slots, chance) for line in (*act.before, act.main, *act.after)]
+        worded = (self._word(line, slots, chance) for line in act.lines)
+        parts = [text[:1].upper() + text[1:] for text in worded]
         # The last notes matter least.
         texts = (" ".join(parts[:end]) for end in range(len(parts), len(act.before), -1) if not brief)
         return next((text for text in texts if not is_too_long(text)), parts[len(act.before)])
 
-    def _word(self, line: Line, slots: dict[str, str], chance: random.Random) -> str:
+    def _word(self, line: Line, slots: Mapping[str, str], chance: random.Random) -> str:
         wordings = self._wordings(line.key)
 
-        def drawbacks(index: int) -> tuple[bool, bool, bool]:
-            theirs = self._half is not None and index % 2 != self._half
-            return self._was_heard(wordings[index]), index == self._recent.get(line.key), theirs
+        def drawbacks(index: int) -> tuple[bool, int, bool]:
+            theirs = self.half is not None and index % 2 != self.half
+            return self._echoes(wordings[index]), self._last_said(wordings[index]), theirs
 
         ranks = [drawbacks(index) for index in range(len(wordings))]
-        self._recent[line.key] = chance.choice([at for at, rank in enumerate(ranks) if rank == min(ranks)])
-        text = wordings[self._recent[line.key]].format_map({**slots, **line.slots})
-        return text[:1].upper() + text[1:]
+        wording = chance.choice(
+            [each for each, rank in zip(wordings, ranks, strict=True) if rank == min(ranks)]
+        )
+        marks = [_mark(sentence) for sentence in _sentences(wording)]
+        self._said[:] = [*(mark for mark in self._said if mark not in marks), *marks][-_SENTENCES_KEPT:]
+        own = {
+            name: value if isinstance(value, str) else self._word(value, slots, chance)
+            for name, value in line.slots.items()
+        }
+        return wording.format_map({**slots, **own})
 
     def _wordings(self, key: str) -> Sequence[str]:
         if key.startswith(_REPLY):
             return self._script.replies[key.removeprefix(_REPLY)]
-        return self._script.lines.get(key) or self._shipped[key]
+        own = self._script.lines
+        return own.get(key) or own.get(_GENERAL.get(key, key)) or self._plain[key]
 
-    def _was_heard(self, wording: str) -> bool:
-        return bool(self._heard) and all(part in self._heard for part in re.split(r"{\w+}", wording.lower()))
+    def _last_said(self, wording: str) -> int:
+        """The latest place of any of its sentences in the round, or -1."""
+        marks = {_mark(sentence) for sentence in _sentences(wording)}
+        return max((at for at, mark in enumerate(self._said) if mark in marks), default=-1)
 
-    def would_echo(self, act: Act) -> bool:
-        """Whether the rival has just said this, and there is no other way to put it."""
-        return all(map(self._was_heard, self._wordings(act.main.key)))
+    def _was_heard(self, words: str) -> bool:
+        fixed = _SLOT.split(words.lower())[::2]
+        return any(fixed) and all(part in self._heard for part in fixed)
+
+    def _echoes(self, wording: str) -> bool:
+        return any(map(self._was_heard, _sentences(wording)))
+
+    def is_fresh(self, line: Line) -> bool:
+        """Whether it can be said with no sentence of ours, or of the rival's last line, over again."""
+        return any(self._last_said(each) < 0 and not self._echoes(each) for each in self._wordings(line.key))
+
+    def would_echo(self, line: Line) -> bool:
+        """Whether the rival has just said this: with the same figures, or if it has none, in these words."""
+        values = [value.lower() for value in line.slots.values() if isinstance(value, str)]
+        if figures := [value for value in values if any(map(str.isdigit, value))]:
+            return all(each in self._heard for each in figures)
+        return any(map(self._was_heard, self._wordings(line.key)))
+
+    def length(self, lines: Iterable[Line]) -> float:
+        """In words, on average. A list that must be read out counts as one."""
+
+        def words(wording: str, line: Line) -> int:
+            slots = ((name, line.slots.get(name, "")) for name in _SLOT.findall(wording))
+            more = (
+                value.count(" ") if isinstance(value, str) else 2
+                for name, value in slots
+                if name not in _LISTS
+            )
+            return len(wording.split()) + sum(more)
+
+        return sum(fmean(words(each, line) for each in self._wordings(line.key)) for line in lines)
 
     def reply_to(self, topic: str) -> Line | None:
-        """The user's own, which wins over any other answer."""
         return Line(_REPLY + topic) if topic in self._script.replies else None
 
     def has(self, key: str) -> bool:
@@ -99,7 +157,7 @@ class Voice:
 
     def asks(self, line: Line) -> bool:
         """Whether a line hands the turn back by itself."""
-        return all("?" in wording for wording in self._wordings(line.key))
+        return all("?" in f"{wording}{line.slots.get('words')}" for wording in self._wordings(line.key))
 
     def money(self, value: Decimal) -> str:
         return phrasing.money(value, self._stock.currency)
@@ -120,6 +178,18 @@ class Voice:
             article = "an" if name[0][0] in "aeiou" else "a"
             names.append(" ".join([article if bake.count == 1 and not figures else str(bake.count), *name]))
         return phrasing.join(names)
+
+    def in_short(self, basket: Basket) -> str | Line:
+        """ "The two cakes", or "the eggs and flour", for an order that the buyer knows."""
+        bundle = basket.bundle(self._stock)
+        if len(bundle) == 1:
+            return f"the {self.goods(bundle)}"
+        if len(basket.bakes) == 1 and not (basket.extras or basket.left_out):
+            count, recipe = basket.bakes[0].count, self._stock.recipes[basket.bakes[0].recipe]
+            return (
+                f"the {recipe.singular}" if count == 1 else f"the {phrasing.spelled(count)} {recipe.plural}"
+            )
+        return f"the {self.in_general(bundle)}" if len(bundle) == 2 else Line("same_order")
 
     def subjects(self, basket: Basket) -> str:
         """What a basket is about, with no amount that could be read as part of an offer."""

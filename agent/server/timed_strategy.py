@@ -8,15 +8,20 @@ import time
 import weakref
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
+from typing import Any, TypeVar
 
-from agent.seller.strategy import Quote, Situation, Strategy
+from agent.seller.strategy import Quote, Situation, Strategy, answer_of
 
 # For all the quotes behind one reply. Only the first 2 s of a turn are safe, and the journal may take 0.3.
 SECONDS_PER_REPLY = 1.0
 MOST_MISSED = 3  # deadlines in a row, after which a round stops asking
 
 Price = Quote | float | Decimal | None
+Result = TypeVar("Result")
+Question = Callable[[Strategy], Result]
 
 
 class Overdue(BaseException):
@@ -30,10 +35,10 @@ class TimedStrategy:
     """
 
     def __init__(self, make: Callable[[], Strategy]) -> None:
-        self._questions: queue.SimpleQueue[tuple[Situation, Future[Price]] | None] = queue.SimpleQueue()
+        self._questions: queue.SimpleQueue[tuple[Question[Any], Future[Any]] | None] = queue.SimpleQueue()
         self._deadline = 0.0
         self._missed = 0
-        self._overdue: Future[Price] | None = None
+        self._overdue: Future[Any] | None = None
         self._lock = threading.Lock()
         self._quoting = False
         self._thread = threading.Thread(target=self._serve, args=(make,), name="strategy", daemon=True)
@@ -43,23 +48,29 @@ class TimedStrategy:
         self._deadline = time.monotonic() + SECONDS_PER_REPLY
 
     def quote(self, situation: Situation) -> Price:
+        return self._ask(lambda strategy: strategy.quote(situation))
+
+    def answer(self, topic: str, situation: Situation) -> str | None:
+        return self._ask(lambda strategy: answer_of(strategy, topic, situation))
+
+    def _ask(self, question: Question[Result]) -> Result:
         if self._missed >= MOST_MISSED:
             raise TimeoutError(f"it missed {MOST_MISSED} deadlines in a row, so this round no longer asks it")
         if self._overdue and not self._overdue.done():
             raise TimeoutError("it is still busy with an earlier quote")
         if (left := self._deadline - time.monotonic()) <= 0:
             raise TimeoutError(f"it has used up the {SECONDS_PER_REPLY:g} s for this reply")
-        self._questions.put((situation, answer := Future[Price]()))
+        self._questions.put((question, answer := Future[Result]()))
         if wait([answer], left).done:
             self._missed = 0
             return answer.result()
         self._give_up_on(answer)
-        raise TimeoutError(f"it gave no price within {SECONDS_PER_REPLY:g} s")
+        raise TimeoutError(f"it gave no answer within {SECONDS_PER_REPLY:g} s")
 
     def close(self) -> None:
         self._questions.put(None)
 
-    def _give_up_on(self, answer: "Future[Price]") -> None:
+    def _give_up_on(self, answer: "Future[Any]") -> None:
         """A loop left running would take the interpreter from every other round."""
         self._overdue = answer
         with self._lock:
@@ -71,22 +82,20 @@ class TimedStrategy:
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Overdue))
 
     def _serve(self, make: Callable[[], Strategy]) -> None:
-        ask = _quoting_with(make)
-        while question := self._questions.get():
-            situation, answer = question
+        strategy = _made(make)
+        while asked := self._questions.get():
+            question, answer = asked
             with contextlib.suppress(Overdue):
-                self._answer(ask, situation, answer)
+                self._answer(partial(question, strategy), answer)
             if not answer.done():
                 answer.set_result(None)
 
-    def _answer(
-        self, ask: Callable[[Situation], Price], situation: Situation, answer: "Future[Price]"
-    ) -> None:
+    def _answer(self, ask: Callable[[], object], answer: "Future[Any]") -> None:
         try:
             try:
                 with self._lock:
                     self._quoting = answer.set_running_or_notify_cancel()
-                price = ask(situation) if self._quoting else None
+                result = ask() if self._quoting else None
             finally:
                 with self._lock:
                     self._quoting = False
@@ -94,7 +103,7 @@ class TimedStrategy:
             answer.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
         else:
             if answer.running():
-                answer.set_result(price)
+                answer.set_result(result)
 
 
 class SelfTimedStrategy:
@@ -106,19 +115,28 @@ class SelfTimedStrategy:
         weakref.finalize(self, self._timed.close)
 
     def quote(self, situation: Situation) -> Price:
-        if situation.time_used != self._moment:  # the quotes behind one reply share their moment
+        return self._at(situation).quote(situation)
+
+    def answer(self, topic: str, situation: Situation) -> str | None:
+        return self._at(situation).answer(topic, situation)
+
+    def _at(self, situation: Situation) -> TimedStrategy:
+        if situation.time_used != self._moment:  # the questions behind one reply share their moment
             self._moment = situation.time_used
             self._timed.begin_reply()
-        return self._timed.quote(situation)
+        return self._timed
 
 
-def _quoting_with(make: Callable[[], Strategy]) -> Callable[[Situation], Price]:
+@dataclass(frozen=True)
+class _Unmade:
+    error: BaseException
+
+    def quote(self, situation: Situation) -> Price:
+        raise RuntimeError(f"it could not be made: {self.error!r}")
+
+
+def _made(make: Callable[[], Strategy]) -> Strategy:
     try:
-        return make().quote
+        return make()
     except BaseException as error:
-        problem = f"it could not be made: {error!r}"
-
-    def fail(_: Situation) -> Price:
-        raise RuntimeError(problem)
-
-    return fail
+        return _Unmade(error)

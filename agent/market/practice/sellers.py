@@ -6,6 +6,7 @@ from agent.market.game import BUYER
 from agent.market.policies import POLICY_NAMES, Policy
 from agent.market.referee import Line
 from agent.seller.protocol import OfferType, Participant, SellerBid, Stock
+from agent.seller.script import shipped_voice
 from agent.seller.seller import Seller
 from agent.seller.strategy import Quote, Situation
 
@@ -40,7 +41,7 @@ class Steady:
 
 def seat_rival(rival: str, name: str, stock: Stock, seed: int) -> Participant:
     if rival == DEFAULT_RIVAL:
-        return Seller(name, stock, strategy=Steady(), polite=True, seed=seed)
+        return Seller(name, stock, strategy=Steady(), polite=True, seed=seed, voice=shipped_voice("trader"))
     return Policy(rival).seat(name, stock, seed)
 
 

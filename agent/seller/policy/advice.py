@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from typing import NamedTuple
 
+from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.basket import Bake, Basket, Goods, combined
 from agent.seller.conversation import Purse, Terms
@@ -11,25 +13,41 @@ from agent.seller.pricing import Desk
 from agent.seller.recipes import Recipe
 from agent.seller.safety import SafeQuote
 
-_MOST_LOTS = 2  # between one purchase and the next: more would be nagging
 DECLINED = Act(Line("decline"), "the strategy declined")
 
 
+class Tip(NamedTuple):
+    line: Line
+    goods: Basket
+
+
 def best_recipe(desk: Desk) -> Recipe | None:
-    """The one that is worth most to a buyer for what it takes."""
+    """Of those that the buyer can have, the one that is worth most for what they must buy."""
+    conversation = desk.conversation
 
-    def outlay(recipe: Recipe) -> Decimal:
-        return desk.stock.cost_of(recipe.bundle(1)) / sum(recipe.worth or (1,))
+    def drawbacks(recipe: Recipe) -> tuple[bool, Decimal]:
+        to_buy = Basket((Bake(recipe.name),), left_out=tuple(conversation.shared.at_home))
+        outlay = desk.stock.cost_of(to_buy.bundle(desk.stock)) / sum(recipe.worth or (1,))
+        return recipe.name in conversation.unwelcome, outlay
 
-    welcome = [each for each in desk.stock.recipes.values() if each.name not in desk.conversation.unwelcome]
-    return min(welcome or desk.stock.recipes.values(), key=outlay, default=None)
+    recipes = desk.stock.recipes.values()
+    safe = (each for each in recipes if each.ingredients.keys().isdisjoint(conversation.shared.cannot_have))
+    return min(safe, key=drawbacks, default=None)
+
+
+def no_recipe_suits(desk: Desk) -> Act:
+    recipes, cannot_have = desk.stock.recipes.values(), desk.conversation.shared.cannot_have
+    if needed := [good for good in cannot_have if any(good in recipe.ingredients for recipe in recipes)]:
+        goods = phrasing.join((desk.voice.in_general([good]) for good in needed), "or")
+        return Act(Line("all_need", {"good": goods}), "each recipe has something that the buyer cannot have")
+    return Act(Line("catalogue"), "I know no recipe for these goods")
 
 
 def lacking(goods: Goods, desk: Desk, bakes: tuple[Bake, ...] = ()) -> tuple[Bake, Goods] | None:
-    """What `goods` lack for the bake asked about, or else for the one that they come nearest to."""
-    stock = desk.stock
+    """What `goods` and those at home lack for the bake asked about, or else for the nearest one."""
+    stock, at_hand = desk.stock, desk.with_own(goods)
     wanted = bakes or [Bake(name, max(1, supported(recipe, goods))) for name, recipe in stock.recipes.items()]
-    gaps = [(bake, combined(stock.recipes[bake.recipe].bundle(bake.count), goods, -1)) for bake in wanted]
+    gaps = [(bake, combined(stock.recipes[bake.recipe].bundle(bake.count), at_hand, -1)) for bake in wanted]
     meant = {bake.recipe for bake in desk.conversation.purpose}
 
     def distance(gap: tuple[Bake, Goods]) -> tuple[bool, bool, int, int]:
@@ -45,87 +63,49 @@ def supported(recipe: Recipe, goods: Goods) -> int:
     return min(filter(None, counts), default=0)
 
 
-def _tip(
-    basket: Basket, desk: Desk, most_lacking: int, unwelcome: tuple[str, ...]
-) -> tuple[Line, Basket] | None:
-    """A flavouring for what this basket makes, or else the ingredients that it lacks."""
-    stock, bundle = desk.stock, basket.bundle(desk.stock)
-    goods = combined(desk.conversation.pantry, bundle)
+def tip(basket: Basket, desk: Desk, most_lacking: int, told: tuple[str, ...] = ()) -> Tip | None:
+    """A flavouring for what this basket makes, or else the ingredients that it lacks, but none `told`."""
+    stock, bundle, conversation = desk.stock, basket.bundle(desk.stock), desk.conversation
+    goods, unwelcome = combined(conversation.pantry, bundle), {*conversation.unwelcome, *told}
     if not (found := lacking(goods, desk, tuple(replace(bake, flavour=None) for bake in basket.bakes[:1]))):
         return None
     bake, gap = found
     recipe = stock.recipes[bake.recipe]
-    if (
-        not recipe.ingredients.keys() & (bundle or goods).keys()
-        or len(gap) > most_lacking
-        or gap.keys() & bundle.keys()
-    ):
+    is_for_it = recipe.ingredients.keys() & (bundle or goods).keys()
+    if not is_for_it or len(gap) > most_lacking or gap.keys() & bundle.keys():
         return None
-    if not gap and not recipe.flavourings.keys() & goods.keys():
+    if not gap and recipe.flavourings.keys().isdisjoint((*goods, *conversation.shared.at_home, *told)):
         flavours = [good for good in recipe.flavourings if good in stock.costs and good not in unwelcome]
-        told = (
-            any(good in desk.conversation.told for good in recipe.flavourings)
-            and unwelcome != desk.conversation.unwelcome
-        )
-        gap = {flavours[0]: bake.need(flavours[0], stock)} if flavours and not told else {}
-    if not gap or gap.keys() & set(unwelcome):
+        gap = {good: bake.need(good, stock) for good in flavours[:1]}
+    if not gap or gap.keys() & unwelcome:
         return None
-    slots = {"good": desk.voice.in_general(gap), "bake": f"a {recipe.singular}"}
-    return Line(
-        "lacks_ingredient" if gap.keys() & recipe.ingredients.keys() else "flavouring", slots
-    ), Basket((), gap)
+    key = "lacks_ingredient" if gap.keys() & recipe.ingredients.keys() else "flavouring"
+    slots = {"good": desk.voice.in_general(gap), "bake": desk.voice.bakes((Bake(recipe.name),))}
+    return Tip(Line(key, slots), Basket((), gap))
 
 
 def quoted(line: Line, bundle: Goods, quote: SafeQuote, desk: Desk) -> Act:
-    """An offer with what the strategy adds to it. Another lot is named only beside a new price."""
-    act, lot = Act(line, quote.reason, Terms(bundle, quote.price)), quote.lot
-    welcome = len(desk.conversation.lots) < _MOST_LOTS and quote.price != desk.own_price(bundle)
-    if lot and welcome and lot.price <= desk.budget_left:
-        grows = not combined(bundle, lot.bundle, -1)
-        key = "extra_instead" if grows and lot.price == desk.own_price(bundle) else "other_lot"
-        slots = {"list": desk.voice.goods(lot.bundle), "sum": desk.voice.money(lot.price)}
-        act = replace(act.followed_by(Line(key, slots)), lot=lot)
-        act = act if desk.conversation.lots else act.followed_by(Line("how_to_choose"))
+    """An offer with what the strategy adds to it. Another lot may be named only beside a new price."""
+    lot = quote.lot if quote.price != desk.own_price(bundle) else None
+    act = Act(line, quote.reason, Terms(bundle, quote.price), lot=lot)
     return act.followed_by(Line("own_words", {"words": quote.say})) if quote.say else act
-
-
-def with_tip(act: Act, desk: Desk) -> Act:
-    conversation = desk.conversation
-    tip = _tip(conversation.basket, desk, 1, (*conversation.unwelcome, *conversation.told))
-    return replace(act, after=(*act.after, tip[0]), idea=tip[1]) if tip else act
-
-
-def after_sale(act: Act, desk: Desk) -> Act:
-    conversation = desk.conversation
-    if act.after or desk.budget_left < 1:
-        return act
-    tip = _tip(conversation.basket, desk, 3, (*conversation.unwelcome, *conversation.told))
-    if tip:
-        return replace(act, after=(tip[0],), idea=tip[1])
-    recipe = best_recipe(desk)
-    if (
-        recipe is None
-        or recipe.name in conversation.told
-        or not desk.leaves_room(desk.stock.cost_of(recipe.bundle(3)))
-    ):
-        return act
-    return replace(
-        act, after=(Line("next_bake", {"bake": recipe.plural}),), idea=Basket((Bake(recipe.name),))
-    )
 
 
 def advise(money: Decimal | None, desk: Desk) -> Act:
     """The order with what it lacks, or what the pantry lacks, or the best bake for the money."""
     basket, conversation = desk.conversation.basket, desk.conversation
-    tip = _tip(basket, desk, 3, conversation.unwelcome) if money is None else None
+    if (recipe := best_recipe(desk)) is None and (desk.stock.recipes or not basket):
+        return no_recipe_suits(desk)
+    found = tip(basket, desk, 3) if money is None else None
     ours = desk.own_price(desk.bundle)
-    if tip and (ours is None or desk.leaves_room(ours)):
-        return offer("with_tip" if basket else "plain_quote", basket.joined(tip[1]), desk).led_by(tip[0])
-    if basket and money is None:
-        return offer("basket_full" if tip else "basket_fine", basket, desk)
-    if (recipe := best_recipe(desk)) is None:
-        return Act(Line("catalogue"), "I know no recipe for these goods")
-    lot = Basket((Bake(recipe.name),))
+    if found and (ours is None or desk.leaves_room(ours)):
+        return offer("with_tip" if basket else "plain_quote", basket.joined(found.goods), desk).led_by(
+            found.line
+        )
+    if recipe is None or (basket and money is None):
+        return offer("basket_full" if found else "basket_fine", basket, desk)
+    lot = Basket((Bake(recipe.name),), left_out=tuple(conversation.shared.at_home))
+    lot = lot if lot.bundle(desk.stock) else replace(lot, left_out=())
     spends_the_rest = conversation.pantry and desk.stock.budget is not None
     act = fill(lot, money, desk) if money or spends_the_rest else offer("recipe_quote", lot, desk)
     return act.led_by(Line("best_value", {"bake": recipe.plural})) if act.terms else act

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from decimal import Decimal
 
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.basket import Bake, Basket
-from agent.seller.conversation import Amounts, Choice, Clarity, Guess
+from agent.seller.conversation import Amounts, Choice, Clarity, Guess, Terms
 from agent.seller.moves import MAX_GOODS_IN_ORDER, Incomplete, Moves, Talk
 from agent.seller.policy import advice, baking
 from agent.seller.pricing import Desk
@@ -15,37 +14,49 @@ from agent.seller.pricing import Desk
 _Answer = Callable[[Talk, Desk], Act | Line]
 # Beside an offer these say nothing new, or would make a second one.
 _COVERED_BY_AN_OFFER = (
-    "quote",
-    "free",
-    "price_for_what",
-    "unclear_change",
-    "farewell",
-    "validity",
-    "not_you",
-)
+    "quote", "free", "price_for_what", "unclear_change", "farewell", "validity", "not_you", "specials",
+)  # fmt: skip
+# Beside other business, these lines take the place of those that end in a question.
+_UNASKING = {"catalogue": "what_i_have", "unit_price": "unit_prices"}
 
 
 def respond(talk: Talk, desk: Desk, beside: Act | None) -> Act | None:
     """None when the act that it would stand `beside` already covers it."""
-    topic = talk.topic
-    if beside and (beside.terms or beside.waiting):
-        priced = topic in ("price", "price_list", "availability") or (
-            topic == "breakdown" and not beside.terms
-        )
-        priced = priced and not desk.selling
-        if topic in _COVERED_BY_AN_OFFER or (priced and set(talk.goods) <= desk.bundle.keys()):
-            return None
+    topic, own = talk.topic, talk.reply
+    if beside and not own and _is_covered(talk, beside, desk):
+        return None
     found: Act | Line
-    if own := desk.voice.reply_to(topic):
+    if own:
         found = own
     elif topic in _ANSWERS:
         found = _ANSWERS[topic](talk, replace(desk, may_offer=beside is None or beside.terms is None))
     else:
         found = Line(topic if desk.voice.has(topic) else "no_answer" if topic else "not_understood")
-    if topic == "misunderstood" and beside:
-        found = Line("my_mistake")
     reason = f"the buyer's topic: {topic.replace('_', ' ')}" if topic else "I could not follow the message"
-    return Act(found, reason) if isinstance(found, Line) else found
+    act = Act(found, reason) if isinstance(found, Line) else found
+    if beside and act.main.key in _UNASKING:
+        return replace(act, main=replace(act.main, key=_UNASKING[act.main.key]), waiting=None)
+    return None if beside and act.main.key in ("no_answer", "nothing_standing") else act
+
+
+def is_canned(talk: Talk) -> bool:
+    """Whether its answer is a stock line, rather than the user's own or one worked out from the round."""
+    return talk.topic not in _ANSWERS and not talk.reply
+
+
+def _is_covered(talk: Talk, beside: Act, desk: Desk) -> bool:
+    if not (beside.terms or beside.waiting):
+        return False
+    about_prices = talk.topic in ("price", "availability") or (talk.topic == "breakdown" and not beside.terms)
+    if about_prices and not desk.selling:
+        return set(talk.goods) <= desk.bundle.keys()
+    # An offer for a dish lists its recipe, and one that moves or names a larger lot is the bulk rate.
+    answered = {
+        "recipe": beside.main.key == "recipe_quote" and not talk.goods,
+        "advice": beside.main.key == "recipe_quote",
+        "bulk": beside.lot is not None or beside.main.key in ("counter", "concede", "meet"),
+    }
+    return talk.topic in _COVERED_BY_AN_OFFER or answered.get(talk.topic, False)
 
 
 def ask_for_the_rest(move: Incomplete, moves: Moves, desk: Desk) -> Act:
@@ -67,20 +78,36 @@ def ask_for_the_rest(move: Incomplete, moves: Moves, desk: Desk) -> Act:
     return Act(voice.amounts_line(key, goods), "an amount is missing", waiting=waiting)
 
 
-def _rules(talk: Talk, desk: Desk) -> Act:
+def _rules(talk: Talk, desk: Desk) -> Line:
     bakes = phrasing.join(recipe.plural for recipe in desk.stock.recipes.values())
-    budget = desk.voice.money(desk.stock.budget) if desk.stock.budget else "your budget"
-    slots = {"budget": budget, "length": phrasing.duration(desk.memory.duration)}
-    line = Line(talk.topic if bakes else "how_to_buy", slots | {"bakes": bakes})
-    return Act(
-        line, f"the buyer asked about the {talk.topic}", after=baking.worths(desk) * (talk.topic == "scoring")
+    budget = desk.voice.money(desk.budget_left) if desk.stock.budget else "your budget"
+    return Line(
+        talk.topic if bakes else "how_to_buy", {"budget": budget, "length": _left(desk), "bakes": bakes}
     )
 
 
+def _scoring(talk: Talk, desk: Desk) -> Act | Line:
+    """What was asked about: a flavouring, a dish, what they have bought, or else the rule."""
+    if baking.names_a_flavouring(talk, desk):
+        return baking.flavourings(talk, desk)
+    if talk.bakes and (worth := baking.worths(desk)):
+        return worth
+    rule = Act(_rules(talk, desk), "the buyer asked about the scoring")
+    detail = baking.score_of(desk.pantry, desk) or baking.worths(desk)
+    return rule.followed_by(detail) if detail else rule
+
+
+def _how_to_bake(_: Talk, desk: Desk) -> Act:
+    act, makes = Act(Line("how_to_bake"), "how the round ends"), baking.bakes_from(desk.pantry, desk)
+    return act.followed_by(Line("have_enough", {"bakes": makes})) if makes else act
+
+
+def _left(desk: Desk) -> str:
+    return phrasing.duration(desk.memory.duration * (1 - desk.memory.time_used(desk.now)))
+
+
 def _time(_: Talk, desk: Desk) -> Line:
-    length = desk.memory.duration
-    left = length * (1 - desk.memory.time_used(desk.now))
-    return Line("time", {"length": phrasing.duration(length), "left": phrasing.duration(left)})
+    return Line("time", {"length": phrasing.duration(desk.memory.duration), "left": _left(desk)})
 
 
 def _money(_: Talk, desk: Desk) -> Act:
@@ -88,26 +115,26 @@ def _money(_: Talk, desk: Desk) -> Act:
         return Act(Line("budget_unknown", {"spent": desk.voice.money(desk.spent)}), "by the sales heard")
     sums = {"spent": desk.spent, "left": desk.budget_left, "budget": desk.spent + desk.budget_left}
     slots = {name: desk.voice.money(value) for name, value in sums.items()}
-    offer = None if desk.selling else desk.context.standing
-    rest = desk.budget_left - offer.price if offer else Decimal(-1)
-    after = (Line("would_leave", {"left": desk.voice.money(rest)}),) * (rest >= 0)
-    return Act(
-        Line("money_left" if desk.spent else "nothing_spent", slots), "by the sales heard", after=after
-    )
+    act = Act(Line("money_left" if desk.spent else "nothing_spent", slots), "by the sales heard")
+    offer = desk.context.standing if desk.may_offer else None
+    if offer and offer.price <= desk.budget_left:
+        return act.followed_by(
+            Line("would_leave", {"left": desk.voice.money(desk.budget_left - offer.price)})
+        )
+    return act
 
 
 def _pantry(talk: Talk, desk: Desk) -> Act | Line:
     if not desk.pantry and desk.deals.is_selling(desk.buyer):
         return Line("awaiting_confirmation")
     if not desk.pantry:
-        return Act(
-            Line("no_sales"), "I have heard no sale", after=(baking.included(talk, desk),) * bool(desk.bundle)
-        )
-    have = Line("pantry", {"sold": desk.voice.goods(desk.pantry)})
+        act = Act(Line("no_sales"), "I have heard no sale")
+        return act.followed_by(baking.included(talk, desk)) if desk.bundle else act
+    act = Act(Line("pantry", {"sold": desk.voice.goods(desk.pantry)}), "the sales that I have heard")
+    if absent := [good for good in talk.goods if good not in desk.pantry]:
+        return act.followed_by(Line("none_bought", {"good": desk.voice.in_general(absent)}))
     makes = baking.bakes_from(desk.pantry, desk)
-    return Act(
-        have, "the sales that I have heard", after=(Line("that_makes", {"bakes": makes}),) * bool(makes)
-    )
+    return act.followed_by(Line("that_makes", {"bakes": makes})) if makes else act
 
 
 def _booked(talk: Talk, desk: Desk) -> Line:
@@ -119,10 +146,12 @@ def _booked(talk: Talk, desk: Desk) -> Line:
 
 def _prices(talk: Talk, desk: Desk) -> Act | Line:
     standing, voice = desk.context.standing, desk.voice
-    if talk.bakes and talk.goods:
-        return baking.ingredients(talk, desk)
-    goods = talk.goods or (desk.conversation.focus if talk.topic != "price_list" and not standing else ())
-    if standing and talk.topic != "price_list" and set(goods) <= standing.bundle.keys():
+    if talk.topic == "price" and not (talk.goods or standing) and desk.memory.rival.offer and desk.may_offer:
+        return _same_as_the_rival(desk.memory.rival.offer, desk)
+    meant = desk.bundle if standing or not desk.may_offer else desk.conversation.focus
+    goods = talk.goods or (() if talk.topic == "price_list" else tuple(meant))
+    # When this reply has an offer of its own, the one that stood is out of date.
+    if standing and desk.may_offer and talk.topic != "price_list" and set(goods) <= standing.bundle.keys():
         # The total, shared out as our costs are.
         markup = standing.price / (desk.stock.cost_of(standing.bundle) or 1)
         rates = {good: desk.stock.costs[good] * markup for good in goods or standing.bundle}
@@ -158,7 +187,7 @@ def _advice(talk: Talk, desk: Desk) -> Act | Line:
         return act.led_by(Line("specials")) if talk.topic == "specials" else act
     best = advice.best_recipe(desk)
     if best is None or talk.topic == "specials":
-        return Line("specials" if talk.topic == "specials" else "what_i_have")
+        return Line("specials") if talk.topic == "specials" else advice.no_recipe_suits(desk)
     return Act(
         Line("best_value", {"bake": best.plural}),
         "advice",
@@ -170,12 +199,15 @@ def _specials(talk: Talk, desk: Desk) -> Act | Line:
     return _advice(talk, replace(desk, may_offer=desk.may_offer and not desk.conversation.basket))
 
 
+def _same_as_the_rival(offer: Terms, desk: Desk) -> Act:
+    return advice.offer("plain_quote", desk.conversation.basket_for(offer.bundle, desk.stock), desk)
+
+
 def _rivals_price(_: Talk, desk: Desk) -> Act | Line:
     latest = desk.memory.rival.latest
     slots = {"list": desk.voice.goods(latest.bundle), "sum": desk.voice.money(latest.price)} if latest else {}
     if desk.memory.rival.offer and desk.may_offer and not desk.context.standing:
-        same = desk.conversation.basket_for(desk.memory.rival.offer.bundle, desk.stock)
-        return advice.offer("plain_quote", same, desk).followed_by(Line("rival_price", slots))
+        return _same_as_the_rival(desk.memory.rival.offer, desk).followed_by(Line("rival_price", slots))
     return Line("rival_price" if latest else "no_rival_price", slots)
 
 
@@ -185,6 +217,27 @@ def _why_us(_: Talk, desk: Desk) -> Line:
     if ours and theirs:
         return Line("cheaper_here" if ours.price < theirs else "not_cheaper_here")
     return Line("why_us")
+
+
+def _good_price(talk: Talk, desk: Desk) -> Act | Line:
+    """What the order would add to their score, and how our price compares."""
+    if not desk.bundle:
+        return baking.worths(desk) or Line("why_price")
+    act = Act(baking.value_of_the_order(desk), "what the order is worth to the buyer")
+    compared = _why_us(talk, desk)
+    return act if compared.key == "why_us" else act.followed_by(compared)
+
+
+def _shared(talk: Talk, desk: Desk) -> Line:
+    """A word on what the buyer has told us, which names it where we could make it out."""
+    person, goods = desk.conversation.shared.person, desk.voice.in_general(talk.goods)
+    if talk.topic == "occasion":
+        return Line("occasion_for", {"person": person}) if person else Line("occasion")
+    if talk.topic == "dislikes":
+        return Line("cannot_have", {"good": goods}) if goods else Line("dislikes")
+    return (
+        Line("has_some", {"good": goods}) if goods and not desk.voice.is_fresh(Line("have")) else Line("have")
+    )
 
 
 def _quote(_: Talk, desk: Desk) -> Line:
@@ -208,21 +261,25 @@ def _misunderstood(_: Talk, desk: Desk) -> Act:
     return Act(line, "the buyer says that I misunderstood", waiting=Clarity())
 
 
-def _named(talk: Talk, desk: Desk) -> Line:
-    return Line(talk.topic, {"unknown": phrasing.repeatable(talk.names)})
-
-
 def _not_stocked(talk: Talk, desk: Desk) -> Act:
-    return Act(_named(talk, desk), "the buyer asked for something that I lack", after=(Line("what_i_have"),))
+    bakes = phrasing.join(recipe.plural for recipe in desk.stock.recipes.values())
+    key = "no_recipe" if bakes and talk.topic == "no_recipe" else "not_stocked"
+    act = Act(Line(key, {"unknown": phrasing.repeatable(talk.names), "bakes": bakes}), "I lack that")
+    return act if key == "no_recipe" else act.followed_by(Line("what_i_have"))
 
 
 _ANSWERS: dict[str, _Answer] = {
-    **dict.fromkeys(("rules", "scoring"), _rules),
+    **dict.fromkeys(("occasion", "dislikes", "have"), _shared),
     **dict.fromkeys(("money_left", "spent"), _money),
     **dict.fromkeys(("can_bake", "yield", "complete"), baking.enough),
     **dict.fromkeys(("price", "price_list", "breakdown"), _prices),
     **dict.fromkeys(("not_stocked", "no_recipe"), _not_stocked),
     "catalogue": lambda talk, desk: _advice(talk, desk) if talk.money else Line("catalogue"),
+    "rules": _rules,
+    "scoring": _scoring,
+    "how_to_bake": _how_to_bake,
+    "good_price": _good_price,
+    "servings": baking.servings,
     "time": _time,
     "pantry": _pantry,
     "booked": _booked,
@@ -240,6 +297,6 @@ _ANSWERS: dict[str, _Answer] = {
     "misunderstood": _misunderstood,
     "costs": lambda talk, desk: Line("costs_are_private"),
     "validity": lambda talk, desk: Line("validity" if desk.context.standing else "nothing_standing"),
-    "undo": lambda talk, desk: Line("no_undo" if desk.conversation.pantry else "not_booked"),
+    "undo": lambda talk, desk: Line("no_undo" if desk.conversation.pantry else "sales_final"),
     "why_us": _why_us,
 }

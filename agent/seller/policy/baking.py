@@ -1,39 +1,42 @@
 """Answers about baking: recipes, flavourings, and what an order holds and makes."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
-from agent.seller.basket import Bake, Basket, Goods, combined
+from agent.seller.basket import Bake, Basket, Goods, combined, fullest
 from agent.seller.conversation import Amounts
 from agent.seller.moves import Talk
 from agent.seller.policy import advice
 from agent.seller.pricing import Desk
+from agent.seller.recipes import Range
 
 
-def bakes_from(goods: dict[str, Decimal], desk: Desk) -> str:
-    counts = {name: recipe.count_from(goods) for name, recipe in desk.stock.recipes.items()}
-    return phrasing.join((desk.voice.bakes((Bake(name, n),), True) for name, n in counts.items() if n), "or")
+def bakes_from(goods: Goods, desk: Desk) -> str:
+    return desk.voice.bakes(fullest(goods, desk.stock), figures=True)
 
 
 def enough(talk: Talk, desk: Desk) -> Act | Line:
     """What the quote makes, or the purchases, or both, and what they lack."""
     quoted = {} if desk.selling else desk.bundle
-    if talk.goods and quoted and not talk.bakes:
+    if talk.goods and quoted and not talk.bakes and talk.topic != "yield":
         return included(talk, desk)
-    owned = talk.given or ({} if talk.topic == "yield" and quoted else desk.pantry)
-    both = talk.topic == "complete" or talk.bakes
-    goods = combined(owned, quoted if both or not owned else {})
+    stated = {good: n for good, n in talk.given.items() if good not in desk.conversation.shared.at_home}
+    owned = stated or ({} if talk.topic == "yield" and quoted else desk.pantry)
+    goods = combined(owned, quoted if talk.topic == "complete" or talk.bakes or not owned else {})
     if not goods:
         return _from_nothing(talk, desk)
     meant = talk.bakes or (desk.conversation.purpose if talk.topic == "complete" else ())
     if not (found := advice.lacking(goods, desk, meant)):
         return Line("no_answer")
     bake, gap = found
-    makes = bakes_from(goods, desk)
+    makes = _makes(desk.with_own(goods), talk.bakes, desk)
     if not gap:
-        return Line("can_bake" if owned else "enough", {"bakes": makes})
+        return Line(
+            "that_makes" if not talk.yes_or_no else "can_bake" if owned else "enough", {"bakes": makes}
+        )
     slots = {
         "bake": desk.voice.bakes((bake,)),
         "good": desk.voice.in_general(gap),
@@ -49,13 +52,25 @@ def enough(talk: Talk, desk: Desk) -> Act | Line:
     )
 
 
+def _makes(goods: Goods, asked: tuple[Bake, ...], desk: Desk) -> str:
+    """As many as can be of the one dish that was asked about, or else the most in all."""
+    if len(asked) == 1 and (count := desk.stock.recipes[asked[0].recipe].count_from(goods)):
+        return desk.voice.bakes((replace(asked[0], count=count),), figures=True)
+    return bakes_from(goods, desk)
+
+
 def _from_nothing(talk: Talk, desk: Desk) -> Act | Line:
     if talk.money and desk.may_offer:
         return advice.fill(Basket(talk.bakes[:1]), talk.money, desk)
-    if talk.topic == "complete" and talk.bakes and desk.may_offer:
-        return advice.offer("plain_quote", Basket(talk.bakes, left_out=desk.conversation.unwelcome), desk)
+    at_home, best = tuple(desk.conversation.shared.at_home), advice.best_recipe(desk)
+    bakes = talk.bakes or ((Bake(best.name),) if best and at_home else ())
+    rest = Basket(bakes, left_out=at_home)
+    if (talk.topic == "complete" or at_home) and rest.bundle(desk.stock) and desk.may_offer:
+        return advice.offer("recipe_quote", rest, desk)
     nothing, told = Line("no_sales"), ingredients(talk, desk)
-    return told.led_by(*[nothing] * (talk.topic == "can_bake")) if isinstance(told, Act) else nothing
+    if isinstance(told, Line):
+        return nothing
+    return told.led_by(nothing) if talk.topic == "can_bake" and not told.terms else told
 
 
 def _goes_round(talk: Talk, bake: Bake, goods: Goods, gap: Goods, desk: Desk) -> tuple[Line, ...]:
@@ -70,7 +85,7 @@ def _goes_round(talk: Talk, bake: Bake, goods: Goods, gap: Goods, desk: Desk) ->
 
 def ingredients(talk: Talk, desk: Desk) -> Act | Line:
     stock, conversation = desk.stock, desk.conversation
-    meant = conversation.purpose if talk.goods else ()
+    meant = conversation.purpose if talk.goods or conversation.basket.bakes else ()
     if talk.goods and not (talk.bakes or meant) and desk.bundle.keys() >= {*talk.goods}:
         return included(talk, desk)
     bakes = talk.bakes or meant or tuple(Bake(name) for name in stock.recipes)
@@ -78,7 +93,7 @@ def ingredients(talk: Talk, desk: Desk) -> Act | Line:
         talk = replace(talk, goods=conversation.waiting.goods)
     if not bakes:
         return Line("no_answer")
-    if _names_a_flavouring(talk, desk):
+    if names_a_flavouring(talk, desk):
         # "What does a chocolate cake need?" asks for the rest as well.
         flavours = flavourings(talk, desk)
         return (
@@ -101,38 +116,65 @@ def _recipe_lines(bakes: tuple[Bake, ...], desk: Desk) -> list[Line]:
     return [Line("recipe", each) for each in slots]
 
 
+def servings(talk: Talk, desk: Desk) -> Line:
+    """With no dish named, it is the one in hand, or the one that comes in batches."""
+    batches = (Bake(name) for name, recipe in desk.stock.recipes.items() if " of " in recipe.singular)
+    for meant in (*talk.bakes, *desk.conversation.purpose, *batches, *map(Bake, desk.stock.recipes)):
+        return replace(_recipe_lines((Bake(meant.recipe),), desk)[0], key="servings")
+    return Line("no_answer")
+
+
 def flavourings(talk: Talk, desk: Desk) -> Act | Line:
-    stock, pairs = desk.stock, []
-    if talk.goods and not _names_a_flavouring(talk, desk):
+    """For the dish in hand and the flavouring asked about, and never one that the buyer cannot have."""
+    if talk.goods and not names_a_flavouring(talk, desk):
         return ingredients(talk, desk)
-    for name in [bake.recipe for bake in talk.bakes] or stock.recipes:
-        recipe = stock.recipes[name]
+    stock, conversation = desk.stock, desk.conversation
+    allowed = [good for good in stock.units if good not in conversation.shared.cannot_have]
+    asked = [good for good in talk.goods if good in allowed]
+    meant = [bake.recipe for bake in talk.bakes or conversation.purpose]
+    pairs = (
+        _pairs(meant, asked, desk)
+        or _pairs(meant if talk.bakes else (), allowed, desk)
+        or _pairs(stock.recipes, asked, desk)
+        or _pairs(meant or stock.recipes, allowed, desk)
+    )
+    if not pairs:
+        return Line("no_answer")
+    act = Act(Line("flavourings", {"pairs": pairs}), "the flavourings", before=_not_needed(talk, desk))
+    ends = [end for recipe in stock.recipes.values() for end in recipe.bonus or ()]
+    bonus = Line("bonus", {"range": f"{min(ends)} to {max(ends)}"}) if ends else None
+    return act.followed_by(bonus) if bonus and desk.voice.is_fresh(bonus) else act
+
+
+def _pairs(recipes: Iterable[str], goods: list[str], desk: Desk) -> str:
+    pairs = []
+    for name in dict.fromkeys(recipes):
         uses = [
             f"{limits.least} to {desk.voice.goods({good: Decimal(limits.most)})}"
-            for good, limits in recipe.flavourings.items()
-            if good in stock.units
+            for good, limits in desk.stock.recipes[name].flavourings.items()
+            if good in goods
         ]
-        pairs += [f"{phrasing.join(uses, 'or')} for a {recipe.singular}"] * bool(uses)
-    line = Line("flavourings", {"pairs": ", and ".join(pairs)}) if pairs else Line("no_answer")
-    return Act(line, "the flavourings", before=_not_needed(talk, desk), after=_bonus(desk))
+        if uses:
+            pairs.append(f"{phrasing.join(uses, 'or')} for {desk.voice.bakes((Bake(name),))}")
+    return ", and ".join(pairs)
 
 
-def _names_a_flavouring(talk: Talk, desk: Desk) -> bool:
+def names_a_flavouring(talk: Talk, desk: Desk) -> bool:
     return any(good in recipe.flavourings for recipe in desk.stock.recipes.values() for good in talk.goods)
 
 
 def _not_needed(talk: Talk, desk: Desk) -> tuple[Line, ...]:
     absent = [good for good in talk.goods if not any(bake.need(good, desk.stock) for bake in talk.bakes)]
-    return (Line("not_needed", {"good": desk.voice.in_general(absent)}),) * bool(absent and talk.bakes)
+    return (Line("not_needed", {"good": desk.voice.in_general(absent)}),) if absent and talk.bakes else ()
 
 
-def which_bake(_: Talk, desk: Desk) -> Act | Line:
-    best = advice.best_recipe(desk)
-    if best is None:
-        return Line("catalogue")
-    lines = worths(desk)
+def which_bake(_: Talk, desk: Desk) -> Act:
+    if (best := advice.best_recipe(desk)) is None:
+        return advice.no_recipe_suits(desk)
     idea = None if desk.conversation.basket else Basket((Bake(best.name),))
-    return Act(Line("best_value", {"bake": best.plural}), "comparing the recipes", before=lines, idea=idea)
+    act = Act(Line("best_value", {"bake": best.plural}), "comparing the recipes", idea=idea)
+    worth = worths(desk) if desk.may_offer else None
+    return act.followed_by(worth) if worth else act
 
 
 def included(talk: Talk, desk: Desk) -> Line:
@@ -144,17 +186,31 @@ def included(talk: Talk, desk: Desk) -> Line:
     return Line(key, {"good": desk.voice.in_general(absent), "list": desk.voice.goods(bundle)})
 
 
-def worths(desk: Desk) -> tuple[Line, ...]:
-    recipes = desk.stock.recipes.values()
-    ranges = dict.fromkeys(recipe.worth for recipe in recipes if recipe.worth)
-    names = {
-        worth: phrasing.join((f"a {r.singular}" for r in recipes if r.worth == worth), "or")
-        for worth in ranges
-    }
-    listed = phrasing.join(f"{name} is worth {low} to {high}" for (low, high), name in names.items())
-    return (Line("worth", {"worths": listed}),) * bool(listed) + _bonus(desk)
+def worths(desk: Desk) -> Line | None:
+    names: dict[Range, list[str]] = {}
+    for recipe in desk.stock.recipes.values():
+        if recipe.worth:
+            names.setdefault(recipe.worth, []).append(desk.voice.bakes((Bake(recipe.name),)))
+    listed = (f"{phrasing.join(each, 'or')} is worth {low} to {high}" for (low, high), each in names.items())
+    return Line("worth", {"worths": phrasing.join(listed)}) if names else None
 
 
-def _bonus(desk: Desk) -> tuple[Line, ...]:
-    ends = [end for recipe in desk.stock.recipes.values() for end in recipe.bonus or ()]
-    return (Line("bonus", {"range": f"{min(ends)} to {max(ends)}"}),) if ends else ()
+def score_of(goods: Goods, desk: Desk) -> Line | None:
+    """None unless they make something of a known worth."""
+    bakes = fullest(goods, desk.stock)
+    worths = [(bake.count, desk.stock.recipes[bake.recipe].worth) for bake in bakes]
+    low, high = (sum(count * worth[end] for count, worth in worths if worth) for end in (0, 1))
+    return (
+        Line("scores_you", {"bakes": desk.voice.bakes(bakes), "range": f"{low} to {high}"}) if high else None
+    )
+
+
+def value_of_the_order(desk: Desk) -> Line:
+    """Together with what the buyer has bought, if it makes nothing alone."""
+    together = combined(desk.pantry, desk.bundle)
+    if score := score_of(desk.bundle, desk) or score_of(together, desk):
+        return score
+    bake, gap = advice.lacking(together, desk) or (None, {})
+    if bake is None or not gap:
+        return Line("why_price")
+    return Line("scores_nothing", {"bake": desk.voice.bakes((bake,)), "good": desk.voice.in_general(gap)})

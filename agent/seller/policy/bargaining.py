@@ -14,6 +14,8 @@ from agent.seller.safety import CENT, SafeQuote, lowest_price
 
 # Measured against our price rather than our cost, which a refusal would otherwise give away.
 DERISORY_SHARE = Decimal("0.2")
+_STEPS = {Decimal("0.06"): "small_step", Decimal("0.15"): "fair_step"}  # under this share of our price
+_LATE = 0.8  # of the round
 _IN_FLIGHT = Act(Line("awaiting_confirmation"), "an Accept that may have arrived is never sent again")
 
 
@@ -45,12 +47,15 @@ def answer_price(move: Bid | Request | Pushback, moves: Moves, desk: Desk, must_
         return None
     if offered and must_answer and ours and _is_derisory_again(quote, desk):
         return Act(Line("refuse"), "a second offer far under my price", Terms(bundle, offered), refuses=True)
+    lot = quote.lot
     if isinstance(move, Request) and ours and (not beats_rival or (must_answer and rivals and ours < rivals)):
         quote = SafeQuote(ours, "standing by my quote")  # A question moves no price.
     if isinstance(move, Request) and move.edited and not beats_rival:
         quote = replace(quote, lot=None)  # A buyer who is building a basket is better served by a tip.
-    line = _offer_line(move, moves, quote.price, ours, beats_rival, desk)
-    return _with_notes(advice.quoted(line, bundle, quote, desk), move, quote.price, desk, ours is None)
+    act = advice.quoted(_offer_line(move, moves, quote.price, ours, beats_rival, desk), bundle, quote, desk)
+    if any(talk.topic == "bulk" for talk in moves.talk):
+        act = replace(act, lot=lot)
+    return _with_notes(act, move, quote.price, desk)
 
 
 def _agree(bid: Bid, moves: Moves, quote: SafeQuote, desk: Desk) -> Act:
@@ -106,34 +111,41 @@ def _offer_line(
         return Line("first_counter")
     if ours is None and basket.bakes and basket.bakes != moves.before.basket.bakes and not basket.left_out:
         return Line("recipe_quote", {"bakes": desk.voice.bakes(basket.bakes)})
+    if ours is None and "not_stocked" in topics:
+        return Line("rest")
+    if ours is None and isinstance(move, Request) and move.edited:
+        return Line("revised")
     if ours is None:
-        edited = isinstance(move, Request) and move.edited
-        return Line(
-            "rest"
-            if "not_stocked" in topics
-            else "revised"
-            if edited
-            else "plain_quote"
-            if moves.talk
-            else "quote"
-        )
+        return Line("plain_quote" if moves.talk else "quote")
     if price < ours:
-        return Line(("part_way" if move.splits else "counter") if isinstance(move, Bid) else "concede")
+        return _concession(move, ours, price, desk)
     return Line("restate" if isinstance(move, Request) else "already_lower" if beats_rival else "hold")
 
 
-def _with_notes(act: Act, move: Bid | Request | Pushback, price: Decimal, desk: Desk, first: bool) -> Act:
+def _concession(move: Bid | Request | Pushback, ours: Decimal, price: Decimal, desk: Desk) -> Line:
+    """With a reason that is true, and words that fit its size."""
+    if isinstance(move, Bid) and move.splits:
+        return Line("part_way")
+    rivals = desk.memory.rival.price_for(desk.bundle)
+    earlier = [bid.price for bid in desk.context.bids if bid.bundle == desk.bundle][:-1]
+    reasons = {
+        "for_rival": rivals is not None and price < rivals <= ours,
+        "for_budget": price <= desk.budget_left < ours,
+        "for_raise": isinstance(move, Bid) and earlier and move.price > max(earlier),
+        "for_bid": isinstance(move, Bid) and not earlier,
+        "for_time": desk.memory.time_used(desk.now) > _LATE,
+    }
+    why = next((reason for reason, holds in reasons.items() if holds), "for_custom")
+    step = next((size for share, size in _STEPS.items() if 1 - price / ours < share), "big_step")
+    return Line("counter" if isinstance(move, Bid) else "concede", {"why": Line(why), "step": Line(step)})
+
+
+def _with_notes(act: Act, move: Bid | Request | Pushback, price: Decimal, desk: Desk) -> Act:
     context = desk.context
     heard = [terms.price for terms in (context.rival.latest, *context.quotes, *context.bids) if terms]
     if isinstance(move, Pushback) and move.claimed and all(abs(move.claimed - each) > 1 for each in heard):
         act = act.led_by(Line("unheard_claim"))
-    if price > desk.budget_left:
-        return act.followed_by(Line("over_budget"))
-    return (
-        advice.with_tip(act, desk)
-        if first and not act.lot and context.audience is not Audience.RIVAL and desk.leaves_room(price)
-        else act
-    )
+    return act.followed_by(Line("over_budget")) if price > desk.budget_left else act
 
 
 def answer_yes(yes: Yes, moves: Moves, desk: Desk, must_answer: bool) -> Act | None:

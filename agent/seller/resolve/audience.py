@@ -9,6 +9,10 @@ def whom_of(commands: Commands) -> Whom:
     return next((each.whom for each in Address.among(commands)), Whom.ANYONE)
 
 
+def calls_both(commands: Commands) -> bool:
+    return whom_of(commands) is Whom.BOTH and len({each.name for each in Name.among(commands)}) > 1
+
+
 def audience_of(commands: Commands, addressee: str | None, name: str) -> Audience:
     def side(other: str) -> Audience:
         return Audience.US if other.casefold() == name.casefold() else Audience.RIVAL

@@ -9,7 +9,7 @@ from agent.seller.resolve.audience import whom_of
 from agent.seller.resolve.heard import HAGGLING, Heard
 from agent.seller.resolve.price import total_named
 from agent.seller.safety import cents_down
-from nlu.commands import Agree, Command, Goods, Name, PriceRole, Unstocked, Verb
+from nlu.commands import Agree, Command, Name, PriceRole
 from nlu.labels import Whom
 
 _PUTTING_OFF = ("stall", "advice", "rival_price", "misunderstood", "leave", *HAGGLING)
@@ -29,7 +29,7 @@ def yes_in(heard: Heard, basket: Basket, waited: Waiting, context: Context) -> Y
     # A sum above our price is harmless: it is the rival's price, left behind.
     quoted = heard.sum_as(PriceRole.QUOTED)
     unplaced = (heard.offers and not total) or (standing and quoted and quoted < standing.price)
-    doubt = _weakness(heard, agree, basket, context) or ("it names another price" if unplaced else "")
+    doubt = _weakness(heard, agree, context) or ("it names another price" if unplaced else "")
     price = total.value if total else None
     return Yes(agree.firm, agree.answer, price, bool(heard.edits), doubt, agree.that_price)
 
@@ -50,7 +50,7 @@ def bid_in(heard: Heard, basket: Basket, context: Context) -> Bid | None:
     if total is None:
         halfway = cents_down((ours + theirs) / 2) if heard.about("split") and ours and theirs else None
         return Bid(halfway, splits=True, doubt="I worked the price out") if halfway else None
-    doubt = _weakness(heard, total.price, basket, context)
+    doubt = _weakness(heard, total.price, context)
     if not total.exact:
         doubt = doubt or "I worked the price out"
     elif not total.price.put_forward or heard.about("payment", "bulk", "delivery", "stall"):
@@ -62,24 +62,20 @@ def bid_in(heard: Heard, basket: Basket, context: Context) -> Bid | None:
         and _may_be_a_count(total.value, ours, basket)
     ):
         doubt = doubt or "the number may be a count"
-    stated = {each.good: each.amount for each in Goods.among(heard.commands) if not each.inferred}
-    return Bid(total.value, stated == basket.bundle(context.stock), doubt=doubt)
+    return Bid(total.value, heard.states(basket.bundle(context.stock)), doubt=doubt)
 
 
 def _may_be_a_count(number: Decimal, ours: Decimal, basket: Basket) -> bool:
     return not number % 1 and (number > ours or len(basket.bakes or basket.extras) == 1)
 
 
-def _weakness(heard: Heard, words: Command, basket: Basket, context: Context) -> str:
+def _weakness(heard: Heard, words: Command, context: Context) -> str:
     if words.modifiers:
         return f"it was {' and '.join(sorted(words.modifiers))}"
     if heard.unexplained:
         return f"the message has a {heard.unexplained[0]} that I could not place"
-    if Unstocked.among(heard.commands) or heard.about("not_stocked", "free"):
+    if heard.about("free") or (heard.about("not_stocked") and not heard.asks):
         return "it asks for more than I offered"
-    kept = {each.good for each in Goods.among(heard.commands) if each.verb is Verb.KEEP}
-    if len(kept) == len(heard.edits) > 0 and kept < basket.bundle(context.stock).keys() and not heard.topics:
-        return "it names only some of the goods"
     names_another = context.audience is Audience.ANYONE and Name.among(heard.commands)
     return (
         "it may be meant for someone else" if names_another or whom_of(heard.commands) is Whom.OTHER else ""

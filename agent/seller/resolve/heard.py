@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from nlu.commands import Agree, Commands, Edit, Modifier, Price, PriceRole, Say, Unexplained
+from agent.seller.protocol import Bundle
+from nlu.commands import Agree, Commands, Edit, Goods, Modifier, Price, PriceRole, Say, Start, Unexplained
+from nlu.scene import Source
 
 HAGGLING = ("refuse", "haggle", "walk_away", "split")
 PLEASANTRIES = ("greeting", "thanks", "ack", "apology", "compliment", "chat", "")
@@ -23,6 +25,10 @@ class Heard:
         return [each for each in self.commands if isinstance(each, Edit)]
 
     @property
+    def starts(self) -> list[tuple[Source, ...]]:
+        return [start.sources for start in Start.among(self.commands)]
+
+    @property
     def is_a_guess(self) -> bool:
         """Whether the reader doubts its own edits."""
         return any(Modifier.DOUBTED in each.modifiers for each in self.edits)
@@ -32,12 +38,20 @@ class Heard:
         return {say.topic for say in Say.among(self.commands)}
 
     @property
+    def asks(self) -> bool:
+        return any(say.question for say in Say.among(self.commands))
+
+    @property
     def offers(self) -> list[Price]:
         return [price for price in Price.among(self.commands) if price.role in _PROPOSING]
 
     @property
     def unexplained(self) -> list[str]:
         return [each.kind for each in Unexplained.among(self.commands)]
+
+    def states(self, bundle: Bundle) -> bool:
+        """Whether the buyer has said every amount of these goods, and of no others."""
+        return bundle == {each.good: each.amount for each in Goods.among(self.commands) if not each.inferred}
 
     def about(self, *topics: str) -> bool:
         return not self.topics.isdisjoint(topics)

@@ -72,7 +72,7 @@ def scene_of(conversation: Conversation, context: Context, listener: str) -> Sce
     lot = next((each for each in reversed(conversation.lots) if each.bundle != basket.bundle(stock)), None)
     baskets = {
         Source.ORDER: basket,
-        Source.LOT: lot and Basket((), lot.bundle),
+        Source.LOT: lot and conversation.basket_for(lot.bundle, stock),
         Source.BEFORE: earlier[-1] if earlier else None,
         Source.FIRST: earlier[0] if earlier and earlier[0] != earlier[-1] else None,
         Source.BOUGHT: bought,

@@ -5,14 +5,15 @@ from dataclasses import replace
 from agent.seller.basket import Bake
 from agent.seller.conversation import Conversation
 from agent.seller.moves import MAX_AMOUNT, Talk
-from agent.seller.resolve.heard import HAGGLING, PLEASANTRIES, Heard
-from nlu.commands import PriceRole, Say, Unstocked
-from nlu.labels import TOPICS
+from agent.seller.resolve.heard import HAGGLING, Heard
+from nlu.commands import Dish, Goods, PriceRole, Say, Unstocked, Verb
+from nlu.labels import QUESTIONS
 
 # Topics that are business, and so get no answer of their own.
 BUSINESS_TOPICS = frozenset(
-    {*HAGGLING, "trim", "spend_rest", "reconsider", "meant_you", "money", "have", "leave", "finished"}
+    {*HAGGLING, "trim", "spend_rest", "reconsider", "meant_you", "money", "leave", "finished"}
 )
+_UNWANTED = ("dislikes", "have")
 
 
 def _bakes_in(say: Say) -> tuple[Bake, ...]:
@@ -32,17 +33,41 @@ def talk_in(heard: Heard) -> list[Talk]:
             continue
         topic = say.topic or ("no_answer" if say.question else "")
         given = {} if heard.edits else dict(say.amounts)  # "I have 4 eggs, what can I bake?"
-        talk.append(Talk(topic, say.goods, _bakes_in(say), heard.sum_as(PriceRole.BUDGET), given=given))
+        goods = _not_wanted(say, heard) if topic in _UNWANTED else say.goods
+        budget = heard.sum_as(PriceRole.BUDGET)
+        talk.append(Talk(topic, goods, _bakes_in(say), budget, given=given, yes_or_no=not say.asks_what))
     return talk
+
+
+def _not_wanted(say: Say, heard: Heard) -> tuple[str, ...]:
+    """The goods that a remark is about, which are not those that the same line orders."""
+    wanted = {each.good for each in Goods.among(heard.commands) if each.verb in (Verb.ORDER, Verb.ADD)}
+    wanted |= {
+        each.flavour for each in Dish.among(heard.commands) if each.flavour and each.verb is not Verb.REMOVE
+    }
+    return tuple(good for good in say.goods if good not in wanted)
+
+
+def _with_shared(say: Say, heard: Heard, conversation: Conversation) -> Conversation:
+    shared, goods = conversation.shared, _not_wanted(say, heard)
+    if say.topic == "dislikes":
+        shared = replace(shared, cannot_have=tuple(dict.fromkeys((*shared.cannot_have, *goods))))
+        conversation = conversation.avoiding(*(goods or (() if heard.edits else say.dishes)))
+    elif say.topic == "have":
+        bought = conversation.pantry  # which they also have, but not at home
+        at_home = {good: say.amounts.get(good) for good in goods if good not in bought}
+        shared = replace(shared, at_home={**shared.at_home, **at_home})
+    if say.topic in ("occasion", "likes", "dislikes"):
+        shared = replace(shared, person=shared.person or say.person)
+    return replace(conversation, shared=shared)
 
 
 def with_mentions(heard: Heard, conversation: Conversation) -> Conversation:
     """What is only talked about is still what "2 cups" or "those" may mean next time."""
     last_topic, conversation = conversation.topic, replace(conversation, topic="")
     for say in reversed(Say.among(heard.commands)):
-        if say.topic == "dislikes" or (say.topic == "have" and not heard.edits):
-            conversation = conversation.avoiding(*say.goods, *say.dishes)
-        elif say.topic in TOPICS and say.topic not in (*BUSINESS_TOPICS, *PLEASANTRIES) and not heard.edits:
+        conversation = _with_shared(say, heard, conversation)
+        if say.topic in QUESTIONS and say.topic not in BUSINESS_TOPICS and not heard.edits:
             # "And the milk?" carries the last question on.
             carries_on = say.topic == last_topic or not (say.goods or say.dishes)
             focus = tuple(dict.fromkeys((*conversation.focus, *say.goods))) if carries_on else say.goods

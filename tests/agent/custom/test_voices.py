@@ -1,11 +1,14 @@
+import re
+
 import pytest
 
-from agent.custom.voices import SHIPPED, load_voice
+from agent.custom.voices import load_voice
 from agent.market.arena.schedule import Pairing, Plan
 from agent.market.policies import Policy
 from agent.market.practice.round import PracticeRound, Settings
-from agent.seller.script import Script
+from agent.seller.script import VOICES, Script, shipped_voice
 from agent.seller.shop import BAKERY
+from agent.seller.wording import WORDINGS
 from nlu.errors import SourceError
 from tests.agent.market.shopfront import command
 from tests.agent.market.test_practice import Clock
@@ -17,10 +20,11 @@ FRIENDLY = Script(
 )
 
 
-@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", VOICES)
 @pytest.mark.parametrize("shop", [BAKERY, TEA], ids=["bakery", "tea"])
 def test_a_shipped_voice_is_heard_right_in_any_shop(reader, name, shop):
-    voiced = Policy(voice=load_voice(name, shop, reader))
+    voiced = Policy(voice=load_voice(str(VOICES[name]), shop, reader))
     match = Plan(shop=shop).match(reader, Pairing(voiced, Policy("fixed"), "haggler"), 0, shop.sellers[0])
     match.play()
     assert len(voiced.voice.lines) > 30
@@ -96,3 +100,45 @@ def test_a_copy_does_not_repeat_an_answer_that_has_one_wording(reader):
     counter.buyer("what are the rules?")
     counter.rival(answer)
     assert counter.reply() is None
+
+
+@pytest.mark.parametrize("name", ["pirate", "butler"])
+def test_a_character_has_every_line(name):
+    assert WORDINGS.keys() - shipped_voice(name).lines.keys() == {"own_words"}
+
+
+def test_only_the_bakerys_own_lines_speak_of_baking():
+    everywhere = [WORDINGS, *(shipped_voice(name).lines for name in VOICES)]
+    words = [re.sub(r"{\w+}", "", each) for lines in everywhere for line in lines.values() for each in line]
+    assert [
+        each for each in words if re.search(r"(?i)bak(e|ing)|apron|oven|cake|ingredient|dough", each)
+    ] == []
+
+
+def test_a_users_voice_is_not_given_away_by_the_usual_one(reader):
+    counter = Counter(reader, voice=FRIENDLY)
+    said = " ".join(
+        counter.ask(text).text for text in ("hello", "2 cakes", "too dear", "deal", "thanks", "bye")
+    )
+    usual = {
+        each
+        for key, line in shipped_voice("shopkeeper").lines.items()
+        for each in line
+        if each not in WORDINGS[key]
+    }
+    assert [each for each in usual if max(re.split(r"{\w+}", each), key=len) in said] == []
+
+
+def test_a_voice_with_only_the_general_line_says_that_in_place_of_the_particular_one(reader):
+    counter = Counter(reader, voice=Script({"revised": ("Righto, {goods} for {price}.",)}))
+    counter.ask("6 eggs and 2 cups of flour")
+    assert counter.ask("take off 2 eggs").text.startswith("Righto, 4 eggs and 2 cups of flour")
+
+
+def test_the_default_rival_has_a_voice_of_its_own(reader):
+    practice = PracticeRound(reader, Settings(600, seed=0), clock=(clock := Clock()))
+    practice.say("Celia, 2 eggs")
+    clock.sleep(1)
+    practice.catch_up()
+    text = practice.referee.lines[-1].message.text
+    assert any(text.startswith(each.partition("{")[0]) for each in shipped_voice("trader").lines["quote"])

@@ -140,12 +140,21 @@ def test_a_price_that_fits_the_offer_and_an_earlier_lot_sells_neither(reader, te
     assert (kind(reply), reply.bid.quantity) == ("Accept" if sells else "SellOffer", {"egg": 8})
 
 
-@pytest.mark.parametrize("wording", [*WORDINGS["other_lot"], *WORDINGS["extra_instead"]])
+@pytest.mark.parametrize(
+    "wording", [*WORDINGS["other_lot"], *WORDINGS["bigger_lot"], *WORDINGS["extra_instead"]]
+)
 def test_a_listener_tells_the_offer_from_the_lot(reader, wording):
-    lot = wording.format(list="6 eggs, 12 cups of flour and 3 ounces of chocolate", sum="$48.50")
+    lot = wording.format(
+        list="6 eggs, 12 cups of flour and 3 ounces of chocolate", sum="$48.50", bakes="6 cakes"
+    )
     for line in (*WORDINGS["quote"], *WORDINGS["undercut"], *WORDINGS["concede"], *WORDINGS["counter"]):
-        text = " ".join([line.format(goods="2 eggs and 4 cups of flour", price="$15.00"), lot])
-        reading = reader.read(f"{text} {WORDINGS['how_to_choose'][0]}", "seller", BAKERY.catalogue())
+        text = " ".join(
+            [
+                line.format(goods="2 eggs and 4 cups of flour", price="$15.00", why="For you", step="a bit"),
+                lot,
+            ]
+        )
+        reading = reader.read(text, "seller", BAKERY.catalogue())
         offer = offer_in(reading, "Watson", None)
         assert (offer.bundle, offer.price) == ({"egg": 2, "flour": 4}, 15), text
         assert (reading.bid.quantity, reading.bid.price.value) == (offer.bundle, 15), text

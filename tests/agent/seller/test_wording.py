@@ -54,7 +54,7 @@ def test_whatever_bid_the_seller_words_is_read_back_exactly(reader, data, stock,
     notes = [data.draw(st.sampled_from(each)) for each in (BEFORE, AFTER) if key not in KINDS]
     terms = Consent(Terms(bundle, price), "", 1) if bid.type is OfferType.ACCEPT else Terms(bundle, price)
     act = Act(Line(key, SLOTS), "", terms, *notes, refuses=bid.type is OfferType.REJECT)
-    text = Voice("Watson", stock, {}).say(act, random.Random(seed))
+    text = Voice("Watson", stock, []).say(act, random.Random(seed))
     read = reader.read(text, "seller", stock.catalogue("Watson")).bid
     if bid.type is OfferType.REJECT:
         assert (read.type, read.price) == ("RejectOffer", None), text

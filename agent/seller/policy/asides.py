@@ -1,0 +1,159 @@
+"""What may be said beyond the answer: warnings, which always are, and asides, of which one is at most."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from agent.seller.acts import Act, Line
+from agent.seller.basket import Bake, Basket, combined
+from agent.seller.conversation import Amounts, Terms
+from agent.seller.moves import Audience, Bid, Moves, Pushback, Request, ShortBudget
+from agent.seller.policy import advice, baking
+from agent.seller.pricing import Desk
+
+_LOST_AFTER = 4  # turns since our offer
+_SIGNS_OF_BEING_LOST = {"", "no_answer", "novice"}
+_NO_TIME_FOR_A_LOT = {"hurry", "hardship", "novice", "occasion", "misunderstood"}
+_MOST_LOTS = 2  # between one purchase and the next: more would be nagging
+# Lines after which there is nothing to add.
+_LAST_WORDS = (
+    "farewell", "stand_aside", "stall", "decline", "thanks", "short_budget", "awaiting_confirmation",
+    "not_you", "rules", "how_to_buy", "validity", "all_need",
+)  # fmt: skip
+
+
+def with_warnings(act: Act, moves: Moves, desk: Desk) -> Act:
+    conversation, waiting = desk.conversation, desk.conversation.waiting
+    if isinstance(offer := act.terms, Terms) and not act.refuses:
+        unsafe = [good for good in conversation.shared.cannot_have if good in offer.bundle]
+        if unsafe and "has_unwanted" not in conversation.told:
+            warning = Line("has_unwanted", {"good": desk.voice.in_general(unsafe)})
+            act = replace(act.followed_by(warning), told=(*act.told, warning.key))
+        if _rounds_up(offer, moves, desk):
+            act = act.led_by(Line("rounded_up"))
+    if conversation.owed_budget_news and not (isinstance(moves.business, ShortBudget) or desk.selling):
+        act = act.led_by(Line("short_budget"))
+    if isinstance(waiting, Amounts) and not (waiting.enquiry or _hands_over(act, desk)):
+        return act.followed_by(desk.voice.amounts_line("still_need_amounts", waiting.goods))
+    return act
+
+
+def _hands_over(act: Act, desk: Desk) -> bool:
+    return bool(act.terms or act.waiting or desk.voice.asks(act.lines[-1]))
+
+
+def _rounds_up(offer: Terms, moves: Moves, desk: Desk) -> bool:
+    """Whether an offer has more of a good than was asked for, and the buyer has yet to be told why."""
+    bundle = desk.bundle
+    asked, earlier = desk.conversation.basket.as_asked(desk.stock), moves.before.basket.as_asked(desk.stock)
+
+    def was_told(good: str) -> bool:
+        quoted = any(quote.bundle.get(good) == bundle[good] for quote in desk.context.quotes)
+        return quoted and earlier.get(good) == asked[good]
+
+    return offer.bundle == bundle and any(
+        asked[good] < bundle[good] and not was_told(good) for good in bundle
+    )
+
+
+def candidates(act: Act, lot: Terms | None, moves: Moves, desk: Desk) -> Iterator[Act]:
+    """The best first. `lot` is the strategy's other one."""
+    if lot and _lot_helps(lot, moves, desk):
+        yield Act(_lot_line(lot, desk), "", lot=lot, told=("lot",))
+    if act.idea or desk.voice.asks(act.lines[-1]):
+        return
+    if desk.selling:
+        yield from _recollections(desk)
+        yield from _next_purchases(desk) if not act.after else ()
+    elif isinstance(act.terms, Terms):
+        yield from _beside_an_offer(act, act.terms, moves, desk)
+    elif act.main.key == "farewell" and desk.pantry:
+        yield from _for_the_person(desk)
+    elif not (act.refuses or act.lines[-1].key in _LAST_WORDS or any(talk.reply for talk in moves.talk)):
+        yield from _back_to_business(moves, desk)
+
+
+def _lot_helps(lot: Terms, moves: Moves, desk: Desk) -> bool:
+    """In return for a better price, or unasked until the buyer has once passed it over."""
+    conversation, move = desk.conversation, moves.business
+    topics = {talk.topic for talk in moves.talk}
+    if lot.price > desk.budget_left or not lot.bundle.keys().isdisjoint(conversation.shared.cannot_have):
+        return False
+    if "bulk" in topics:
+        return True
+    if len(conversation.lots) >= _MOST_LOTS or topics & _NO_TIME_FOR_A_LOT or conversation.shared.person:
+        return False
+    return (
+        isinstance(move, Bid | Pushback) or "lot" not in conversation.told or bool(desk.context.rival.offer)
+    )
+
+
+def _lot_line(lot: Terms, desk: Desk) -> Line:
+    slots = {"list": desk.voice.goods(lot.bundle), "sum": desk.voice.money(lot.price)}
+    bakes = desk.conversation.basket_for(lot.bundle, desk.stock).bakes
+    if not combined(desk.bundle, lot.bundle, -1) and lot.price == desk.own_price(desk.bundle):
+        return Line("extra_instead", slots)
+    more = sum(bake.count for bake in bakes) > sum(bake.count for bake in desk.conversation.basket.bakes)
+    return (
+        Line("bigger_lot", slots | {"bakes": desk.voice.bakes(bakes)}) if more else Line("other_lot", slots)
+    )
+
+
+def _beside_an_offer(act: Act, offer: Terms, moves: Moves, desk: Desk) -> Iterator[Act]:
+    if moves.audience is Audience.RIVAL:
+        return
+    if act.main.key in ("counter", "concede") and len(desk.context.quotes) > 1:
+        yield Act(Line("close_now"), "")
+    is_new = isinstance(moves.business, Request | Bid) and desk.own_price(offer.bundle) is None
+    if is_new and offer.bundle == desk.bundle and desk.leaves_room(offer.price):
+        yield from _tips(desk, most_lacking=1)
+
+
+def _tips(desk: Desk, most_lacking: int) -> Iterator[Act]:
+    conversation = desk.conversation
+    if tip := advice.tip(conversation.basket, desk, most_lacking, conversation.told):
+        yield Act(tip.line, "", idea=tip.goods)
+
+
+def _next_purchases(desk: Desk) -> Iterator[Act]:
+    if desk.budget_left < 1:
+        return
+    yield from _tips(desk, most_lacking=3)
+    recipe, conversation = advice.best_recipe(desk), desk.conversation
+    is_new = recipe and recipe.name not in (
+        *conversation.told,
+        *(bake.recipe for bake in conversation.purpose),
+    )
+    if recipe and is_new and desk.leaves_room(desk.stock.cost_of(recipe.bundle(3))):
+        yield Act(Line("next_bake", {"bake": recipe.plural}), "", idea=Basket((Bake(recipe.name),)))
+
+
+def _once(line: Line, desk: Desk) -> Iterator[Act]:
+    if line.key not in desk.conversation.told:
+        yield Act(line, "", told=(line.key,))
+
+
+def _for_the_person(desk: Desk) -> Iterator[Act]:
+    if person := desk.conversation.shared.person:
+        yield from _once(Line("for_person", {"person": person}), desk)
+
+
+def _recollections(desk: Desk) -> Iterator[Act]:
+    """What the buyer shared, brought up with a sale."""
+    shared, voice = desk.conversation.shared, desk.voice
+    if shared.cannot_have and desk.pantry.keys().isdisjoint(shared.cannot_have):
+        yield from _once(Line("kept_out", {"good": voice.in_general(shared.cannot_have)}), desk)
+    with_theirs = baking.bakes_from(desk.with_own(desk.pantry), desk)
+    if with_theirs != baking.bakes_from(desk.pantry, desk):
+        yield from _once(
+            Line("with_yours", {"good": voice.in_general(shared.at_home), "bakes": with_theirs}), desk
+        )
+    yield from _for_the_person(desk)
+
+
+def _back_to_business(moves: Moves, desk: Desk) -> Iterator[Act]:
+    turns_since = desk.memory.turn_number - desk.conversation.offer_turn
+    seems_lost = turns_since == _LOST_AFTER or any(talk.topic in _SIGNS_OF_BEING_LOST for talk in moves.talk)
+    if desk.context.standing and seems_lost:
+        yield Act(Line("offer_stands"), "")
+    elif not (desk.context.standing or desk.pantry):
+        yield Act(Line("invite"), "")

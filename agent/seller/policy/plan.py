@@ -1,0 +1,112 @@
+"""Picks what is worth saying now: the answers and the business, and then only what there is room for."""
+
+from dataclasses import replace
+
+from agent.seller.acts import Act, Line
+from agent.seller.conversation import Verdict
+from agent.seller.deals import Consent
+from agent.seller.moves import Audience, Moves, Talk
+from agent.seller.policy import asides, brevity
+from agent.seller.policy.answers import is_canned, respond
+from agent.seller.pricing import Desk
+
+WORDS = 35  # of a reply, in which a list counts as one
+# These get a few words before the rest, the most pressing first. Any other topic gets an answer.
+_MUST_BE_SAID = ("misunderstood", "not_stocked", "no_recipe")
+REMARKS = (
+    *_MUST_BE_SAID, "dislikes", "have", "rude", "occasion", "hardship", "wellbeing", "novice", "likes",
+    "compliment", "hurry",
+)  # fmt: skip
+# These are answered only when nothing else is.
+PLEASANTRIES = ("greeting", "apology", "thanks", "ack", "approve", "chat", "stall", "")
+_MOST_ANSWERS = 2
+_SUMS = {"sum", "total", "left", "spent", "budget", "prices", "words"}  # the slots that may hold money
+
+
+def plan(business: Act | None, moves: Moves, desk: Desk) -> Act:
+    if business and isinstance(business.terms, Consent):
+        desk = replace(desk, selling=business.terms.terms)
+    # A line that was meant for the rival gets our offer and no more.
+    talks = [] if business and moves.audience is Audience.RIVAL else _distinct(moves.talk)
+    moves = replace(moves, talk=tuple(replace(talk, reply=desk.own_reply(talk.topic)) for talk in talks))
+    act, remarks = _answered(business, moves.talk, desk)
+    act = _with_remarks(asides.with_warnings(act, moves, desk), remarks, desk)
+    act = brevity.shortened(_awaiting_a_verdict(act, desk), moves, desk)
+    lot, act = act.lot, replace(act, lot=None)
+    for aside in asides.candidates(act, lot, moves, desk):
+        if _has_room(act, aside.main, desk):
+            act = replace(act, lot=aside.lot, idea=aside.idea or act.idea, told=act.told + aside.told)
+            return act.followed_by(aside.main)
+    return act
+
+
+def _distinct(talks: tuple[Talk, ...]) -> list[Talk]:
+    return [talk for at, talk in enumerate(talks) if all(talk.topic != each.topic for each in talks[:at])]
+
+
+def _has_room(act: Act, line: Line, desk: Desk) -> bool:
+    return desk.voice.length((*act.lines, line)) <= WORDS and desk.voice.is_fresh(line)
+
+
+def _answered(act: Act | None, talks: tuple[Talk, ...], desk: Desk) -> tuple[Act, list[Talk]]:
+    """The business with the answers, and the remarks that have had no word yet."""
+    by_topic = {talk.topic: talk for talk in talks}
+    remarks = [by_topic[topic] for topic in (*REMARKS, "greeting") if topic in by_topic]
+    questions = [talk for talk in talks if talk.topic not in (*REMARKS, *PLEASANTRIES)]
+    if any(talk.reply for talk in questions):  # The user's own reply stands alone.
+        questions = [talk for talk in questions if not is_canned(talk)]
+    answered = 0
+    for talk in questions:
+        if answered < _MOST_ANSWERS and (reply := respond(talk, desk, act)):
+            act, answered = _joined(act, reply), answered + 1
+    if act is None:
+        # The last of them is said in full, so that "hello, I'm new" gets the list of goods.
+        lone = remarks or [by_topic[topic] for topic in PLEASANTRIES if topic in by_topic] or [Talk("")]
+        main = lone[-1] if lone[-1].topic == "greeting" else lone[0]
+        act, remarks = respond(main, desk, None), [talk for talk in remarks if talk is not main][:1]
+    assert act is not None  # respond always answers when there is nothing else to say
+    return act, remarks
+
+
+def _with_remarks(act: Act, remarks: list[Talk], desk: Desk) -> Act:
+    """Those that must be said, or else the first that there is room for."""
+    lines = [(talk, line) for talk in remarks if (line := _remark(talk, act, desk))]
+    needed = [line for talk, line in lines if talk.topic in _MUST_BE_SAID or talk.reply]
+    return act.led_by(*(needed or [line for _, line in lines if _has_room(act, line, desk)][:1]))
+
+
+def _remark(talk: Talk, act: Act, desk: Desk) -> Line | None:
+    if talk.reply or talk.topic == "greeting":
+        return talk.reply or Line("hello")
+    if talk.topic == "misunderstood":
+        return None if desk.selling else Line("my_mistake")
+    reply = respond(talk, desk, act)
+    return reply.main if reply else None
+
+
+def _joined(first: Act | None, second: Act) -> Act:
+    """The answer comes first, but after a sale. With a sum in it, it follows an offer, for a rival's sake."""
+    if first is None:
+        return second
+    main, other = (second, first) if second.terms or (second.waiting and not first.terms) else (first, second)
+    said = {line.key for line in main.lines}
+    lines = tuple(line for line in other.lines if line.key not in said)
+    has_sums = any(_SUMS & line.slots.keys() for line in lines)
+    sells = isinstance(main.terms, Consent)
+    leads = not (sells or (main.terms and has_sums)) and (main is second or main.terms or main.waiting)
+    return replace(
+        main.led_by(*lines) if leads else main.followed_by(*lines),
+        reason=f"{first.reason}; {second.reason}",
+        idea=main.idea or other.idea,
+        waiting=main.waiting or (other.waiting if sells else None),
+        listed_prices=first.listed_prices | second.listed_prices,
+        told=first.told + second.told,
+    )
+
+
+def _awaiting_a_verdict(act: Act, desk: Desk) -> Act:
+    """After a reply that offers and asks nothing, a yes can only be to the offer that stands."""
+    idle = not (act.terms or act.waiting or desk.voice.asks(act.lines[-1]))
+    if idle and desk.context.standing and isinstance(desk.conversation.waiting, Verdict | None):
+        return replace(act, waiting=Verdict(reminder=True))
+    return act

@@ -1,0 +1,64 @@
+"""Brings the basket up to date with a message, or finds what must be asked first."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from agent.seller.basket import Basket
+from agent.seller.conversation import Amounts, Clarity, Conversation, Guess
+from agent.seller.moves import MAX_AMOUNT, MAX_GOODS_IN_ORDER, Business, Context, Incomplete
+from agent.seller.resolve.heard import Heard
+from agent.seller.resolve.price import total_named
+from agent.seller.resolve.scene import basket_of
+from nlu.commands import Goods, Verb
+from nlu.orders import edited
+from nlu.scene import Scene
+
+
+class Resolved(NamedTuple):
+    conversation: Conversation
+    business: Business | None = None
+    note: str = ""  # the topic of something that we must say about it
+
+
+def edit(heard: Heard, scene: Scene, conversation: Conversation, context: Context) -> Resolved:
+    """It has business only when there is something to ask."""
+    order, missing = edited(heard.commands, scene)
+    basket = basket_of(order, scene) if heard.edits else _taken_up(heard, conversation, context)
+    if basket is None:
+        return Resolved(conversation)
+    bundle, waited = basket.bundle(context.stock), conversation.waiting
+    if len({*bundle, *missing}) > MAX_GOODS_IN_ORDER or any(n > MAX_AMOUNT for n in bundle.values()):
+        return Resolved(replace(conversation, waiting=Clarity()), note="too_large")
+    total = total_named(heard, basket, context)
+    price = total.value if total else waited.price if isinstance(waited, Amounts) else None
+    if heard.is_a_guess and not missing and order != scene.order:
+        if not basket:
+            return Resolved(replace(conversation, waiting=Clarity()), note="unclear_change")
+        return Resolved(replace(conversation, waiting=Guess(basket, price)), Incomplete())
+    waiting = Amounts(missing, price) if missing else None
+    unclear = tuple(each.good for each in Goods.among(heard.commands) if each.unclear_unit)
+    conversation = replace(_with_order(basket, heard, conversation, context), waiting=waiting)
+    return Resolved(conversation, Incomplete(unclear) if missing else None)
+
+
+def _taken_up(heard: Heard, conversation: Conversation, context: Context) -> Basket | None:
+    """With no edit: the order that we asked about, on a plain yes, or a lot that is named by its price."""
+    waited, agree = conversation.waiting, heard.agree
+    next_order = None if conversation.basket else conversation.queued
+    asked_about = waited.basket if isinstance(waited, Guess) else next_order
+    if asked_about and agree and not (agree.firm or agree.modifiers):
+        return asked_about
+    named = {price.value for price in heard.offers} - {context.quoted(conversation.basket)}
+    lots = [lot for lot in conversation.lots if lot.price in named]
+    return conversation.basket_for(lots[-1].bundle, context.stock) if lots else None
+
+
+def _with_order(basket: Basket, heard: Heard, conversation: Conversation, context: Context) -> Conversation:
+    goods, bundle = Goods.among(heard.commands), basket.bundle(context.stock)
+    dropped = [
+        each.good for each in goods if each.verb is Verb.REMOVE and each.end and each.good not in bundle
+    ]
+    # Only the same order in the same words may be one message sent twice.
+    again = any(heard.starts) or any(each.verb is Verb.ADD or each.inferred for each in goods)
+    another = (again and not heard.agree) or (conversation.another and basket == conversation.basket)
+    return replace(conversation.with_basket(basket).avoiding(*dropped), queued=Basket(), another=another)
