@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 
 from nlu import wire
 from nlu.classifier import Weights
+from nlu.dialog import Dialog
 from nlu.following import Tools, draw_reading
 from nlu.network.shipped import shipped_network
 from nlu.own_topics import OwnTopics
@@ -28,14 +29,18 @@ class BidReader:
     def __init__(self, nlp: Language, name: str) -> None:
         self._nlp = nlp
         self._tools: Tools | None = None
+        self._dialog = Dialog()
         self.topics: OwnTopics | None = None
 
     def __call__(self, doc: Doc) -> Doc:
         if self._tools is None:  # spaCy loads the meta after the components, and is slow to give it
             negotiates = bool(self._nlp.meta.get("negotiation_rules", True))
             self._tools = Tools(shipped_network, self.topics, negotiates)
+            self._dialog = Dialog.of_model(self._nlp.meta)
         message, extensions = message_of(doc), doc._
         message.reading = draw_reading(message, extensions.role, doc.cats, self._tools)
+        if self._dialog.nodes:
+            message.reading = message.reading._replace(replies=self._dialog.replies(message.reading))
         extensions.bid = wire.bid(message.reading.bid)
         extensions.classification = wire.classification(message.reading)
         return doc

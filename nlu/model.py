@@ -12,6 +12,7 @@ from spacy.language import Language
 import nlu.classifier  # These register their factories, also in a checkout that is not installed.
 import nlu.network.vectors  # noqa: F401
 from nlu.bid_reader import BID_READER
+from nlu.dialog import Dialog
 from nlu.errors import ModelError, PatternError
 
 DEFAULT_MODEL = Path(__file__).parent / "default_model"
@@ -40,12 +41,13 @@ def read_meta(folder: Path) -> dict[str, Any]:
 def load_model(path: Path | str | None = None) -> Language:
     """The pipeline in a model folder, by default the shipped one. Raises ModelError."""
     folder = DEFAULT_MODEL if path is None else Path(path)
-    version = read_meta(folder)[FORMAT_KEY]
-    if version not in FORMATS_READ:
+    meta = read_meta(folder)
+    if (version := meta[FORMAT_KEY]) not in FORMATS_READ:
         raise ModelError(
             f"{folder}: the model has format {version}, and this release reads 1 to 3; {_RETRAIN}"
         )
     try:
+        Dialog.of_model(meta)
         return completed(spacy.load(folder))
     except (
         OSError,

@@ -8,6 +8,7 @@ from typing import Self, cast
 from spacy.language import Language
 
 from nlu.catalogue import Catalogue
+from nlu.dialog import Dialog
 from nlu.errors import TextTooLongError
 from nlu.grammar.numbers import NUMBER_WORDS
 from nlu.grammar.words import EVERYDAY
@@ -26,6 +27,7 @@ class Reader:
     def __init__(self, nlp: Language) -> None:
         self.nlp = completed(nlp)
         self._tokenizer = cast(Tokenizer, nlp.tokenizer)
+        self._dialog = Dialog.of_model(nlp.meta)
         self._turn = Lock()  # a vocabulary has one memory zone at a time
         # A word that the vocabulary lacks is built anew for each message, which is slow.
         words = EVERYDAY | NUMBER_WORDS | self._tokenizer.stock.words
@@ -48,6 +50,9 @@ class Reader:
             doc = self._tokenizer(text, catalogue)
             doc._.role, message_of(doc).scene = role, scene
             reading = cast(Reading, message_of(self.nlp(doc)).reading)
+        if scene and self._dialog.nodes:
+            own = self._dialog.own_reply(reading, lambda reply: self.read(reply, "seller", catalogue))
+            reading = reading._replace(own_reply=own)
         return reading._replace(reread=_Rereading(self, text, role, catalogue))
 
 

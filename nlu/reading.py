@@ -102,6 +102,13 @@ class Bid:
     unclear_units: Mapping[str, str] = field(default_factory=dict)  # good -> unit that needs a guess
 
 
+class OwnReply(NamedTuple):
+    """What a Watson skill answers to one of its intents, in the wordings that a seller may say."""
+
+    intent: str
+    wordings: tuple[str, ...]
+
+
 class Reading(NamedTuple):
     text: str
     bid: Bid
@@ -122,6 +129,8 @@ class Reading(NamedTuple):
     confidence: float = 1  # that the order, the sums and any yes are all right
     scene: Scene | None = None  # the conversation that it was read in
     reread: Callable[[Scene], "Reading"] | None = None
+    replies: tuple[str, ...] = ()  # of a Watson skill's dialog, in their order
+    own_reply: OwnReply | None = None  # only in a conversation
 
     @property
     def account(self) -> str:

@@ -18,7 +18,7 @@ def classification(reading: Reading) -> dict[str, Any]:
     understood = reading.intents and reading.intents[0].confidence > CONFIDENCE_FLOOR
     reply = f"I read that as {reading.intents[0].name}." if understood else "I didn't understand."
     return {
-        "generic": [{"response_type": "text", "text": reply}],
+        "generic": [{"response_type": "text", "text": text} for text in reading.replies or [reply]],
         "intents": [{"intent": intent.name, "confidence": intent.confidence} for intent in reading.intents],
         "entities": [_entity(entity) for entity in reading.entities],
     }

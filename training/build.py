@@ -10,13 +10,15 @@ from typing import cast
 from spacy.language import Language
 
 from nlu.bid_reader import BID_READER, BidReader
+from nlu.catalogue import Catalogue
 from nlu.classifier import NOT_UNDERSTOOD, IntentClassifier, Trained, Weights
+from nlu.dialog import DIALOG_KEY
 from nlu.lexicon import Lexicon
 from nlu.model import FORMAT_KEY, FORMAT_VERSION, load_model
 from nlu.pipeline import build_pipeline, placeholders
 from nlu.tokenizer import Tokenizer
 from training.corrections import apply_corrections
-from training.curation import Contradiction, IntentScore, score_intents, settle
+from training.curation import Contradiction, IntentScore, accuracy_of, score_intents, settle
 from training.encoding import AnyEncoder, add_encoder, choose_encoder, encoder_in, vector_of
 from training.errors import TrainingError
 from training.examples import Example, read_sentences
@@ -34,7 +36,7 @@ MAX_EXAMPLES = 25_000
 MAX_INTENTS = 300
 OFF_TOPIC = Path(__file__).parent / "off_topic.txt"
 ENOUGH_COUNTEREXAMPLES = 50
-_KEPT_META = ("negotiation_rules", "intents", "seed", "performance")
+_KEPT_META = ("negotiation_rules", "intents", "seed", "performance", DIALOG_KEY)
 _FIGURES = frozenset({"NUMBER", "MONEY"})
 
 # Called with a stage's name, the steps of it that are done, and their total.
@@ -49,15 +51,11 @@ class TrainingReport:
     contradictions: Sequence[Contradiction]
     lessons: Sequence[Lesson] = ()
     warnings: Sequence[str] = ()
-
-    @property
-    def examples(self) -> int:
-        return sum(score.examples for score in self.intents)
+    own_intents: Sequence[IntentScore] = ()  # on the user's examples alone
 
     @property
     def accuracy(self) -> float:
-        """The classifier's alone, without the reader's rules, by cross-validation."""
-        return sum(score.right for score in self.intents) / self.examples
+        return accuracy_of(self.intents)
 
 
 def train_model(
@@ -68,10 +66,11 @@ def train_model(
     encoder: str | None = None,
     seed: int = 0,
     progress: Progress = lambda stage, done, total: None,
+    catalogue: Catalogue | None = None,
 ) -> TrainingReport:
     """Raises SourceError, TrainingError or ModelError, and then leaves `out` as it was."""
     check_destination(out)
-    sources = gather(paths, extend)
+    sources = gather(paths, extend, catalogue)
     _check_size(sources.examples)
     sentence_encoder = choose_encoder(encoder, sources.examples)
     sources, lessons = _corrected(sources, progress)
@@ -91,7 +90,8 @@ def train_model(
     negotiates = set(result.weights.labels) >= NEGOTIATION_INTENTS
     scores = score_intents(samples, result.held_out)
     warnings = find_warnings(sources, build_pipeline(sources.lexicon))
-    report = TrainingReport(sources, negotiates, scores, contradictions, lessons, warnings)
+    own_scores = score_intents(samples, result.held_out, only_own=True)
+    report = TrainingReport(sources, negotiates, scores, contradictions, lessons, warnings, own_scores)
     topics = learn_topics(sources, seed, progress)
     nlp = _assemble(sources.lexicon, result.weights, topics, sentence_encoder)
     nlp.meta |= _about(sources.lexicon) | {
@@ -101,6 +101,8 @@ def train_model(
         "sources_digest": _digest(sources, samples),
         "performance": {"held_out_accuracy": round(report.accuracy, 4)},
     }
+    if sources.dialog.nodes:
+        nlp.meta[DIALOG_KEY] = sources.dialog.to_json()
     write_model(nlp, out)
     return report
 

@@ -52,11 +52,19 @@ class IntentScore:
         return self.examples < THIN and self.intent != NOT_UNDERSTOOD
 
 
-def score_intents(samples: Sequence[Sample], held_out: Sequence[str]) -> list[IntentScore]:
+def accuracy_of(scores: Sequence[IntentScore]) -> float:
+    """The classifier's alone, without the reader's rules, by cross-validation."""
+    return sum(score.right for score in scores) / sum(score.examples for score in scores)
+
+
+def score_intents(
+    samples: Sequence[Sample], held_out: Sequence[str], *, only_own: bool = False
+) -> list[IntentScore]:
     """An example with @references counts once, by the first sentence made from it."""
     verdicts: dict[Example, str] = {}
     for sample, verdict in zip(samples, held_out, strict=True):
-        verdicts.setdefault(sample.example, verdict)
+        if sample.example.own or not only_own:
+            verdicts.setdefault(sample.example, verdict)
     by_intent: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for example, verdict in verdicts.items():
         by_intent[example.intent][verdict] += 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nlu.catalogue import Catalogue
+from nlu.dialog import Dialog
 from nlu.errors import SourceError
 from nlu.lexicon import Correction, Lexicon
 from nlu.reading import MAX_TEXT_LENGTH
@@ -53,6 +54,7 @@ class Material:
     from_watson: bool = False
     topics: list[Example] = field(default_factory=list)  # examples of clauses, each with its topic as intent
     corrections: list[CorrectedCase] = field(default_factory=list)
+    dialog: Dialog = field(default_factory=Dialog)
 
 
 def make_example(text: str, intent: str, path: Path, line: int | None) -> Example:

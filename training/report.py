@@ -14,11 +14,12 @@ from rich.progress import Progress as Bars
 from rich.progress import TaskID
 from rich.table import Table
 
+from nlu.lexicon import shipped_lexicon
 from training.build import Progress, TrainingReport
-from training.curation import THIN, Contradiction
+from training.curation import THIN, Contradiction, IntentScore, accuracy_of
 from training.examples import Example
 from training.fitting import FOLDS
-from training.sources import CORPUS
+from training.sources import CORPUS, Sources
 from training.terminal import plain, say
 
 
@@ -38,10 +39,12 @@ def show_progress(console: Console) -> Iterator[Progress]:
         yield advance
 
 
-def print_report(report: TrainingReport, out: Path, console: Console) -> None:
+def print_report(report: TrainingReport, console: Console) -> None:
+    """About what the user gave. The shipped sources are its subject only when they are all there is."""
     sources = report.sources
     if report.intents:
-        _print_classifier(report, console)
+        _print_scores(report.own_intents if sources.given else report.intents, sources.given, console)
+        _print_sources(report, console)
     topics = Counter(example.intent for example in sources.topics if example.own)
     if topics:
         listed = (f"{topic} ({count} of your examples)" for topic, count in sorted(topics.items()))
@@ -54,10 +57,10 @@ def print_report(report: TrainingReport, out: Path, console: Console) -> None:
     thin = [f"{score.intent} has {score.examples}" for score in report.intents if score.thin]
     _section(console, f"Thin intents (give each at least {THIN} differently worded examples)", thin)
     _section(console, "Intents with nearly the same name, which are kept apart", _namesakes(report))
-    _section(console, "Examples that contradict each other", [_describe(c) for c in report.contradictions])
+    contradictions = [_describe(each) for each in report.contradictions if each.winner or not sources.given]
+    _section(console, "Examples that contradict each other", contradictions)
     _section(console, "Warnings", report.warnings)
     _section(console, "Not carried over", sources.left_out)
-    say(console, f'\nWrote {out}. Use it with: humaine-agent serve --model "{out}"')
 
 
 def print_json_progress(stage: str, done: int, total: int) -> None:
@@ -69,6 +72,7 @@ def report_json(report: TrainingReport, out: Path) -> str:
         {
             "model": str(out),
             "accuracy": report.accuracy if report.intents else None,
+            "own_accuracy": accuracy_of(report.own_intents) if report.own_intents else None,
             "corrections": len(report.sources.lexicon.corrections),
             "words": [str(lesson) for lesson in report.lessons],
             "warnings": report.warnings,
@@ -77,29 +81,53 @@ def report_json(report: TrainingReport, out: Path) -> str:
     )
 
 
-def _print_classifier(report: TrainingReport, console: Console) -> None:
-    sources, lexicon = report.sources, report.sources.lexicon
-    table = Table("Intent", "Examples", "Accuracy", "Often taken for", box=box.SIMPLE_HEAD)
+def _print_scores(scores: Sequence[IntentScore], own: bool, console: Console) -> None:
+    if not scores:
+        say(console, "Examples: none of your own, so the intents are the shipped ones")
+        return
+    table = Table(
+        "Intent", "Your examples" if own else "Examples", "Accuracy", "Often taken for", box=box.SIMPLE_HEAD
+    )
     table.columns[1].justify = table.columns[2].justify = "right"
     table.columns[0].overflow = table.columns[3].overflow = "fold"
-    for score in report.intents:
+    for score in scores:
         share = f"{score.right / score.examples:.0%}"
         table.add_row(plain(score.intent), f"{score.examples:,}", share, plain(score.mistaken_for or ""))
     console.print(table)
     say(
         console,
-        f"Held-out accuracy: {report.accuracy:.1%} of {report.examples:,} distinct examples "
-        f"(the classifier without rules, {FOLDS}-fold cross-validation)",
+        f"Held-out accuracy: {accuracy_of(scores):.1%} of {sum(score.examples for score in scores):,} "
+        f"distinct examples (the classifier without rules, {FOLDS}-fold cross-validation)",
     )
-    if not sources.extends_defaults:
-        say(console, "Sources: yours alone (--extend adds the shipped ones)")
-    else:
+
+
+def _print_sources(report: TrainingReport, console: Console) -> None:
+    sources = report.sources
+    if sources.extends_defaults:
         say(console, "Sources: the shipped ones, and any of yours (--replace uses yours alone)")
+    else:
+        say(console, "Sources: your files alone (--extend adds the shipped ones)")
     if not report.negotiation_rules:
         say(console, "Negotiation rules: off, because Offer, AcceptOffer or RejectOffer is missing")
-    for title, names in (("Goods", lexicon.goods), ("Names", lexicon.names), ("Entities", lexicon.entities)):
+    for table, names in _own_terms(sources).items():
         if names:
-            say(console, f"{title}: {', '.join(names)}")
+            say(console, f"Your {table}: {', '.join(dict.fromkeys(names))}")
+    if replies := sum(bool(node.responses) for node in sources.dialog.nodes):
+        say(console, f"Replies from your skill's dialog: {replies}")
+
+
+def _own_terms(sources: Sources) -> dict[str, list[str]]:
+    """Those of the shop, and the entries of the patterns that are new or changed."""
+    shop = sources.catalogue
+    terms = {
+        "goods": [good.name for good in shop.goods] if shop else [],
+        "names": [*shop.names] if shop else [],
+        "entities": [],
+    }
+    for table, names in terms.items():
+        shipped, entries = getattr(shipped_lexicon(), table), getattr(sources.lexicon, table)
+        names += [name for name, entry in entries.items() if entry != shipped.get(name)]
+    return terms
 
 
 def _section(console: Console, title: str, lines: Sequence[str], style: str = "bold yellow") -> None:

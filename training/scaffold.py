@@ -8,9 +8,10 @@ from nlu.lexicon import DEFAULT_PATTERNS
 from training.sources import CORPUS, SETTINGS_FILE, SOURCES_FORMAT, TOPICS
 
 _SETTINGS = f"""\
-# Train with: humaine-agent train --from THIS_FOLDER --out my-model
+# What `humaine-agent train` reads in this folder:
 #   patterns/  goods, units, names, currencies, entities and rules of your own; each file explains itself
-#   examples/  INTENT.txt or INTENT.TOPIC.txt, one sentence a line; a new file name makes a new intent
+#   examples/  INTENT.txt or INTENT.TOPIC.txt, one sentence a line; a new file name makes a new intent.
+#              A Watson skill or CSV, or a file of corrections, can go here too
 #   topics/    TOPIC.txt, your own questions or remarks, one a line; a new file name makes a new topic
 format = {SOURCES_FORMAT}
 

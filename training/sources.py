@@ -3,11 +3,13 @@
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
+from nlu.catalogue import Catalogue
 from nlu.classifier import NOT_UNDERSTOOD
+from nlu.dialog import Dialog
 from nlu.errors import RuleError, SourceError, suggestion
 from nlu.grammar.rules import grammar_of
 from nlu.lexicon import Lexicon, line_of, load_pattern_file, shipped_lexicon
@@ -29,8 +31,10 @@ NEGOTIATION_INTENTS = frozenset({"Offer", "AcceptOffer", "RejectOffer"})
 
 # Numbers and money are read in any skill, so these stand in for any that a replacement lacks.
 _GENERAL_TABLES = ("units", "currencies", "spellings", "recipes", "homophones")
-# What `init` writes beside the sources, under these names or longer ones such as tea-shop.toml.
-_SELLERS_FILE = re.compile(r"[^.]*((shop|voice)[^.]*\.toml|dialogues[^.]*\.jsonl|\.py)")
+# An agent's settings, and what `init` writes beside the sources, also under names such as tea-shop.toml.
+_SELLERS_FILE = re.compile(
+    r"agent\.toml|(appSettings|assistantParams)\.json|[^.]*((shop|voice)[^.]*\.toml|dialogues[^.]*\.jsonl|\.py)"
+)
 _PROSE_FILE = re.compile(r"(readme|licen[cs]e|notice|requirements)\b", re.IGNORECASE)
 
 
@@ -42,9 +46,14 @@ class Sources:
     left_out: Sequence[str]
     topics: Sequence[Example] = ()
     corrections: Sequence[CorrectedCase] = ()
+    dialog: Dialog = field(default_factory=Dialog)
+    given: bool = True  # False for the shipped sources alone
+    catalogue: Catalogue | None = None  # of the shop that the user's examples are said in
 
 
-def gather(paths: Sequence[Path] = (), extend: bool | None = None) -> Sources:
+def gather(
+    paths: Sequence[Path] = (), extend: bool | None = None, catalogue: Catalogue | None = None
+) -> Sources:
     """Read files and folders in order. With `extend` unset, their kind decides it. Raises SourceError."""
     files = [file for path in paths for file in _files(path)]
     settings = [file for file in files if file.name == SETTINGS_FILE]
@@ -65,7 +74,9 @@ def gather(paths: Sequence[Path] = (), extend: bool | None = None) -> Sources:
     left_out += _unresolved_references(materials, lexicon)
     _check_rules(lexicon, files)
     corrections = [case for material in materials for case in material.corrections]
-    return Sources(lexicon, examples, extend, left_out, topics, corrections)
+    dialog = Dialog.joined([material.dialog for material in materials])
+    examples, topics = _said_in(catalogue, examples), _said_in(catalogue, topics)
+    return Sources(lexicon, examples, extend, left_out, topics, corrections, dialog, bool(paths), catalogue)
 
 
 def gather_corrections(paths: Sequence[Path], lexicon: Lexicon) -> Sources:
@@ -80,6 +91,11 @@ def _combined(shipped: list[list[Example]], given: list[list[Example]], extend: 
     unchanged = {(example.text, example.path.name) for file in shipped for example in file}
     examples = [replace(e, own=(e.text, e.path.name) not in unchanged) for file in given for e in file]
     return [*chain.from_iterable(shipped if extend else ()), *examples]
+
+
+def _said_in(catalogue: Catalogue | None, examples: list[Example]) -> list[Example]:
+    """The classifier must see a shop's goods in the user's examples as it will in a round."""
+    return [replace(e, catalogue=catalogue) if e.own and not e.catalogue else e for e in examples]
 
 
 def _check_rules(lexicon: Lexicon, files: list[Path]) -> None:

@@ -38,7 +38,7 @@ def learn_topics(sources: Sources, seed: int, progress: Callable[[str, int, int]
 
 def _mask(examples: list[Example], lexicon: Lexicon) -> list[Sample]:
     nlp = build_pipeline(lexicon)
-    docs = (nlp(cast(Tokenizer, nlp.tokenizer)(example.text)) for example in examples)
+    docs = (nlp(cast(Tokenizer, nlp.tokenizer)(example.text, example.catalogue)) for example in examples)
     return [
         Sample(example, tuple(topic_words(outline_message(message_of(doc)).tags)))
         for example, doc in zip(examples, docs, strict=True)

@@ -4,6 +4,7 @@ import io
 import sys
 from collections.abc import Iterable
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -23,11 +24,23 @@ COMMANDS = (
 )
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"humaine-agent {version('humaine-agent')}")
+        raise typer.Exit
+
+
 def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
     @app.callback()
-    def humaine_agent() -> None:
+    def humaine_agent(
+        _: Annotated[
+            bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+        ] = False,
+    ) -> None:
         """An offline seller agent for the HUMAINE negotiation platform."""
         if isinstance(sys.stdout, io.TextIOWrapper):
             # Redirected output on Windows has a narrow encoding, and users type anything.

@@ -18,6 +18,7 @@ from agent.cli.common import (
     load_reader,
     load_shop,
     load_voice,
+    or_folders,
 )
 from agent.cli.remote import ListenOption, RulesOption, switchboard_on
 from agent.market.remote import DEFAULT_LISTEN
@@ -99,6 +100,12 @@ def arena(
 
     if transcript is not None and (as_json or plot or csv):
         fail("--transcript prints one round, and cannot go with --json, --plot or --csv")
+    if seller.lower() == "ours":
+        shop, voice, model, strategy = or_folders(shop=shop, voice=voice, model=model, strategy=strategy)
+    elif ":" in seller and not looks_like_address(seller):  # ours, with that strategy
+        shop, voice, model = or_folders(shop=shop, voice=voice, model=model)
+    else:
+        shop, model = or_folders(shop=shop, model=model)
     own_shop = load_shop(shop)
     try:
         live = any(map(looks_like_address, _names([seller, *(baseline or ()), *(rival or ())])))

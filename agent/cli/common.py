@@ -1,7 +1,7 @@
 """Options and error reporting that the commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 
 ModelOption = Annotated[
     Path | None,
-    typer.Option("--model", metavar="DIR", help="A model folder made by `train`. Default: the shipped one."),
+    typer.Option(
+        "--model",
+        metavar="DIR",
+        help="A model folder made by `train`. Default: agent.toml's, or the shipped one.",
+    ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 StrategyOption = Annotated[
@@ -22,7 +26,11 @@ StrategyOption = Annotated[
 ]
 ShopOption = Annotated[
     Path | None,
-    typer.Option("--shop", metavar="FILE", help="Your own goods, money and recipes. Default: the bakery."),
+    typer.Option(
+        "--shop",
+        metavar="FILE",
+        help="Your own goods, money and recipes. Default: agent.toml's, or the bakery.",
+    ),
 ]
 VoiceOption = Annotated[
     str | None,
@@ -36,6 +44,22 @@ def fail(problem: object) -> NoReturn:
     """Stop over a mistake in the user's input, with no traceback."""
     typer.echo("\n".join(map(printable, f"Error: {problem}".split("\n"))), err=True)
     raise typer.Exit(2)
+
+
+def tell(news: str) -> None:
+    """Beside the output, which may be JSON."""
+    typer.echo(news, err=True)
+
+
+def or_folders(**flags: Any) -> tuple[Any, ...]:
+    """The flags in their order, with what `agent.toml` names for any that was left out."""
+    from agent.custom.folder import with_folder
+    from nlu.errors import SourceError
+
+    try:
+        return tuple(with_folder(tell, **flags).values())
+    except SourceError as error:
+        fail(error)
 
 
 def load_shop(path: Path | None) -> "Shop":

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.common import JsonOption, ModelOption, fail
+from agent.cli.common import JsonOption, ModelOption, fail, or_folders
 
 
 def compare(
@@ -43,6 +43,7 @@ def compare(
     from training.compare.page import write_page
     from training.watson.recordings import read_log
 
+    (model,) = or_folders(model=model)
     try:
         log = read_log(fixtures or [FIXTURES])
         comparison = compare_recordings(log.recordings, model, log.skipped)

@@ -16,6 +16,7 @@ from agent.cli.common import (
     load_reader,
     load_shop,
     load_voice,
+    or_folders,
 )
 
 
@@ -55,6 +56,7 @@ def evaluate(
 
     if fail_under is not None and not 0 <= fail_under <= 100:
         fail(f"--fail-under should be a share (0.9) or a percentage (90), not {fail_under:g}")
+    shop, voice, model, strategy = or_folders(shop=shop, voice=voice, model=model, strategy=strategy)
     try:
         turns = {path: read_turns(path) for path in files if holds_turns(path)}
         files = [path for path in files if path not in turns]

@@ -9,7 +9,7 @@ from agent.cli.common import fail
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
-    """Write editable patterns and examples, with a shop, a voice, a strategy and a test."""
+    """Write a folder that is a whole agent: a shop, a voice, a strategy, examples and a test."""
     from agent.custom.starter import write_starter
     from nlu.errors import SourceError
     from training.scaffold import write_sources
@@ -19,9 +19,9 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or em
         write_starter(folder)
     except SourceError as error:
         fail(error)
-    own = "--shop shop.toml --voice voice.toml --strategy my_strategy:Mine"
     typer.echo(f"Wrote {folder}, where each file explains itself. Edit them, then in that folder run:")
-    typer.echo(f"  humaine-agent play {own}")
-    typer.echo(f"  humaine-agent evaluate dialogues.jsonl {own}")
-    typer.echo("After a change to patterns, examples or topics, train, and add --model my-model to those:")
-    typer.echo(f'  humaine-agent train --from "{folder.absolute()}" --out my-model')
+    typer.echo("  humaine-agent play")
+    typer.echo("  humaine-agent evaluate dialogues.jsonl")
+    typer.echo("  humaine-agent serve")
+    typer.echo("After a change to patterns, examples or topics:")
+    typer.echo("  humaine-agent train")

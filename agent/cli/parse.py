@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli.common import JsonOption, ModelOption, fail, load_reader
+from agent.cli.common import JsonOption, ModelOption, ShopOption, fail, load_reader, load_shop, or_folders
 from nlu import wire
 from nlu.catalogue import Catalogue, Good
 from nlu.errors import TextTooLongError
@@ -14,6 +14,8 @@ from nlu.scene import Scene
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from agent.seller.shop import Shop
 
 
 class Role(StrEnum):
@@ -42,14 +44,24 @@ def parse(
     ] = False,
     model: ModelOption = None,
     as_json: JsonOption = False,
+    shop: ShopOption = None,
 ) -> None:
     """Show the entities and the bid that a message is read as."""
     from rich.console import Console
 
-    catalogue = Catalogue(tuple(map(_good, goods))) if goods else None
+    if goods and shop:
+        fail("--good and --shop both say what is on sale; give one of them")
+    if goods:
+        (model,) = or_folders(model=model)
+    else:
+        shop, model = or_folders(shop=shop, model=model)
+    own_shop = load_shop(shop)
+    catalogue = None if own_shop.is_bakery else own_shop.catalogue
+    if goods:
+        catalogue = Catalogue(tuple(map(_good, goods)))
     scene = None
     if after is not None:
-        scene, catalogue = _conversation(after, role, catalogue)
+        scene, catalogue = _conversation(after, role, catalogue, own_shop)
     try:
         reading = load_reader(model).read(text, role, catalogue, scene)
     except TextTooLongError as error:
@@ -72,16 +84,24 @@ def _good(option: str) -> Good:
     return Good(name, unit or "each")
 
 
-def _conversation(after: str, role: Role, catalogue: Catalogue | None) -> tuple[Scene, Catalogue]:
-    """In the bakery, unless goods were given."""
+def _conversation(
+    after: str, role: Role, catalogue: Catalogue | None, own: "Shop"
+) -> tuple[Scene, Catalogue]:
+    """In the bakery, unless goods or a shop were given."""
+    from agent.seller.resolve.scene import recipes_of
     from training.network.turns import BAKERY, Shop, parse_scene
 
     shop = Shop({good.name: good.unit for good in catalogue.goods}) if catalogue else BAKERY
+    if not own.is_bakery:
+        shop = replace(shop, recipes=recipes_of(own.typical_stock))
     try:
         scene = parse_scene(after.strip().removeprefix("@"), shop)
     except ValueError as error:
         fail(f"--after: {error}. Write it as in '4 egg, 2 flour $6.50', in single quotes")
-    return replace(scene, selling=scene.selling or role is Role.SELLER), shop.catalogue
+    scene = replace(scene, selling=scene.selling or role is Role.SELLER)
+    if own.is_bakery:
+        return scene, shop.catalogue
+    return replace(scene, listener=own.sellers[0]), own.catalogue
 
 
 def _show(reading: Reading, explain: bool, console: "Console") -> None:

@@ -14,6 +14,7 @@ from agent.cli.common import (
     load_reader,
     load_shop,
     load_voice,
+    or_folders,
 )
 from agent.cli.remote import ListenOption, RulesOption, visitor_at
 from agent.market.remote import DEFAULT_LISTEN
@@ -72,6 +73,7 @@ def play(
     from agent.server.journal.store import default_path
     from agent.server.signals import on_stop_signal
 
+    shop, voice, model, strategy = or_folders(shop=shop, voice=voice, model=model, strategy=strategy)
     address, rival = (rival, VISITOR) if looks_like_address(rival) else (None, rival)
     try:
         settings = Settings(duration, rival) if seed is None else Settings(duration, rival, seed)

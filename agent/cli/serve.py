@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.common import ModelOption, ShopOption, StrategyOption, VoiceOption, fail, load_shop, load_voice
+from agent.cli.common import ModelOption, ShopOption, StrategyOption, VoiceOption, fail, tell
 from agent.cli.remote import ListenOption, RulesOption, visitor_at
 from agent.market.remote import DEFAULT_LISTEN
 from agent.market.turns import Rules
@@ -45,16 +45,10 @@ def serve(
     voice: VoiceOption = None,
 ) -> None:
     """Run the seller agent, with a practice market in the browser."""
-    from agent.seller.strategy import StrategyError, load_strategy
     from agent.server.errors import StartupError
-    from agent.server.settings import load_settings, parse_networks
+    from agent.server.settings import equipped, load_settings
     from agent.server.sockets import listen as open_port
-    from nlu.network.shipped import shipped_network
 
-    if model is not None and not model.is_dir():
-        fail(f"there is no model folder {model}. `humaine-agent train --out {model}` makes one")
-    if journal and Path(journal).is_dir():
-        fail(f"--journal takes a file, and {journal} is a folder")
     if rival is not None and not practice:
         fail("--rival is for the practice market, so it cannot go with --no-practice")
     try:
@@ -66,23 +60,23 @@ def serve(
             orchestrator=orchestrator,
             round_id=round_id,
             model=model,
-            strategy=load_strategy(strategy) if strategy else None,
+            strategy=strategy,
             polite=polite,
-            journal=journal if journal in (None, "off") else Path(journal or ""),
-            allow_from=parse_networks(allow_from or []),
+            journal=journal,
+            allow_from=allow_from,
             practice=practice,
             open_practice=open_practice,
             examples=examples,
+            shop=shop,
+            voice=voice,
         )
         sockets = open_port(chosen.host, chosen.port)
-        shipped_network.waits_for_download = False  # A voice is checked with the reader.
-        own_shop = load_shop(shop)  # after the port is taken, so that an early call waits and is not lost
-        chosen = replace(chosen, shop=own_shop, voice=load_voice(voice, own_shop, model))
-        if name is None and chosen.shop.sellers != load_shop(None).sellers:
-            chosen = replace(chosen, name=chosen.shop.sellers[0])
+        chosen = equipped(
+            chosen, tell
+        )  # after the port is taken, so that an early call waits and is not lost
         from agent.server.launch import run
 
         with visitor_at(rival, listen, rules) as visitor:
             run(replace(chosen, visitor=visitor), sockets)
-    except (StartupError, StrategyError) as error:
+    except StartupError as error:
         fail(error)

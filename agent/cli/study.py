@@ -12,7 +12,16 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.common import ModelOption, ShopOption, StrategyOption, VoiceOption, fail, load_shop, load_voice
+from agent.cli.common import (
+    ModelOption,
+    ShopOption,
+    StrategyOption,
+    VoiceOption,
+    fail,
+    load_shop,
+    load_voice,
+    or_folders,
+)
 
 KEY_FILE = "study.key"
 
@@ -71,6 +80,7 @@ def study(
     if readmit is not None:
         _readmit(path, name, readmit)
         return
+    shop, voice, model, strategy = or_folders(shop=shop, voice=voice, model=model, strategy=strategy)
     if model is not None and not model.is_dir():
         fail(f"there is no model folder {model}. `humaine-agent train --out {model}` makes one")
     own_shop = load_shop(shop)

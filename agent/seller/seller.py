@@ -241,9 +241,8 @@ class Seller:
         seat = self.name < rival if rival and len(rival) % 2 == len(self.name) % 2 else len(self.name)
         at_once = self._turn is not None and self._turn.floor is Floor.OPEN and not self._rival_said
         half = (seat + memory.turn_number) % 2 if at_once else None
-        return Voice(
-            self.name, self.stock, memory.recent_wording, self._script, heard=self._rival_said, half=half
-        )
+        script = (self._script or Script()).or_skills(self.reading.own_reply if self.reading else None)
+        return Voice(self.name, self.stock, memory.recent_wording, script, heard=self._rival_said, half=half)
 
     @property
     def _deliveries(self) -> Deliveries:

@@ -21,7 +21,7 @@ BODY_SECONDS = 10
 
 
 def build_app(host: Host) -> Quart:
-    app, settings = Quart("agent", static_folder=None), host.settings
+    app, settings, parts = Quart("agent", static_folder=None), host.settings, host.settings.parts
     app.config.update(MAX_CONTENT_LENGTH=limits.BODY_BYTES, BODY_TIMEOUT=BODY_SECONDS)
     app.before_serving(host.open)
     app.after_serving(host.close)
@@ -34,15 +34,15 @@ def build_app(host: Host) -> Quart:
         app.register_blueprint(
             practice_blueprint(
                 host.reader,
-                strategy=partial(SelfTimedStrategy, settings.strategy) if settings.strategy else None,
+                strategy=partial(SelfTimedStrategy, parts.strategy) if parts.strategy else None,
                 polite=settings.polite,
                 examples=settings.examples,
-                model=settings.model,
+                model=parts.model,
                 visitor=settings.visitor,
                 store=PracticeJournal(host.journal),
                 study=settings.study,
-                shop=settings.shop,
-                voice=settings.voice,
+                shop=parts.shop,
+                voice=parts.voice,
             )
         )
     guard = Guard(settings)

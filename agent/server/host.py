@@ -42,7 +42,7 @@ class Host:
         self.on_model_error: Callable[[], None] = lambda: None
         path = default_path(settings.port) if settings.journal == "default" else settings.journal
         self.journal = Journal(None if isinstance(path, str) else path)
-        self._load_reader = load_reader or partial(load_warm_reader, settings.model)
+        self._load_reader = load_reader or partial(load_warm_reader, settings.parts.model)
         self._rounds = HeldRounds(settings, self.journal)
         self._claim: Claim | None = None
         self._resuming: asyncio.Task[None] | None = None  # while a lock hides the journal's rounds
@@ -108,7 +108,7 @@ class Host:
 
     def catalogue(self, round_id: str | int | None) -> Catalogue | None:
         hosted = self.latest if round_id is None else self.find(round_id)
-        shop = self.settings.shop
+        shop = self.settings.parts.shop
         return (hosted and hosted.catalogue) or (None if shop.is_bakery else shop.catalogue)
 
     async def set_utility(self, utility: Utility, body: Json) -> None:
@@ -209,8 +209,9 @@ class Host:
         return key
 
     def _record(self, round_id: str | int | None) -> Record:
-        shop, launch_id = None if self.settings.shop.is_bakery else self.settings.shop, self.settings.round_id
-        return Record(launch_id if round_id is None else round_id, self.name, shop=shop, launch_id=launch_id)
+        shop, launch_id = self.settings.parts.shop, self.settings.round_id
+        own = None if shop.is_bakery else shop
+        return Record(launch_id if round_id is None else round_id, self.name, shop=own, launch_id=launch_id)
 
     def _round_for_utility(self, hosted: HostedRound | None, round_id: str | int | None) -> HostedRound:
         """The round that is yet to start, or whose start has overtaken its utility. Or else a new one."""

@@ -116,8 +116,8 @@ class HostedRound:
         self.utility, self.stock = body, utility.stock(self.record.shop or BAKERY)
         self.record.name = (utility.name or "").strip() or self.record.name
         self.record.arrivals.note_utility(body)
-        if self._settings.strategy and not (self._strategy or self.record.ended):
-            self._strategy = TimedStrategy(self._settings.strategy)  # made during the warm-up
+        if (strategy := self._settings.parts.strategy) and not (self._strategy or self.record.ended):
+            self._strategy = TimedStrategy(strategy)  # made during the warm-up
 
     def take_utility_of(self, earlier: "HostedRound") -> None:
         """For a start with no utility of its own before it."""
@@ -139,7 +139,7 @@ class HostedRound:
             polite=self._settings.polite,
             seed=record.id,
             window=WINDOW_2020 if record.round_id is None else CURRENT_WINDOW,
-            voice=self._settings.voice,
+            voice=self._settings.parts.voice,
         )
         if record.started is not None and record.deadline is not None:
             self.seller.start(record.started, record.deadline - record.started)

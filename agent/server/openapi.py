@@ -105,7 +105,13 @@ def _watson_replies() -> Json:
         "nodes_visited": nothing,
         "log_messages": nothing,
     }
+    classified = {
+        "input": _object({"text": _TEXT}),
+        "entities": output["entities"],
+        "intents": output["intents"],
+    }
     return {
+        "BulkReply": _object({"output": _list(_object(classified))}),
         "WatsonError": _object(
             {"error": _TEXT, "code": _INTEGER}, errors=_list(_object({"message": _TEXT, "path": _TEXT}))
         ),
@@ -192,6 +198,8 @@ def _watson_paths() -> Json:
             "post": operation("Read a text, as Watson Assistant v1.", _ref("V1Reply"), body="V1Message")
         },
     }
+    for bulk in (watson.V1_BULK, watson.V2_BULK):
+        paths[bulk] = {"post": operation("Read several texts.", _ref("BulkReply"), body="Bulk")}
     for assistant in watson.ASSISTANTS:
         paths |= {
             assistant + watson.SESSIONS: {
@@ -215,7 +223,16 @@ def _watson_paths() -> Json:
 
 @cache
 def document() -> Json:
-    models = Utility, RoundStart, InRound, ChatMessage, Rejection, watson.V1Message, watson.V2Message
+    models = (
+        Utility,
+        RoundStart,
+        InRound,
+        ChatMessage,
+        Rejection,
+        watson.V1Message,
+        watson.V2Message,
+        watson.Bulk,
+    )
     _, requests = models_json_schema(
         [(model, "validation") for model in models],
         ref_template="#/components/schemas/{model}",

@@ -1,18 +1,20 @@
-"""How the server is set up: defaults, then the sample agent's `appSettings.json`, then flags."""
+"""How the server is set up: defaults, then `appSettings.json` and `agent.toml`, then flags."""
 
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from agent.seller.script import Script
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 from agent.seller.strategy import Strategy
 from agent.server import limits
 from agent.server.errors import StartupError
+from agent.server.parts import Parts, as_path, load_parts
 from nlu.errors import SourceError
 from nlu.textfiles import read_text
 
@@ -23,25 +25,32 @@ if TYPE_CHECKING:
 SETTINGS_FILE = Path("appSettings.json")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Settings:
+    """`create_app` checks these, and takes any of the four parts that is None from `agent.toml`."""
+
     port: int = 14007
     host: str = "localhost"
     name: str = "Agent007"
     orchestrator: str = "http://localhost:14010"
     round_id: str | None = None  # for requests that carry none
-    model: Path | None = None
-    strategy: Callable[[], Strategy] | None = None
+    model: Path | str | None = None
+    strategy: Callable[[], Strategy] | str | None = None  # a class, or "module:Class"
     polite: bool = False
-    journal: Path | Literal["default", "off"] = "default"
+    journal: Path | str = "default"  # or "off"
     allow_from: tuple[IPv4Network | IPv6Network, ...] = ()
     practice: bool = True
     open_practice: bool = False
     examples: Path | None = None
     visitor: "Visitor | None" = None  # another agent, offered as a rival in the practice market
     study: "Study | None" = None  # with one, nothing is served but its page
-    shop: Shop = BAKERY
-    voice: Script | None = None
+    shop: Shop | Path | str | None = None
+    voice: Script | Path | str | None = None  # or a shipped one's name
+
+    @cached_property
+    def parts(self) -> Parts:
+        """Raises StartupError."""
+        return load_parts(self)
 
 
 def load_settings(path: Path | None = None, **flags: Any) -> Settings:
@@ -49,10 +58,37 @@ def load_settings(path: Path | None = None, **flags: Any) -> Settings:
     settings = Settings()
     if path is not None or SETTINGS_FILE.is_file():
         settings = replace(settings, **_read_file(path or SETTINGS_FILE))
-    settings = replace(settings, **{flag: value for flag, value in flags.items() if value is not None})
+    return checked(replace(settings, **{flag: value for flag, value in flags.items() if value is not None}))
+
+
+def checked(settings: Settings) -> Settings:
+    """All but the parts, with text turned into the paths and addresses that it stands for."""
     if not 0 < len(settings.name.strip()) <= limits.NAME_LENGTH:
         raise StartupError(f"the agent's name must have 1 to {limits.NAME_LENGTH} characters")
-    return replace(settings, orchestrator=_checked_url(settings.orchestrator))
+    journal, callers = settings.journal, settings.allow_from
+    if journal not in ("default", "off") and (journal := as_path("journal", journal)).is_dir():
+        raise StartupError(f"--journal takes a file, and {journal} is a folder")
+    return replace(
+        settings,
+        orchestrator=_checked_url(settings.orchestrator),
+        journal=journal,
+        allow_from=parse_networks(map(str, callers) if isinstance(callers, list | tuple) else [str(callers)]),
+        examples=settings.examples and as_path("examples", settings.examples),
+    )
+
+
+def equipped(settings: Settings, tell: Callable[[str], object]) -> Settings:
+    """With its parts loaded, the working folder's among them. This is slow, so take the port first."""
+    from agent.custom.folder import with_folder
+
+    try:
+        named = with_folder(tell, **{part: getattr(settings, part) for part in Parts._fields})
+    except SourceError as error:
+        raise StartupError(str(error)) from None
+    parts = replace(settings, **named).parts
+    if settings.name == Settings.name and parts.shop.sellers != Shop.sellers:
+        settings = replace(settings, name=parts.shop.sellers[0])
+    return replace(settings, **parts._asdict())
 
 
 def _read_file(path: Path) -> dict[str, Any]:

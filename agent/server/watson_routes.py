@@ -6,7 +6,7 @@ from quart import Blueprint, Response, request
 
 from agent.server import limits
 from agent.server import watson_wire as watson
-from agent.server.bodies import hang_up, json_body, json_response
+from agent.server.bodies import hang_up, json_body, json_response, unpacked_body
 from agent.server.errors import RequestError
 from agent.server.host import Host
 from agent.server.wire import checked
@@ -19,7 +19,7 @@ def watson_routes(host: Host) -> Blueprint:
 
     @routes.before_request
     async def check_limits() -> None:
-        await request.get_data()  # refuses an oversized body, also where it is not used
+        await unpacked_body()  # refuses an oversized body, also where it is not used
         for name, value in (request.view_args or {}).items():
             if len(value) > limits.ID_LENGTH:
                 raise RequestError(400, f"An id should have at most {limits.ID_LENGTH} characters", name)
@@ -36,6 +36,13 @@ def watson_routes(host: Host) -> Blueprint:
     async def v1_message(**_: str) -> Response:
         asked = checked(watson.V1Message, await json_body())
         return json_response(watson.v1_reply(asked, await read(asked.input.text)))
+
+    @routes.post(watson.V1_BULK)
+    @routes.post(watson.V2_BULK)
+    async def bulk_classify(**_: str) -> Response:
+        asked = checked(watson.Bulk, await json_body())
+        # One at a time, so that other callers take turns with a long list.
+        return json_response(watson.bulk_reply([await read(each.text) for each in asked.input]))
 
     async def create_session(**_: str) -> Response:
         return json_response({"session_id": watson.new_id()}, 201)

@@ -14,6 +14,8 @@ from nlu.reading import Reading
 PREFIXES = ("/identity/", "/v1/", "/v2/")
 TOKEN = "/identity/token"
 V1_MESSAGE = "/v1/workspaces/<workspace_id>/message"
+V1_BULK = "/v1/workspaces/<workspace_id>/bulk_classify"
+V2_BULK = "/v2/skills/<skill_id>/workspace/bulk_classify"
 # Older SDKs name no environment.
 ASSISTANTS = ("/v2/assistants/<assistant_id>", "/v2/assistants/<assistant_id>/environments/<environment_id>")
 SESSIONS, SESSION, MESSAGE = "/sessions", "/sessions/<session_id>", "/message"
@@ -85,6 +87,14 @@ class V2Message(Part):
     user_id: str | None = None
 
 
+class Utterance(Part):
+    text: str = Field(max_length=limits.TEXT_LENGTH)
+
+
+class Bulk(Part):
+    input: list[Utterance] = Field(default_factory=list, max_length=limits.BULK_TEXTS)
+
+
 def new_id() -> str:
     return str(uuid.uuid4())
 
@@ -133,6 +143,16 @@ def v2_reply(asked: V2Message, reading: Reading, session_id: str | None) -> Json
     if session_id is None or options.return_context or options.export:
         reply["context"] = asked.context.as_sent() | {"global": shared.as_sent() | {"session_id": session}}
     return reply
+
+
+def bulk_reply(readings: list[Reading]) -> Json:
+    outputs = [(reading.text, _output(reading, alternate_intents=True)) for reading in readings]
+    return {
+        "output": [
+            {"input": {"text": text}, "entities": output["entities"], "intents": output["intents"]}
+            for text, output in outputs
+        ]
+    }
 
 
 def _output(reading: Reading, alternate_intents: bool) -> Json:

@@ -61,7 +61,10 @@ SKILL = {
         },
     ],
     "counterexamples": [{"text": "sing me a sea shanty"}],
-    "dialog_nodes": [{"dialog_node": "Welcome"}, {"dialog_node": "Anything else"}],
+    "dialog_nodes": [
+        {"dialog_node": "Loans", "type": "frame", "conditions": "#renew"},
+        {"dialog_node": "Hours", "conditions": "#opening_hours", "output": {"text": "We never close."}},
+    ],
 }
 
 

@@ -7,10 +7,12 @@ from typing import Any
 from pydantic import ConfigDict
 
 from nlu.classifier import NOT_UNDERSTOOD
+from nlu.dialog import Dialog
 from nlu.errors import SourceError
 from nlu.textfiles import tidy
 from training.examples import Material, make_example
 from training.jsonfiles import Located, read_documents, validated
+from training.watson.dialog import read_dialog
 from training.watson.entities import EntityCollector
 
 # Keys that say nothing about how a skill reads or replies.
@@ -58,6 +60,7 @@ class _Skill(Located):
     intents: tuple[_Intent, ...] = ()
     entities: tuple[_Entity, ...] = ()
     counterexamples: tuple[_Sentence, ...] = ()
+    dialog_nodes: tuple[Any, ...] = ()
 
 
 def read_skill(path: Path) -> Material:
@@ -78,7 +81,9 @@ def read_skill(path: Path) -> Material:
             for sentence in sentences:
                 material.examples.append(make_example(sentence.text, intent, path, sentence.line))
                 _add_mentions(sentence, collector, path)
-        material.left_out += [f"{path}: {what}" for what in _left_out(skill)]
+        dialog, lost = read_dialog(skill.dialog_nodes)
+        material.dialog = Dialog.joined([material.dialog, dialog])
+        material.left_out += [f"{path}: {what}" for what in (*_left_out(skill), *lost)]
     material.lexicon = collector.lexicon()
     material.left_out += collector.left_out
     return material

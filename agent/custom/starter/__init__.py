@@ -10,7 +10,7 @@ from nlu.errors import SourceError
 
 def write_starter(folder: Path) -> None:
     """Raises SourceError."""
-    names = ("voice.toml", "my_strategy.py", "dialogues.jsonl")
+    names = ("agent.toml", "voice.toml", "my_strategy.py", "dialogues.jsonl")
     texts = {name: files(__package__).joinpath(name).read_text(encoding="utf-8") for name in names}
     texts["shop.toml"] = files("agent.seller").joinpath("bakery.toml").read_text(encoding="utf-8")
     texts["voice.toml"] += "".join(

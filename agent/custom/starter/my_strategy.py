@@ -1,6 +1,6 @@
-"""What your seller charges. In this folder, use it with --strategy my_strategy:Mine.
+"""What your seller charges. agent.toml names this class.
 
-Measure it against the default: humaine-agent arena --strategy my_strategy:Mine --baseline ours
+Measure it against the default: humaine-agent arena --baseline ours
 """
 
 from agent.seller.strategy import Quote, Situation

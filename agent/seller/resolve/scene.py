@@ -32,7 +32,7 @@ def basket_of(order: Order, scene: Scene) -> Basket:
     return Basket(bakes, extras, tuple(good for good in goods if good not in totals)) if totals else Basket()
 
 
-def _recipes(stock: Stock) -> dict[str, Recipe]:
+def recipes_of(stock: Stock) -> dict[str, Recipe]:
     return {
         name: Recipe(
             recipe.words,
@@ -87,7 +87,7 @@ def scene_of(conversation: Conversation, context: Context, listener: str) -> Sce
     }
     asked, said, about = _last_line(conversation)
     return Scene(
-        _recipes(stock),
+        recipes_of(stock),
         {source: order_of(each, stock) for source, each in baskets.items() if each},
         {source: price for source, price in prices.items() if price},
         context.bid(basket),

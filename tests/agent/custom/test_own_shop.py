@@ -1,7 +1,6 @@
 import os
 import re
 import shlex
-import sys
 from pathlib import Path
 
 import pytest
@@ -14,13 +13,7 @@ from tests.agent.market.shopfront import command
 PAGE = Path(__file__).parents[3] / "docs" / "your-own-shop.md"
 
 
-@pytest.fixture(autouse=True)
-def empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("agent.server.journal.store.user_state_path", lambda *_, **__: tmp_path / "state")
-    monkeypatch.setattr(sys, "path", [*sys.path])
-    yield
-    sys.modules.pop("my_strategy", None)
+pytestmark = pytest.mark.usefixtures("empty_folder")
 
 
 def run(line, typed=""):

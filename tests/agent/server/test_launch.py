@@ -1,19 +1,24 @@
 import json
 import logging
 import os
+import re
 import socket
 import subprocess
 import sys
-from types import SimpleNamespace
+from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from hypercorn.config import Config, Sockets
 
 from agent import create_app
+from agent.seller.shopkeeper import Shopkeeper
 from agent.server.errors import StartupError
 from agent.server.settings import Settings, load_settings, parse_networks
+from tests.agent.market.shopfront import command
 from tests.agent.server.stand_in import COMMAND, Agent, utility, wait_for
 
+TEA = Path(__file__).parents[1] / "market/tea.toml"
 SAMPLE = {
     "defaultPort": "14008",
     "name": "Célia",
@@ -73,12 +78,21 @@ def test_a_port_in_use_is_explained():
 
 @pytest.mark.slow
 def test_a_model_that_does_not_load_stops_the_server(tmp_path):
+    (tmp_path / "meta.json").write_text("{")
     result = run(*COMMAND, "serve", "--port", "0", "--model", tmp_path, "--journal", "off")
     assert (result.returncode, "did not load" in result.stderr, "Traceback" in result.stderr) == (
         2,
         True,
         False,
     )
+
+
+@pytest.mark.slow
+def test_a_model_that_does_not_load_stops_hypercorn(tmp_path):
+    (tmp_path / "meta.json").write_text("{")
+    (tmp_path / "agent.toml").write_text('model = "."')
+    result = run(sys.executable, "-m", "hypercorn", "agent:create_app()", "-b", "127.0.0.1:0")
+    assert (result.returncode != 0, "meta.json is damaged" in result.stderr) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -107,29 +121,77 @@ def test_the_port_and_the_warning_follow_what_hypercorn_bound(
 ):
     # `create_app` finds these two as it would Hypercorn's; nothing is bound.
     config = Config.from_mapping(bind=[bind])  # noqa: F841
-    sockets = Sockets([], [SimpleNamespace(getsockname=lambda: (address, 8000))], [])  # noqa: F841
+    bound = Mock(getsockname=lambda: (address, 8000))
+    sockets = Sockets([], [bound], [])  # noqa: F841
     monkeypatch.setattr("agent.server.embedded.build_app", lambda host: host.settings)
     with caplog.at_level(logging.WARNING):
         settings = create_app(Settings(allow_from=parse_networks(allowed)))
     assert (settings.port, "--allow-from" in caplog.text) == (8000, warned)
+    bound.listen.assert_called_once()
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"shop": Path("tea.toml")}, "tea.toml: no such file"),
+        ({"shop": 7}, "the shop should be a path"),
+        ({"voice": "pirat"}, "did you mean pirate"),
+        ({"model": "mine"}, "no model folder mine"),
+        ({"strategy": "nowhere:Bold"}, "No module named 'nowhere'"),
+        ({"strategy": Shopkeeper()}, "should be a class"),
+        ({"journal": "."}, "is a folder"),
+        ({"allow_from": ["everyone"]}, "addresses or ranges"),
+        ({"orchestrator": "ftp://localhost"}, "not a URL"),
+    ],
+)
+def test_a_programs_settings_are_checked_at_start_up(settings, cause, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    with pytest.raises(SystemExit):
+        create_app(Settings(**settings))
+    assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("kind", [Path, str])
+def test_a_programs_settings_take_paths_and_win_over_the_folder(kind, tmp_path, monkeypatch):
+    (tmp_path / "agent.toml").write_text(
+        'shop = "gone.toml"\nstrategy = "agent.seller.shopkeeper:Shopkeeper"'
+    )
+    monkeypatch.setattr("agent.server.embedded.build_app", lambda host: host)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    host = create_app(Settings(shop=kind(TEA), journal=kind("books.sqlite3"), allow_from="localhost"))
+    assert "matcha" in [good.name for good in host.catalogue(None).goods]
+    assert (host.name, host.settings.parts.strategy) == ("Astrid", Shopkeeper)
+    assert (host.journal.path.name, host.settings.allow_from) == (
+        "books.sqlite3",
+        parse_networks(["localhost"]),
+    )
 
 
 @pytest.mark.slow
-def test_it_plays_under_the_hypercorn_command(orchestrator, tmp_path):
+def test_the_folder_that_init_writes_plays_under_the_hypercorn_command(orchestrator, tmp_path):
+    assert command("init", tmp_path).exit_code == 0
+    shop = tmp_path / "shop.toml"
+    shop.write_text(shop.read_text().replace("budget = 50", "budget = 70"))
     service = {"protocol": "http", "host": "127.0.0.1", "port": orchestrator.port}
     (tmp_path / "appSettings.json").write_text(
         json.dumps({"serviceMap": {"environment-orchestrator": service}})
     )
     agent = Agent(tmp_path, orchestrator.url)
-    (tmp_path / "log").touch()
-    agent.process = subprocess.Popen(
-        [sys.executable, "-m", "hypercorn", "agent:create_app()", "--bind", f"127.0.0.1:{agent.port}"],
-        env={**os.environ, "HOME": str(tmp_path)},
-    )
+    with (tmp_path / "log").open("wb") as log:
+        agent.process = subprocess.Popen(
+            [sys.executable, "-m", "hypercorn", "agent:create_app()", "--bind", f"127.0.0.1:{agent.port}"],
+            env={**os.environ, "HOME": str(tmp_path)},
+            stderr=log,
+        )
     try:
         wait_for(agent.health)
         game = orchestrator.new_round(agent, "hypercorn").start()
+        assert "$70" in game.ask("Watson, how much money do I have left?")["text"]
+        assert "collection only" in game.ask("Watson, do you deliver?")["text"]
+        assert re.match("For you, friend|Just what I'd", game.ask("Watson, 4 eggs please")["text"])
         assert game.ask("Watson, $9 for 4 eggs")["bid"]["type"] == "Accept"
+        wait_for(lambda: "my price for this point in the round" in agent.log)
+        assert agent.log.count("Using agent.toml") == 1
         assert sys.platform == "win32" or list(tmp_path.rglob(f"journal-{agent.port}.sqlite3"))
     finally:
         agent.process.terminate()

@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import jsonschema
@@ -16,14 +17,15 @@ OLD = "/v2/assistants/{assistant_id}"
 NEW = OLD + "/environments/{environment_id}"
 IN_SESSION = "/sessions/{session_id}/message"
 MESSAGES = [V1, OLD + IN_SESSION, NEW + IN_SESSION, OLD + "/message", NEW + "/message"]
-IDS = {"workspace_id": "w", "assistant_id": "a", "environment_id": "e", "session_id": "s"}
+BULKS = ["/v1/workspaces/{workspace_id}/bulk_classify", "/v2/skills/{skill_id}/workspace/bulk_classify"]
+IDS = {"skill_id": "k", "workspace_id": "w", "assistant_id": "a", "environment_id": "e", "session_id": "s"}
 
 
-async def call(client, path, body=None, status=200, method="POST", **ids):
+async def call(client, path, body=None, status=200, method="POST", headers=None, **ids):
     """The reply, which must be as the OpenAPI document describes it."""
     content = body if isinstance(body, bytes) else b"" if body is None else json.dumps(body)
     response = await client.open(
-        path.format_map(IDS | ids) + "?version=2019-02-28", method=method, data=content
+        path.format_map(IDS | ids) + "?version=2019-02-28", method=method, data=content, headers=headers
     )
     reply = await response.get_json()
     assert status in (None, response.status_code), reply
@@ -55,6 +57,34 @@ async def test_every_message_route_reads_as_classify_message_does(client, path):
         {"numeric_value": 2, "subtype": "integer"},
     ]
     assert best["entities"] == ours["entities"]
+
+
+@pytest.mark.parametrize("path", BULKS)
+async def test_a_list_is_read_as_its_messages_are(client, path):
+    texts = [EXAMPLE, "no thanks", ""]
+    reply = await call(client, path, {"input": [{"text": text} for text in texts]})
+    for text, output in zip(texts, reply["output"], strict=True):
+        alone = await read(client, V1, text, alternate_intents=True)
+        assert output == {key: alone[key] for key in ("input", "intents", "entities")}
+
+
+FULL = json.dumps({"input": {"text": EXAMPLE}}).encode().ljust(limits.BODY_BYTES)
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "words"),
+    [
+        (gzip.compress(FULL), 200, "Offer"),
+        (gzip.compress(FULL[:9]) + gzip.compress(FULL[9:]), 200, "Offer"),
+        (gzip.compress(FULL + b" "), 413, "when unpacked"),
+        (gzip.compress(FULL)[:-9], 400, "not valid gzip"),
+        (gzip.compress(FULL)[:10] + b"\xff" * 20, 400, "not valid gzip"),
+        (b"{}", 400, "not valid gzip"),
+    ],
+    ids=["at the limit", "two members", "past the limit", "cut short", "damaged", "plain"],
+)
+async def test_a_gzipped_body_is_unpacked_up_to_the_limit(client, body, status, words):
+    assert words in json.dumps(await call(client, V1, body, status, headers={"Content-Encoding": "gzip"}))
 
 
 def test_at_most_ten_intents_come_back():
@@ -113,6 +143,9 @@ async def test_a_rounds_goods_and_names_are_never_used(client, path):
         (NEW + "/message", {"input": {"text": "x" * 2049}}, 400, "input.text", "2048"),
         (OLD + IN_SESSION, {"input": "hello"}, 400, "input", "object"),
         (OLD + IN_SESSION, {"context": {"global": []}}, 400, "context.global", "object"),
+        (BULKS[0], {"input": [{"text": "x" * 2049}]}, 400, "input.0.text", "2048"),
+        (BULKS[1], {"input": [{"text": "x"}] * 501}, 400, "input", "500"),
+        (BULKS[1], {"input": {"text": "x"}}, 400, "input", "list"),
         (V1, {"alternate_intents": "yes"}, 400, "alternate_intents", "boolean"),
         (V1, b'{"input": ', 400, "body", "not valid JSON"),
         (V1, b'{"context": ' + b'{"a": ' * 20 + b"1" + b"}" * 21, 400, "body", "nesting"),

@@ -71,6 +71,20 @@ def test_version_1(connect):
     assert reply.context.conversation_id == reply.user_id
 
 
+@pytest.mark.parametrize(("service", "module"), [(AssistantV1, v1), (AssistantV2, v2)])
+@pytest.mark.parametrize("packed", [False, True])
+def test_bulk_classify_plain_and_gzipped(connect, service, module, packed):
+    assistant = connect(service)
+    assistant.set_enable_gzip_compression(packed)
+    result = assistant.bulk_classify("any", input=[{"text": ORDER}, {"text": "I accept"}]).get_result()
+    order, yes = module.BulkClassifyResponse.from_dict(result).output
+    assert (order.input.text, order.entities[1].value, yes.intents[0].intent) == (
+        ORDER,
+        "flour",
+        "AcceptOffer",
+    )
+
+
 def test_a_refusal_reaches_the_caller_in_our_words(connect):
     with pytest.raises(ApiException, match="at most 2048 characters") as raised:
         connect(AssistantV2).message_stateless(**WHERE, input={"text": "x" * 3000})

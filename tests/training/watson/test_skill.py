@@ -42,7 +42,7 @@ def test_all_that_is_left_out_is_listed(tmp_path):
     material = read(tmp_path, skill)
     listed = "\n".join(material.left_out)
     for what in (
-        "dialog_nodes (2)",
+        "it has slots",
         "webhooks",
         "language fr",
         "#empty",
@@ -135,7 +135,7 @@ def test_references_are_written_out(tmp_path):
 def test_real_skills(shared, name, examples):
     material = read_skill(shared / "watson/skills" / f"{name}.json")
     assert len(material.examples) == examples
-    assert any("dialog_nodes" in note for note in material.left_out)
+    assert any(node.responses for node in material.dialog.nodes)
 
 
 def test_a_skill_keeps_its_own_capitals_and_is_told_what_that_costs(tmp_path):
