@@ -71,9 +71,7 @@ def serve(
             voice=voice,
         )
         sockets = open_port(chosen.host, chosen.port)
-        chosen = equipped(
-            chosen, tell
-        )  # after the port is taken, so that an early call waits and is not lost
+        chosen = equipped(chosen, tell)  # with the port taken, an early call waits and is not lost
         from agent.server.launch import run
 
         with visitor_at(rival, listen, rules) as visitor:

@@ -72,7 +72,7 @@ def train(
         own_shop = load_shop(shop)
         is_folders = bool(named and "model" in named and named["model"].resolve() == out.resolve())
         # Taken first, so that a file which is saved during training counts as newer.
-        trained_from = own_sources.checksums() if is_folders and not onto else None
+        trained_from = own_sources.checksums(sources or []) if is_folders and not onto else None
         with nullcontext(print_json_progress) if as_json else show_progress(Console(stderr=True)) as progress:
             if onto:
                 report = correct_model(onto, sources or [], out, progress)

@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nlu.errors import SourceError
@@ -25,9 +25,10 @@ def passed_over() -> list[str]:
     return [name for name in names if _LIKE_A_SOURCE.fullmatch(name) and not _SOURCE.fullmatch(name)]
 
 
-def checksums() -> dict[str, int]:
-    """Not times, which a copy or a checkout of the folder changes, as it may the line ends."""
-    files = [file for path in source_paths() for file in _files(path)]
+def checksums(within: Sequence[Path]) -> dict[str, int]:
+    """Of the sources in those places. Not times, which a copy or a checkout changes, as it may line ends."""
+    every = (file for path in source_paths() for file in _files(path))
+    files = [file for file in every if any(file.absolute().is_relative_to(p.absolute()) for p in within)]
     try:
         return {file.as_posix(): zlib.crc32(file.read_bytes().replace(b"\r", b"")) for file in files}
     except OSError as error:
@@ -47,7 +48,7 @@ def changed_since(model: Path) -> list[str]:
     """The sources that are new, edited or gone. None are known to be for a model that was built elsewhere."""
     try:
         then = dict(json.loads((model / _RECORD).read_bytes())["files"])
-        now = checksums()
+        now = checksums([Path()])
     except (OSError, ValueError, LookupError, TypeError, SourceError):
         return []  # A reminder must not keep the agent from starting.
     return sorted(name for name in then | now if then.get(name) != now.get(name))

@@ -127,6 +127,13 @@ def test_a_source_that_is_new_edited_or_gone_is_newer_until_the_next_training(li
         assert "newer" not in news()
 
 
+def test_a_model_built_from_other_files_lacks_the_folders_sources(library):
+    run("train", "--from", write(Path("other.json"), SKILL))
+    assert "newer than the model (examples/library.json)" in news()
+    run("train", "--from", ".")
+    assert "newer" not in news()
+
+
 def test_what_else_gathers_in_the_folder_is_not_trained_on(library):
     for name in ("appSettings.json", "round.jsonl", "results/arena.csv", "notes.txt", "venv/lib/any.json"):
         write(Path(name), "{")
