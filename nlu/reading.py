@@ -110,6 +110,13 @@ class Rereading(Protocol):
     def sellers_line(self, text: str) -> "Reading": ...
 
 
+class OwnReply(NamedTuple):
+    """What a Watson skill answers to one of its intents, in the wordings that a seller may say."""
+
+    intent: str
+    wordings: tuple[str, ...]
+
+
 class Reading(NamedTuple):
     text: str
     bid: Bid
@@ -130,6 +137,8 @@ class Reading(NamedTuple):
     confidence: float = 1  # that the order, the sums and any yes are all right
     scene: Scene | None = None  # the conversation that it was read in
     reread: "Rereading | None" = None
+    replies: tuple[str, ...] = ()  # of a Watson skill's dialog, in their order
+    own_reply: OwnReply | None = None  # only in a conversation
 
     @property
     def account(self) -> str:

@@ -2,9 +2,13 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Self
+
+from agent.seller.turns import MAX_WORDS
+from nlu.reading import OwnReply
 
 VOICES = {path.stem: path for path in sorted(Path(__file__).with_name("voices").glob("*.toml"))}
 
@@ -15,6 +19,14 @@ class Script:
 
     lines: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     replies: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def or_skills(self, reply: OwnReply | None) -> Self:
+        """With a Watson skill's reply, unless there is one to that intent already."""
+        if reply is None:
+            return self
+        short = (text for text in reply.wordings if len(text.split()) <= MAX_WORDS)
+        wordings = tuple(text.replace("{", "{{").replace("}", "}}") for text in short)
+        return replace(self, replies={reply.intent: wordings, **self.replies}) if wordings else self
 
 
 def wordings_in(table: Mapping[str, list[str]]) -> dict[str, tuple[str, ...]]:

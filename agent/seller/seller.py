@@ -22,7 +22,7 @@ from agent.seller.resolve import resolve
 from agent.seller.resolve.audience import audience_of
 from agent.seller.resolve.scene import scene_of
 from agent.seller.rival import hear_rival
-from agent.seller.script import Script
+from agent.seller.script import Script, shipped_voice
 from agent.seller.shopkeeper import Shopkeeper
 from agent.seller.strategy import Strategy
 from agent.seller.turns import (
@@ -73,7 +73,7 @@ class Seller:
         self._polite = polite
         self._seed = seed
         self._window = window
-        self._script = voice
+        self._script = voice or shipped_voice("shopkeeper")
         self._rival_name = ""
         self._rival_said = ""  # in this turn
         self._memory = Memory()
@@ -244,7 +244,8 @@ class Seller:
         seat = self.name < rival if rival and len(rival) % 2 == len(self.name) % 2 else len(self.name)
         at_once = self._turn is not None and self._turn.floor is Floor.OPEN and not self._rival_said
         half = (seat + memory.turn_number) % 2 if at_once else None
-        return Voice(self.name, self.stock, memory.said, self._script, heard=self._rival_said, half=half)
+        script = self._script.or_skills(self.reading.own_reply if self.reading else None)
+        return Voice(self.name, self.stock, memory.said, script, heard=self._rival_said, half=half)
 
     @property
     def _deliveries(self) -> Deliveries:

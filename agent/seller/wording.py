@@ -14,7 +14,7 @@ from agent.seller.acts import Act, Line
 from agent.seller.basket import Bake, Basket
 from agent.seller.protocol import Bundle, Stock
 from agent.seller.recipes import RECIPES
-from agent.seller.script import Script, shipped_voice, wordings_in
+from agent.seller.script import Script, wordings_in
 from agent.seller.turns import MAX_WORDS
 
 
@@ -65,7 +65,7 @@ class Voice:
     ) -> None:
         self._stock = stock
         self._said = said
-        self._script = script or shipped_voice("shopkeeper")
+        self._script = script or Script()
         self._plain = _IN_THE_BAKERY if stock.recipes.keys() & RECIPES.keys() else WORDINGS
         self._heard, self.half = heard.lower(), half
         goods = [phrasing.in_general(good, unit) for good, unit in stock.units.items()]
