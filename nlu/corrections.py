@@ -17,10 +17,12 @@ from nlu.commands import (
     Verb,
     offer_in,
 )
+from nlu.grammar.words import EVERYDAY, FUNCTION_WORDS
 from nlu.lexicon import Correction
 from nlu.mentions import Mentions
+from nlu.occasion import discussed_in
 from nlu.reading import WITH_TERMS, BidType
-from nlu.scene import Thing
+from nlu.scene import Scene, Thing
 from nlu.stock import Stock
 from nlu.tokenizer import Message
 from nlu.tokens import MARGIN, TOO_MANY
@@ -54,10 +56,22 @@ def correction_key(message: Message, role: str) -> str:
 def correction_for(message: Message, role: str, scores: Mapping[str, float]) -> Correction | None:
     """A user's own example of an intent, which alone scores exactly 1, corrects the type as well."""
     corrections = message.stock.lexicon.corrections
-    if corrections and (correction := corrections.get(correction_key(message, role))):
-        return correction
+    for correction in reversed(corrections.get(correction_key(message, role), ()) if corrections else ()):
+        if _applies(correction, message):
+            return correction
     taught = (_TAUGHT.get(intent) for intent, score in scores.items() if score == 1)
     return next((Correction(type=kind) for kind in taught if kind), None)
+
+
+def _applies(correction: Correction, message: Message) -> bool:
+    """Even one that names no occasion never turns "make it 4" from the goods under discussion to others."""
+    scene = message.scene or Scene()
+    if correction.only_when:
+        return correction.only_when.holds_in(scene)
+    discussed, tags = set(discussed_in(scene)), {token.tag for token in message.tokens}
+    words = {tag for tag in tags if tag.islower()} - EVERYDAY - FUNCTION_WORDS
+    is_bare_count = "NUMBER" in tags and not words and tags.isdisjoint(("GOOD", "UNSOLD", "RECIPE"))
+    return not (is_bare_count and discussed) or discussed.issuperset(correction.quantity or ())
 
 
 def corrected(commands: list[Command], right: Correction, mentions: Mentions) -> list[Command]:

@@ -10,9 +10,18 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 import regex
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+)
 
 from nlu.errors import PatternError, SourceError, suggestion
+from nlu.occasion import Occasion
 from nlu.reading import BidType
 from nlu.textfiles import read_text
 
@@ -149,6 +158,13 @@ class Correction(_Entry):
     units: dict[str, str] = {}  # what each amount is in
     price: Decimal | None = None
     currency: str = "USD"
+    only_when: Occasion | None = None
+
+
+# Of the same words, oldest first. A model of format 2 has one, which is not in a list.
+Corrections = Annotated[
+    tuple[Correction, ...], BeforeValidator(lambda given: [given] if isinstance(given, dict) else given)
+]
 
 
 class Lexicon(_Entry):
@@ -167,7 +183,7 @@ class Lexicon(_Entry):
     homophones: dict[Phrase, dict[Phrase, RuleEntry]] = {}
     rules: dict[Signal, dict[Phrase, RuleEntry]] = {}
     ruler: tuple[RulerEntry, ...] = ()
-    corrections: dict[str, Correction] = {}  # by `nlu.corrections.correction_key`
+    corrections: dict[str, Corrections] = {}  # by `nlu.corrections.correction_key`
 
     def merge(self, other: "Lexicon") -> Self:
         """This lexicon extended by `other`: lists are joined, and a setting that `other` gives wins."""

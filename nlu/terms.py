@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from nlu.grammar.numbers import NUMBER_WORDS
-from nlu.grammar.words import DESCRIPTIONS, FUNCTION_WORDS, word_class
+from nlu.grammar.words import DESCRIPTIONS, FUNCTION_WORDS, is_descriptive, word_class
 from nlu.stock import YIELDING, Stock, Term
 from nlu.tokens import MARGIN, Token, joined, padded
 
@@ -32,6 +32,7 @@ _BEFORE_UNIT = (
     }
 )
 _BEFORE_SHORT_NAME = FUNCTION_WORDS | _BEFORE_UNIT | word_class("wanting") | {"UNIT", "NAME"}
+_OF_MONEY = ("bill", "note", "coin", "worth")
 
 
 def _catalogue_match(tokens: list[Token], at: int, stock: Stock) -> tuple[int, Term] | None:
@@ -58,6 +59,8 @@ def _label(term: Term, words: list[Token], earlier: list[Token], after: Token, s
         if word in FUNCTION_WORDS and len(words) == 1:
             fits = fits and (after.tag == "of" or after.tag in stock.good_words or before.tag in ("a", "per"))
         return term if fits else None
+    if term.label == "SUM":
+        return term if _is_a_sum(words, earlier, after, stock) else None
     if term.label == "SHORT":
         # "Sunflower oil" is not the catalogue's olive oil.
         return Term("GOOD" if before.tag in _BEFORE_SHORT_NAME else "UNSOLD", term.name)
@@ -94,6 +97,16 @@ def join_terms(tokens: list[Token], ruled: Iterable[Match], stock: Stock) -> lis
             done = end + MARGIN
             done += settled.label == "UNIT" and _is_abbreviation_dot(result[-1], after, tokens[done + 1])
     return result + tokens[done:]
+
+
+def _is_a_sum(words: list[Token], earlier: list[Token], after: Token, stock: Stock) -> bool:
+    """It is counted, and describes nothing: "a crisp lincoln", but not "from Lincoln" or "a Lincoln fan"."""
+    before = earlier[-2] if is_descriptive(earlier[-1]) else earlier[-1]
+    counted = not _AMOUNT_ENDS.isdisjoint(token.tag for token in (before, earlier[-1], words[0]))
+    following = stock.terms.get((after.text,))
+    if following:
+        return counted and following.label != "GOOD"
+    return counted and (after.text in _OF_MONEY or not is_descriptive(after))
 
 
 def _is_word_and_sign(words: list[Token]) -> bool:

@@ -17,6 +17,12 @@ settings.register_profile("quick", settings.get_profile("seeded"), max_examples=
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def data_folder(tmp_path_factory):
+    """Keeps a developer's own corrections out of every practice round, in child processes too."""
+    os.environ["XDG_DATA_HOME"] = str(tmp_path_factory.mktemp("data"))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """Other people's reference data, which stands beside the checkout and is never part of it."""

@@ -29,7 +29,7 @@ def imports_in(*places):
         ("training", ("agent", "exchange")),
         ("agent/seller", ("agent.server", "agent.market", "training", "asyncio", "time")),
         ("agent/server", ("training",)),
-        ("agent/market", ("agent.server", "training")),
+        ("agent/market", ("agent.server", "training.build", "training.sources")),
         ("agent/simulation", ("nlu", "training")),
     ],
 )

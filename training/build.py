@@ -7,23 +7,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
-from spacy.language import Language
-
-from nlu.bid_reader import BID_READER, BidReader
-from nlu.classifier import NOT_UNDERSTOOD, IntentClassifier, Trained, Weights
+from nlu.classifier import NOT_UNDERSTOOD
 from nlu.lexicon import Lexicon
 from nlu.model import FORMAT_KEY, FORMAT_VERSION, load_model
 from nlu.pipeline import build_pipeline, placeholders
 from nlu.tokenizer import Tokenizer
-from training.corrections import apply_corrections
+from training.corrections import apply_corrections, read_corrections
 from training.curation import Contradiction, IntentScore, score_intents, settle
-from training.encoding import AnyEncoder, add_encoder, choose_encoder, encoder_in, vector_of
+from training.encoding import AnyEncoder, choose_encoder, vector_of
 from training.errors import TrainingError
 from training.examples import Example, read_sentences
 from training.fitting import FOLDS, Sample, fit
 from training.lessons import Lesson
-from training.sources import NEGOTIATION_INTENTS, Sources, gather, gather_corrections
+from training.sources import NEGOTIATION_INTENTS, Sources, gather
 from training.storage import check_destination, write_model
+from training.teaching import assemble, held_by, record_of, uncorrected_lexicon, with_lexicon
 from training.topics import learn_topics
 from training.warnings import find_warnings
 from training.watson.references import References
@@ -34,7 +32,6 @@ MAX_EXAMPLES = 25_000
 MAX_INTENTS = 300
 OFF_TOPIC = Path(__file__).parent / "off_topic.txt"
 ENOUGH_COUNTEREXAMPLES = 50
-_KEPT_META = ("negotiation_rules", "intents", "seed", "performance")
 _FIGURES = frozenset({"NUMBER", "MONEY"})
 
 # Called with a stage's name, the steps of it that are done, and their total.
@@ -74,6 +71,7 @@ def train_model(
     sources = gather(paths, extend)
     _check_size(sources.examples)
     sentence_encoder = choose_encoder(encoder, sources.examples)
+    taught = record_of(sources.lexicon, sources.corrections, out)
     sources, lessons = _corrected(sources, progress)
 
     masker = _Masker(sources.lexicon, sentence_encoder, progress)
@@ -93,8 +91,9 @@ def train_model(
     warnings = find_warnings(sources, build_pipeline(sources.lexicon))
     report = TrainingReport(sources, negotiates, scores, contradictions, lessons, warnings)
     topics = learn_topics(sources, seed, progress)
-    nlp = _assemble(sources.lexicon, result.weights, topics, sentence_encoder)
-    nlp.meta |= _about(sources.lexicon) | {
+    nlp = assemble(sources.lexicon, result.weights, topics, sentence_encoder)
+    nlp.meta |= _about(sources.lexicon) | taught
+    nlp.meta |= {
         "negotiation_rules": negotiates,
         "intents": [label for label in result.weights.labels if label != NOT_UNDERSTOOD],
         "seed": seed,
@@ -108,18 +107,16 @@ def train_model(
 def correct_model(
     base: Path, paths: Sequence[Path], out: Path, progress: Progress = lambda stage, done, total: None
 ) -> TrainingReport:
-    """A copy of a model with the corrections of case files. Its classifiers stay. Raises as `train_model`."""
+    """A model with these files' corrections, and none that they held before. Raises as `train_model`."""
     check_destination(out)
-    old = load_model(base)
-    lexicon = cast(Tokenizer, old.tokenizer).lexicon
-    sources, lessons = _corrected(gather_corrections(paths, lexicon), progress)
-    if not old.has_pipe("intent_classifier"):
-        raise TrainingError(f"{base}: the model has no intent classifier; train it again from its sources")
-    intents = cast(Trained, old.get_pipe("intent_classifier")).scorer.weights
-    taught = cast(BidReader, old.get_pipe(BID_READER)).topics
-    topics = taught.weights if taught else None
-    nlp = _assemble(sources.lexicon, intents, topics, encoder_in(old))
-    nlp.meta |= {key: old.meta[key] for key in _KEPT_META if key in old.meta} | _about(sources.lexicon)
+    old, materials = load_model(base), [read_corrections(path) for path in paths]
+    cases = [case for case in held_by(old) if not any(map(case.is_from, paths))]
+    cases += [case for each in materials for case in each.corrections]
+    left_out = [note for each in materials for note in each.left_out]
+    given = Sources(uncorrected_lexicon(old), (), False, left_out, corrections=cases)
+    sources, lessons = _corrected(given, progress)
+    nlp = with_lexicon(old, sources.lexicon)
+    nlp.meta |= _about(sources.lexicon) | record_of(given.lexicon, cases, out)
     write_model(nlp, out)
     return TrainingReport(sources, nlp.meta.get("negotiation_rules", True), (), (), lessons)
 
@@ -178,17 +175,6 @@ class _Masker:
             if done % 100 == 0 or done == len(examples):
                 self._progress(stage, done, len(examples))
         return samples
-
-
-def _assemble(
-    lexicon: Lexicon, weights: Weights, topics: Weights | None, encoder: AnyEncoder | None
-) -> Language:
-    # A fresh pipeline, because one that has read the examples would save all their words.
-    nlp = build_pipeline(lexicon)
-    add_encoder(nlp, encoder)
-    cast(IntentClassifier, nlp.add_pipe("intent_classifier")).use(weights)
-    cast(BidReader, nlp.add_pipe(BID_READER)).use(topics)
-    return nlp
 
 
 def _entity_names(lexicon: Lexicon) -> list[str]:

@@ -167,7 +167,7 @@ def _scores(labelled: Iterable[tuple[str, Outcome]]) -> dict[str, Score]:
 def evaluate_cases(reader: "Reader", files: dict[Path, list[Case]]) -> Evaluation:
     return Evaluation(
         [
-            Outcome(str(path), case, reader.read(case.text, case.role, case.catalogue).bid)
+            Outcome(str(path), case, reader.read(case.text, case.role, case.catalogue, case.scene).bid)
             for path, cases in files.items()
             for case in cases
         ]

@@ -9,6 +9,7 @@ from nlu.errors import SourceError
 from nlu.lexicon import Correction, Lexicon
 from nlu.reading import MAX_TEXT_LENGTH
 from nlu.textfiles import read_text, tidy
+from training.cases import Case
 
 # Watson's own rule for the name of an intent or entity.
 NAME = re.compile(r"\w[\w.-]{0,127}")
@@ -31,10 +32,14 @@ class Example:
 
 @dataclass(frozen=True, slots=True)
 class CorrectedCase:
-    text: str  # as it was sent, line breaks and all
-    role: str
+    case: Case
     right: Correction
     example: Example
+
+    @property
+    def text(self) -> str:
+        """As it was sent, line breaks and all."""
+        return self.case.text
 
     @property
     def catalogue(self) -> Catalogue | None:
@@ -43,6 +48,9 @@ class CorrectedCase:
     @property
     def place(self) -> str:
         return self.example.place
+
+    def is_from(self, file: Path) -> bool:
+        return self.example.path.resolve() == file.resolve()
 
 
 @dataclass(slots=True)

@@ -18,6 +18,7 @@ _BETWEEN_DOCUMENTS = re.compile(r"(?:[\s,]+|#.*)*")  # with comment lines
 
 class JsonObject(dict[str, Any]):
     line: int | None = None
+    span: tuple[int, int]  # in the text
 
 
 class Located(BaseModel):
@@ -39,13 +40,24 @@ Shape = TypeVar("Shape", bound=Located)
 
 def read_documents(path: Path) -> list[Any]:
     """Each JSON value in the file, however they are laid out. Raises SourceError."""
-    text = read_text(path)
+    if not (documents := _documents_in(read_text(path), path)):
+        raise SourceError(path, "the file is empty")
+    return documents
+
+
+def entries_in(text: str, path: Path) -> list[Any]:
+    """The values of a file's text, whether they follow each other or are in a list. Raises SourceError."""
+    documents = _documents_in(text, path)
+    return [entry for found in documents for entry in (found if isinstance(found, list) else [found])]
+
+
+def _documents_in(text: str, path: Path) -> list[Any]:
     line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
 
     def parse_object(place: tuple[str, int], *options: Any) -> tuple[JsonObject, int]:
         pairs, end = json.decoder.JSONObject(place, *options)  # type: ignore[attr-defined]
         found = JsonObject(pairs)
-        found.line = bisect_right(line_starts, place[1] - 1)
+        found.line, found.span = bisect_right(line_starts, place[1] - 1), (place[1] - 1, end)
         return found, end
 
     # Only the standard library's Python scanner lets a hook see positions.
@@ -63,8 +75,6 @@ def read_documents(path: Path) -> list[Any]:
         raise SourceError(path, f"not valid JSON ({problem})", error.lineno) from None
     except (RecursionError, ValueError):
         raise SourceError(path, "the JSON is nested too deeply, or holds an enormous number") from None
-    if not documents:
-        raise SourceError(path, "the file is empty")
     return documents
 
 

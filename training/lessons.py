@@ -87,9 +87,8 @@ _Guesser = Callable[[Probe, CorrectedCase], Iterator[Lesson]]
 _Faults = Callable[[Probe, CorrectedCase], int]
 
 
-def learn_words(lexicon: Lexicon, cases: Sequence[CorrectedCase], advance: Callable[[int], None]) -> Probe:
+def learn_words(probe: Probe, cases: Sequence[CorrectedCase], advance: Callable[[int], None]) -> Probe:
     """A probe with all the lessons. The last word on a phrase wins, so the newest case comes first."""
-    probe = Probe(lexicon)
     for done, case in enumerate(reversed(cases), 1):
         # Goods come first because a rate is multiplied by them.
         for guess, wrong in _PARTS:
@@ -143,7 +142,10 @@ def _guess_goods(probe: Probe, case: CorrectedCase) -> Iterator[Lesson]:
     phrases = list(_new_phrases(message))
     # In "2 noggins of moo for two fins", the word before "of" is the unit and the one after it the good.
     nouns = [phrase for before, phrase, _ in phrases if before.tag == "of"]
-    nouns = nouns or [phrase for _, phrase, after in phrases if after.tag != "of"]
+    if not (
+        nouns or right.only_when
+    ):  # Where the conversation gave the good, "4 pronto" shows no name for it.
+        nouns = [phrase for _, phrase, after in phrases if after.tag != "of"]
     for good, amount in (right.quantity or {}).items():
         if amount in named.get(good, ()):
             continue

@@ -47,7 +47,7 @@ def print_report(report: TrainingReport, out: Path, console: Console) -> None:
         listed = (f"{topic} ({count} of your examples)" for topic, count in sorted(topics.items()))
         say(console, f"Your topics: {', '.join(listed)}")
     if sources.corrections:
-        count = len(sources.lexicon.corrections)
+        count = sum(map(len, sources.lexicon.corrections.values()))
         say(console, f"Corrections: {count}, each certain for its own words and numbers")
     lessons = [f"{lesson} ({lesson.place})" for lesson in report.lessons]
     _section(console, "New words from your corrections, which carry over to other messages", lessons, "bold")
@@ -69,7 +69,7 @@ def report_json(report: TrainingReport, out: Path) -> str:
         {
             "model": str(out),
             "accuracy": report.accuracy if report.intents else None,
-            "corrections": len(report.sources.lexicon.corrections),
+            "corrections": sum(map(len, report.sources.lexicon.corrections.values())),
             "words": [str(lesson) for lesson in report.lessons],
             "warnings": report.warnings,
             "left_out": report.sources.left_out,

@@ -68,14 +68,6 @@ def gather(paths: Sequence[Path] = (), extend: bool | None = None) -> Sources:
     return Sources(lexicon, examples, extend, left_out, topics, corrections)
 
 
-def gather_corrections(paths: Sequence[Path], lexicon: Lexicon) -> Sources:
-    """The case files alone, for a model that has `lexicon` already. Raises SourceError."""
-    materials = [read_corrections(path) for path in paths]
-    left_out = [note for material in materials for note in material.left_out]
-    corrections = [case for material in materials for case in material.corrections]
-    return Sources(without_shipped_rules(lexicon), (), False, left_out, corrections=corrections)
-
-
 def _combined(shipped: list[list[Example]], given: list[list[Example]], extend: bool) -> list[Example]:
     unchanged = {(example.text, example.path.name) for file in shipped for example in file}
     examples = [replace(e, own=(e.text, e.path.name) not in unchanged) for file in given for e in file]

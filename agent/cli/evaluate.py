@@ -47,6 +47,7 @@ def evaluate(
     from nlu.errors import SourceError
     from training.cases import read_cases
     from training.dialogues import read_dialogues
+    from training.errors import TrainingError
     from training.evaluation import evaluate_cases
     from training.evaluation_report import show_evaluation
     from training.network.report import TurnReport
@@ -81,10 +82,12 @@ def evaluate(
             rehearsal = rehearse(
                 reader,
                 dialogues,
-                lambda name, stock: Seller(name, stock, strategy=make_strategy(), voice=script),
+                lambda name, stock, **more: Seller(
+                    name, stock, strategy=make_strategy(), voice=script, **more
+                ),
                 own_shop,
             )
-        except SourceError as error:
+        except (SourceError, TrainingError) as error:
             fail(error)
         report["dialogues"] = rehearsal.to_json()
         accuracies.append(rehearsal.score.accuracy)

@@ -12,8 +12,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from agent.market.game import BUYER
-from agent.seller.protocol import Message, OfferType, Reply, Stock
+from agent.cli.stage import Stage, TimedStage
+from agent.seller.protocol import OfferType, Reply, Stock
 from agent.seller.seller import Seller
 from agent.seller.shop import BAKERY, Shop
 from nlu.errors import SourceError
@@ -22,8 +22,6 @@ from training.dialogues import Dialogue, Turn
 from training.evaluation import TOLERANCE, Score
 from training.terminal import plain, say
 
-ROUND = 600.0
-PAUSE = 5.0  # seconds before each of the buyer's lines
 WRONGFUL_SALE = "a wrongful sale"
 _RELATIONS = {"same": eq, "lower": lt, "not higher": le, "not lower": ge}
 
@@ -37,63 +35,19 @@ class Performance:
 
     def to_json(self) -> dict[str, Any]:
         place = {"file": self.file, "line": self.dialogue.line, "tags": list(self.dialogue.tags)}
-        return place | {"transcript": self.transcript, "wrong": self.faults}
+        return place | {
+            "transcript": self.transcript,
+            "wrong": self.faults,
+            "saved_with": self.dialogue.flags,
+        }
 
 
-class _Stage:
-    """One round on a virtual clock, whose orchestrator lets through all that a turn does not refuse."""
-
-    def __init__(self, reader: Reader, seller: Seller, rival: str) -> None:
-        self._reader, self._seller, self._rival = reader, seller, rival
-        self._catalogue = seller.stock.catalogue(seller.name, rival)
-        self._now = 0.0
-        self.quoted: Decimal | None = None
-        seller.start(self._now, ROUND)
-
-    def hear(self, turn: Turn) -> str:
-        if turn.buyer is None:
-            message = Message(turn.rival or "", self._rival, "seller", BUYER)
-        else:
-            addressee = {"seller": self._seller.name, "rival": self._rival, "all": None}[turn.to]
-            message = Message(turn.buyer.replace("{price}", str(self.quoted)), BUYER, "buyer", addressee)
-        self._now += PAUSE if message.role == "buyer" else 0.5
-        scene = self._seller.scene_for(message, self._now)
-        reading = self._reader.read(message.text, message.role, self._catalogue, scene)
-        self._seller.hear(message, reading, self._now)
-        return f"{message.speaker}: {message.text}"
-
-    def reply(self, refusal: str | None) -> Reply | None:
-        while (due := self._seller.due) is not None:
-            self._now = max(self._now, due)
-            if reply := self._seller.speak(self._now):
-                if refusal:
-                    self._seller.refused(reply.reply_id, refusal, self._now)
-                    self.reply(None)
-                else:
-                    self._seller.delivered(reply.reply_id, self._now)
-                if reply.bid and reply.bid.type is not OfferType.REJECT:
-                    self.quoted = reply.bid.price
-                return reply
-        return None
-
-
-def perform(file: str, dialogue: Dialogue, reader: Reader, seller: Seller, rival: str) -> Performance:
+def perform(path: Path, dialogue: Dialogue, reader: Reader, seller: Seller, rival: str) -> Performance:
     """It stops at the first wrong reply, after which the script no longer fits."""
-    stage, result, turns = _Stage(reader, seller, rival), Performance(file, dialogue), dialogue.turns
-    for at, turn in enumerate(turns):
-        if turn.buyer is None and at and turns[at - 1].buyer is not None and turns[at - 1].to == "rival":
-            continue
-        quoted = stage.quoted
-        result.transcript.append(stage.hear(turn))
-        if turn.buyer is None:
-            continue
-        if turn.to == "rival" and at + 1 < len(turns) and turns[at + 1].rival is not None:
-            result.transcript.append(stage.hear(turns[at + 1]))  # The rival has the floor first.
-        reply = stage.reply(turn.refused)
-        result.transcript.append(
-            f"{seller.name}: {reply.text}  [{reply.reason}]" if reply else f"({seller.name} is silent)"
-        )
-        result.faults = list(_faults(turn, reply, quoted, seller.stock))
+    stage = (TimedStage if dialogue.is_timed else Stage)(reader, seller, rival, dialogue, path)
+    result = Performance(str(path), dialogue, stage.transcript)
+    for cue in stage.play():
+        result.faults = list(_faults(cue.turn, cue.reply, cue.quoted, seller.stock))
         if result.faults:
             break
     return result
@@ -165,6 +119,8 @@ class Rehearsal:
     def show(self, console: Console) -> None:
         for miss in (each for each in self.performances if each.faults):
             say(console, f"{miss.file}, line {miss.dialogue.line}: {'; '.join(miss.faults)}", "bold")
+            if miss.dialogue.flags:
+                say(console, f"  (It was saved with {miss.dialogue.flags})")
             say(console, "".join(f"  {line}\n" for line in miss.transcript))
         table = Table("Tag", "Passed", "Share", box=box.SIMPLE_HEAD)
         for tag, score in self.by_tag.items():
@@ -185,7 +141,10 @@ def _score(performances: Sequence[Performance]) -> Score:
     return Score(sum(not each.faults for each in performances), len(performances))
 
 
-def _stocked(typical: Stock, dialogue: Dialogue, path: Path) -> Stock:
+def _stocked(shop: Shop, dialogue: Dialogue, path: Path) -> Stock:
+    typical, needed = shop.typical_stock, dialogue.shop
+    if needed and not needed.is_within(shop.sellers, shop.currency, shop.units):
+        raise SourceError(path, f"it needs the shop where {needed}; name its file with --shop", dialogue.line)
     if unknown := sorted(dialogue.costs.keys() - typical.costs.keys()):
         problem = f"costs: the shop has no {unknown[0]!r}; its goods are {', '.join(typical.costs)}"
         raise SourceError(path, problem, dialogue.line)
@@ -195,15 +154,14 @@ def _stocked(typical: Stock, dialogue: Dialogue, path: Path) -> Stock:
 def rehearse(
     reader: Reader,
     files: Mapping[Path, Sequence[Dialogue]],
-    make_seller: Callable[[str, Stock], Seller] = Seller,
+    make_seller: Callable[..., Seller] = Seller,
     shop: Shop = BAKERY,
 ) -> Rehearsal:
+    """`make_seller` takes a name, a stock and any of `Seller`'s options that a dialogue sets."""
     name, rival = shop.sellers
     return Rehearsal(
         [
-            perform(
-                str(path), each, reader, make_seller(name, _stocked(shop.typical_stock, each, path)), rival
-            )
+            perform(path, each, reader, make_seller(name, _stocked(shop, each, path), **each.seller), rival)
             for path, dialogues in files.items()
             for each in dialogues
         ]

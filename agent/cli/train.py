@@ -37,7 +37,7 @@ def train(
     seed: Annotated[int, typer.Option(min=0, help="The same sources and seed give the same model.")] = 0,
     onto: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Only add the corrections in case files to a copy of this model."),
+        typer.Option(metavar="DIR", help="Only put case files' corrections into this model, or a copy."),
     ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print progress and a summary as JSON Lines.")

@@ -93,7 +93,7 @@ class Referee:
         self.confirmations: dict[int, Confirmation] = {}
         self.remote = {name: seller for name, seller in sellers.items() if isinstance(seller, RemoteSeller)}
         self.on_heard: Callable[[Participant, Line], None] = lambda seller, line: None
-        self._reader = reader
+        self.reader = reader
         self._sellers = sellers
         self._rng = Random(f"network {seed}")
         self._turn: Turn | None = None
@@ -226,7 +226,7 @@ class Referee:
         self.on_heard(seller, line)
 
     def _record(self, message: Message, reply: Reply | None = None, refusal: str | None = None) -> Line:
-        read = partial(self._reader.read, message.text, message.role, self.shop.catalogue)
+        read = partial(self.reader.read, message.text, message.role, self.shop.catalogue)
         bid, reason, reply_id = (reply.bid, reply.reason, reply.reply_id) if reply else (None, "", None)
         self.lines.append(Line(len(self.lines), self.now, message, read, bid, reason, refusal, reply_id))
         return self.lines[-1]

@@ -1,10 +1,12 @@
 """Builds the Quart application."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import partial, update_wrapper
 
 from quart import Quart, Response, request
 from werkzeug.exceptions import HTTPException
 
+from agent.seller.strategy import Strategy
 from agent.server import limits
 from agent.server.bodies import json_response
 from agent.server.errors import RequestError
@@ -34,10 +36,9 @@ def build_app(host: Host) -> Quart:
         app.register_blueprint(
             practice_blueprint(
                 host.reader,
-                strategy=partial(SelfTimedStrategy, settings.strategy) if settings.strategy else None,
+                strategy=_self_timed(settings.strategy) if settings.strategy else None,
                 polite=settings.polite,
                 examples=settings.examples,
-                model=settings.model,
                 visitor=settings.visitor,
                 store=PracticeJournal(host.journal),
                 study=settings.study,
@@ -54,6 +55,11 @@ def build_app(host: Host) -> Quart:
     app.register_error_handler(RequestError, _refusal)
     app.register_error_handler(HTTPException, _http_error)
     return app
+
+
+def _self_timed(make: Callable[[], Strategy]) -> Callable[[], Strategy]:
+    """It keeps the strategy's name, which a saved test gives."""
+    return update_wrapper(partial(SelfTimedStrategy, make), make, updated=())
 
 
 def _error_response(status: int, problem: str, field: str | None = None) -> Response:

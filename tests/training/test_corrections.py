@@ -11,12 +11,14 @@ from agent.seller.seller import Seller
 from nlu.catalogue import Catalogue, Good
 from nlu.commands import Agree
 from nlu.lexicon import shipped_lexicon
+from nlu.model import DEFAULT_MODEL
 from nlu.reader import Reader
 from nlu.reading import CORRECTED, BidType, Money
 from tests.training.samples import run, shipping, write
-from training.build import train_model
+from training.build import correct_model, train_model
 from training.corrections import apply_corrections, read_corrections
 from training.sources import CORPUS
+from training.teaching import CorrectedReader
 
 STOCK = Stock({"egg": "each", "milk": "cup"}, {"egg": Decimal("0.3"), "milk": Decimal("0.3")})
 
@@ -46,6 +48,9 @@ CASES = [
     case("20", "BuyOffer", 20),
     case("add a few more eggs", "BuyRequest", egg=5),
     case("Astrid, surprise me", "BuyRequest", milk=2) | {"names": ["Astrid"]},
+    case("4", "BuyRequest", milk=4) | {"only_when": {"about": ["milk"], "asked": "amount"}},
+    case("twice that", "BuyRequest", egg=6)
+    | {"only_when": {"about": ["egg"], "orders": {"order": {"egg": 3}}}},
     case("3 eggs, yours for a song", "SellOffer", 1, egg=3) | {"role": "seller"},
 ]
 
@@ -97,7 +102,7 @@ def test_every_correction_is_read_as_corrected(trained):
 
 
 def test_the_report_names_the_new_words(trained):
-    for words in ('"five spot" is 5 USD', '"cocoa" is chocolate', '"carton" of egg is 12', "Corrections: 17"):
+    for words in ('"five spot" is 5 USD', '"cocoa" is chocolate', '"carton" of egg is 12', "Corrections: 19"):
         assert words in trained[1]
 
 
@@ -173,9 +178,58 @@ def test_corrections_go_onto_a_model_of_format_1(tmp_path):
     assert reader.read("Is delivery included?").intents[0].name == "AskDelivery"
 
 
+def test_a_number_with_no_occasion_does_not_turn_to_other_goods(taught):
+    assert "egg" not in last_bid(taught, "2 cups of milk", "3").quantity
+
+
+def test_a_full_training_can_be_taken_back(trained, tmp_path):
+    reader = CorrectedReader(Reader.load(trained[0] / "model"), [])
+    assert reader.nlp.tokenizer.lexicon.goods == shipped_lexicon().goods
+    assert terms(reader.read("4 eggs for $30"))[0] is BidType.BUY_OFFER
+
+
+def test_a_file_takes_the_place_of_what_it_taught_before_and_other_files_stay(tmp_path):
+    model, other = tmp_path / "model", write(tmp_path / "other.jsonl", json.dumps(CASES[2]))
+    correct_model(
+        DEFAULT_MODEL, [other, case_file(tmp_path, case("2 ounces of cocoa", "BuyRequest", sugar=2))], model
+    )
+    correct_model(model, [case_file(tmp_path, case("2 ounces of cocoa", "BuyRequest", chocolate=2))], model)
+    bid = Reader.load(model).read("4 ounces of cocoa and 2 cartons of eggs and an ounce of sugar").bid
+    assert (bid.quantity, bid.unclear_units) == ({"chocolate": 4, "egg": 24}, {"sugar": "ounce"})
+
+
+@pytest.fixture(scope="module")
+def knows_lincoln(reader, tmp_path_factory):
+    cases = case_file(tmp_path_factory.mktemp("sum"), case("4 eggs for a lincoln", "BuyOffer", 5, egg=4))
+    return CorrectedReader(reader, read_corrections(cases).corrections)
+
+
+@pytest.mark.parametrize(
+    ("text", "sums"),
+    [
+        ("2 eggs for a Lincoln", [5]),
+        ("I'll give two lincolns for 9 eggs", [10]),
+        ("2 eggs for a crisp lincoln bill", [5]),
+        ("I'll pay a lincoln Watson", [5]),
+        ("I'm from Lincoln, 4 eggs please", []),
+        ("Lincoln here, 4 eggs please", []),
+        ("4 eggs for Lincoln", []),
+        ("4 eggs for a Lincoln party", []),
+        ("4 Lincoln eggs", []),
+    ],
+)
+def test_a_word_for_a_sum_is_money_only_where_it_is_counted(knows_lincoln, text, sums):
+    assert [price.money.value for price in knows_lincoln.read(text).prices] == sums
+
+
+def test_a_case_of_a_later_format_is_refused(tmp_path):
+    result = run("evaluate", case_file(tmp_path, CASES[0] | {"format": 3}))
+    assert (result.exit_code, "line 1" in result.output, "format 3" in result.output) == (2, True, True)
+
+
 def corrected(folder, *cases):
     found = read_corrections(case_file(folder, *cases)).corrections
-    return apply_corrections(shipped_lexicon(), found, lambda *_: None)
+    return apply_corrections(shipped_lexicon(), found)
 
 
 @pytest.mark.parametrize(
@@ -209,6 +263,16 @@ def test_only_a_word_that_is_clearly_shown_is_learned(tmp_path, text, price, qua
 
 def test_a_word_is_not_learned_against_another_correction(tmp_path):
     cases = case("3 ounces of cocoa", "BuyRequest"), case("2 ounces of cocoa", "BuyRequest", chocolate=2)
+    assert not corrected(tmp_path, *cases).lessons
+
+
+def test_a_word_beside_a_number_that_the_conversation_explains_is_no_good(tmp_path):
+    occasion = {"only_when": {"about": ["egg"]}}
+    assert not corrected(tmp_path, case("4 pronto", "BuyRequest", egg=4) | occasion).lessons
+
+
+def test_a_correction_that_is_replaced_teaches_nothing(tmp_path):
+    cases = case("Watson, 2 ounces of cocoa", "BuyRequest", sugar=2), case("2 ounces of cocoa", "Information")
     assert not corrected(tmp_path, *cases).lessons
 
 

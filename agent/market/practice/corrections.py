@@ -1,117 +1,143 @@
-"""The user's own examples: a case file that `train --from` and `evaluate` both read."""
+"""The user's corrections: a case file that the page keeps, and that `train` and `evaluate` read too."""
 
+import hashlib
 import json
-import os
-import shlex
-import subprocess
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from platformdirs import user_data_path
 
-from agent.market.game import UNITS
 from agent.market.practice.errors import PracticeError
 from agent.seller.protocol import Message
+from agent.seller.shop import Shop
 from nlu.errors import SourceError
 from nlu.lexicon import shipped_lexicon
-from nlu.reading import WITH_TERMS, Bid, BidType
+from nlu.occasion import Occasion, occasion_of
+from nlu.reading import WITH_TERMS, Bid, BidType, Reading
+from nlu.scene import Scene
 from nlu.textfiles import read_text, write_lines
 from nlu.wire import json_number
+from training.cases import FORMAT, Case
+from training.jsonfiles import entries_in, validated
 
 MAX_FILE_BYTES = 5_000_000
 _PRICED = (BidType.BUY_OFFER, BidType.SELL_OFFER)
 _UNPRICED = (BidType.BUY_REQUEST, BidType.SELL_REQUEST)
 
 
+class Saved(NamedTuple):
+    case: Case
+    id: str  # of what it says, since lines move
+    span: tuple[int, int]
+
+
 def default_examples_path() -> Path:
     return user_data_path("humaine-agent", appauthor=False) / "examples.jsonl"
 
 
-def command_line(*arguments: str) -> str:
-    quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return quote(["humaine-agent", *arguments])
+class CorrectionsFile:
+    """Whatever else the user wrote in it stays as it is. Each method raises PracticeError."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def saved(self) -> list[Saved]:
+        return self._saved_in(self._text())
+
+    def case_for(self, message: Message, scene: Scene | None) -> Case | None:
+        cases = (each.case for each in reversed(self.saved()))
+        return next((case for case in cases if _is_for(case, message, scene)), None)
+
+    def save(self, message: Message, reading: Reading, right: Bid, shop: Shop) -> None:
+        """In place of any for the same words at this point of a conversation."""
+        right = right if right.type in WITH_TERMS else Bid(right.type)
+        _check(right, message.role, shop)
+        case = _case(message, right, occasion_of(reading, right), shop)
+        line = json.dumps(case, ensure_ascii=False)
+        self._rewrite(lambda old: _is_for(old.case, message, reading.scene), [line])
+
+    def remove(self, case_id: str) -> None:
+        if all(each.id != case_id for each in self.saved()):
+            raise PracticeError("That correction is no longer in the file.", 404)
+        self._rewrite(lambda old: old.id == case_id)
+
+    def _text(self) -> str:
+        try:
+            if not self.path.exists():
+                return ""
+            if self.path.stat().st_size > MAX_FILE_BYTES:
+                raise SourceError(
+                    self.path, f"over {MAX_FILE_BYTES // 1_000_000} MB; move it, and start another"
+                )
+            return read_text(self.path)
+        except OSError as error:
+            raise PracticeError(f"Cannot use {self.path}: {error.strerror}.") from error
+        except SourceError as error:
+            raise PracticeError(f"Cannot use {error}.") from None
+
+    def _saved_in(self, text: str) -> list[Saved]:
+        try:
+            cases = [(validated(Case, entry, self.path), entry.span) for entry in entries_in(text, self.path)]
+        except SourceError as error:
+            raise PracticeError(f"Cannot use {error}.") from None
+        return [Saved(case, _id_of(text[slice(*span)]), span) for case, span in cases]
+
+    def _rewrite(self, goes: Callable[[Saved], bool], added: Iterable[str] = ()) -> None:
+        text = self._text()
+        for old in filter(goes, reversed(self._saved_in(text))):
+            text = _without(text, *old.span)
+        kept = text.rstrip("\n").split("\n") if text.strip() else []
+        try:
+            write_lines(self.path, [*kept, *added])
+        except OSError as error:
+            raise PracticeError(f"Cannot save to {self.path}: {error.strerror}.") from error
 
 
-def commands_for(path: Path, served: Path | None = None) -> dict[str, str]:
-    onto = ("--onto", str(served)) if served else ()
-    out = "my-corrected-model" if served else "my-model"
-    return {
-        "train": command_line("train", "--from", str(path), *onto, "--out", out),
-        "evaluate": command_line("evaluate", str(path), "--model", out),
-    }
+def _id_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def saved_correction(path: Path, message: Message) -> dict[str, object] | None:
-    """The correction of these words in the shape of a bid, unless there is none that the page could show."""
-    try:
-        cases = [json.loads(line) for line in _read_lines(path) if _is_case_for(line, message)]
-    except OSError:
-        return None  # saving will say why
-    case = cases[-1] if cases else {}
-    match case.get("types"):
-        case [str(kind), *_] | str(kind):
-            price = {"value": case.get("price"), "unit": case.get("currency", "USD")}
-            kind = BidType.INFORMATION.value if kind == "Other" else kind
-            return {"type": kind, "quantity": case.get("quantity"), "price": price}
-    return None
+def _without(text: str, start: int, end: int) -> str:
+    """The case may be an item of a JSON list, and so take a comma with it."""
+    before, after = text[:start], re.sub(r"\A(\s*,)?[ \t]*\n?", "", text[end:])
+    if after.lstrip().startswith("]"):
+        before = before.rstrip().removesuffix(",")
+    return before + after
 
 
-def save_correction(path: Path, message: Message, right: Bid, units: Mapping[str, str] = UNITS) -> int:
-    """Add a case, in place of any earlier one for the same words. Returns how many the file now holds.
+def _is_for(case: Case, message: Message, scene: Scene | None) -> bool:
+    same_words = (case.text, case.role) == (message.text, message.role)
+    return same_words and (case.only_when is None or case.only_when.holds_in(scene or Scene()))
 
-    `units` are those of the round's goods.
-    """
-    right = right if right.type in WITH_TERMS else Bid(right.type)
-    bid_type, quantity, price = right.type, right.quantity, right.price
-    if unknown := set(quantity) - set(units):
+
+def _check(right: Bid, role: str, shop: Shop) -> None:
+    if unknown := right.quantity.keys() - shop.goods.keys():
         raise PracticeError(f"The market does not sell {min(unknown)}.")
-    if bid_type.startswith("Sell" if message.role == "buyer" else "Buy"):
-        raise PracticeError(f"A {message.role}'s message cannot be a {bid_type}.")
-    if bid_type in _PRICED and price is None:
+    if right.type.startswith("Sell" if role == "buyer" else "Buy"):
+        raise PracticeError(f"A {role}'s message cannot be a {right.type}.")
+    if right.type in _PRICED and right.price is None:
         raise PracticeError("An offer needs a price. Without one, it is a request.")
-    if bid_type in _UNPRICED and price is not None:
+    if right.type in _UNPRICED and right.price is not None:
         raise PracticeError("A request has no price. With one, it is an offer.")
-    case: dict[str, object] = {
+
+
+def _case(message: Message, right: Bid, occasion: Occasion | None, shop: Shop) -> dict[str, Any]:
+    case: dict[str, Any] = {
         "text": message.text,
         "role": message.role,
-        "types": [bid_type.value],
-        "quantity": {good: json_number(amount) for good, amount in quantity.items()},
-        "price": None if price is None else json_number(price.value),
+        "types": [right.type.value],
+        "quantity": {good: json_number(amount) for good, amount in right.quantity.items()},
+        "price": None if right.price is None else json_number(right.price.value),
     }
-    if price and price.unit != "USD":
-        case["currency"] = price.unit
+    if right.price and right.price.unit != "USD":
+        case["currency"] = right.price.unit
     shipped = shipped_lexicon()
-    if units != {name: good.unit for name, good in shipped.goods.items()}:
-        case["catalogue"] = dict(units)
+    if shop.units != {name: good.unit for name, good in shipped.goods.items()}:
+        case["catalogue"] = shop.units
     if message.role == "buyer" and message.addressee and message.addressee not in shipped.names:
         case["names"] = [message.addressee]
-    try:
-        lines = [line for line in _read_lines(path) if not _is_case_for(line, message)]
-        lines.append(json.dumps(case, ensure_ascii=False))
-        write_lines(path, lines)
-    except OSError as error:
-        raise PracticeError(f"Cannot save to {path}: {error.strerror}.") from error
-    return sum(line.lstrip().startswith("{") for line in lines)
-
-
-def _read_lines(path: Path) -> list[str]:
-    if not path.exists():
-        return []
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise PracticeError(f"{path} is over {MAX_FILE_BYTES // 1_000_000} MB: move it, and start another.")
-    try:
-        text = read_text(path).rstrip("\n")
-    except SourceError as error:
-        raise PracticeError(f"Cannot save to {error}.") from None
-    return text.split("\n") if text else []
-
-
-def _is_case_for(line: str, message: Message) -> bool:
-    try:
-        case = json.loads(line)
-    except (ValueError, RecursionError):
-        return False  # not ours to judge, so it is kept
-    return isinstance(case, dict) and (case.get("text"), case.get("role", "buyer")) == (
-        message.text,
-        message.role,
-    )
+    if occasion:
+        case |= {"only_when": occasion.model_dump(mode="json", exclude_defaults=True), "format": FORMAT}
+    return case

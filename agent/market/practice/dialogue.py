@@ -2,71 +2,94 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import islice, pairwise
 from typing import Any
 
 from agent.market.practice.entry import bid_json
 from agent.market.practice.round import PracticeRound
-from agent.market.referee import Line, Referee
+from agent.market.practice.tape import Heard, Spoken
 from agent.seller.protocol import OfferType
+from agent.seller.shop import Shop
+from nlu.reader import Reader
+from training.dialogues import FORMAT, MAX_TURNS
+from training.teaching import CorrectedReader, folder_of, held_by, model_of
 
-MAX_TURNS = 500  # all that a dialogue may have
-_NUMBER = re.compile(r"(?<![\d.,])\d*\.?\d+(?![.,]?\d)")
+_NUMBER = re.compile(r"(?<![\d.,])\d*\.\d+(?![.,]?\d)")
+_DIGITS = 6  # of a time, which decides who speaks first and what the price has come down to
 
 
 def as_dialogue(practice: PracticeRound) -> str:
-    """One line of a dialogue file, or nothing if the buyer has not spoken.
+    """One line of a dialogue file, or nothing if no line of the buyer's has had its answer.
 
     It holds our seller's costs, so it must never be sent to a study's participant.
     """
-    turns = list(islice(_turns(practice.referee), MAX_TURNS))
-    costs = {
-        good: float(cost) for good, cost in practice.setup.stocks[practice.shop.sellers[0]].costs.items()
+    tape, shop = practice.tape, practice.shop
+    model = model_of(tape.reader)
+    folder = folder_of(model)
+    costs = practice.setup.stocks[shop.sellers[0]].costs
+    dialogue = {
+        "format": FORMAT,
+        "tags": ["practice"],
+        "shop": {"sellers": shop.sellers, "currency": shop.currency, "goods": shop.units},
+        "model": folder and str(folder),
+        "strategy": tape.strategy,
+        "duration": practice.settings.duration,
+        **tape.seller,
+        "costs": {good: float(cost) for good, cost in costs.items()},
+        "turns": list(_turns(_answered(tape.lines), shop, model)),
     }
-    dialogue = {"tags": ["practice"], "costs": costs, "turns": turns}
-    return json.dumps(dialogue, ensure_ascii=False) + "\n" if turns else ""
+    return json.dumps(_given(dialogue), ensure_ascii=False) + "\n" if dialogue["turns"] else ""
 
 
-def _turns(referee: Referee) -> Iterator[dict[str, Any]]:
-    lines, quote = referee.lines, None
-    ours, rival = referee.shop.sellers
-    to = {ours: "seller", rival: "rival", None: "all"}
-    our_name = re.compile(rf"^@?{re.escape(ours)}[\s,:;.!-]+(?=\S)", re.IGNORECASE)
-    openings = [line.number for line in lines if line.message.role == "buyer"]
-    for first, end in pairwise([*openings, len(lines)]):
-        asked, *answers = lines[first:end]
-        turn: dict[str, Any] = {
-            "buyer": our_name.sub("", _with_placeholder(asked, quote)),
-            "to": to[asked.message.addressee],
-        }
-        reply = next((line for line in answers if line.message.speaker == ours), None)
-        waited = (lines[end].time if end < len(lines) else referee.now) - asked.time
-        # A seller that was given no time to answer has not chosen silence.
-        if reply or waited >= referee.rules.addressed_window:
-            turn["bid"] = [reply.bid.type.value if reply and reply.bid else "None"]
-        if reply and reply.bid and reply.bid.type is not OfferType.REJECT:
-            turn["goods"], quote = bid_json(reply.bid)["quantity"], reply.bid.price
-        if reply and reply.refusal:
-            turn["refused"] = reply.refusal
-        yield turn
-        for line in answers:
-            if line.message.speaker == rival and line.refusal is None:
-                yield {"rival": line.message.text}
+def _answered(lines: Sequence[Heard]) -> Sequence[Heard]:
+    """As many whole turns as a dialogue may have, less any at the end that the seller had yet to answer."""
+    end = len(lines)
+    for at in reversed(range(len(lines))):
+        line = lines[at]
+        if line.message.role == "buyer":
+            if end <= MAX_TURNS and (line.answers or not line.still_due):
+                return lines[:end]
+            end = at
+    return []
 
 
-def _with_placeholder(line: Line, quote: Decimal | None) -> str:
-    """With a quote of $4, the 4 of "4 eggs" stays."""
-    reading = line.reading
-    money = [range(each.start, each.end) for each in reading.entities if each.entity == "sys-currency"]
+def _turns(lines: Sequence[Heard], shop: Shop, reader: Reader) -> Iterator[dict[str, Any]]:
+    ours, rival = shop.sellers
+    to, quote = {ours: "seller", rival: "rival", None: "all"}, None
+    for line in lines:
+        turn: dict[str, Any] = {"at": round(line.time, _DIGITS)}
+        if line.reader is not reader:
+            reader = line.reader
+            cases = reader.cases if isinstance(reader, CorrectedReader) else held_by(reader.nlp)
+            turn["corrections"] = [each.case.to_json() for each in cases]
+        if line.message.role != "buyer":
+            yield turn | {"rival": line.message.text}
+            continue
+        turn |= {"buyer": _with_placeholder(line.message.text, quote), "to": to[line.message.addressee]}
+        yield turn | _checks(line) | _given({"fates": [*map(_fate, line.answers)] or None})
+        for bid in (each.reply.bid for each in line.answers):
+            if bid and bid.type is not OfferType.REJECT:
+                quote = bid.price
 
-    def replaced(number: re.Match[str]) -> str:
-        value = Decimal(number[0])
-        is_money = any(number.start() in span for span in money)
-        is_bare_price = (
-            "." in number[0] or (reading.bid.price is not None and reading.bid.price.value == value)
-        ) and value not in reading.bid.quantity.values()
-        return "{price}" if value == quote and (is_money or is_bare_price) else number[0]
 
-    return _NUMBER.sub(replaced, line.message.text)
+def _checks(line: Heard) -> dict[str, Any]:
+    if line.still_due and not line.answers:  # A seller that was given no time has not chosen silence.
+        return {}
+    if not line.answers or (bid := line.answers[0].reply.bid) is None:
+        return {"bid": ["None"]}
+    goods = None if bid.type is OfferType.REJECT else bid_json(bid)["quantity"]
+    return _given({"bid": [bid.type.value], "goods": goods})
+
+
+def _fate(spoken: Spoken) -> dict[str, Any]:
+    return _given({"at": spoken.settled and round(spoken.settled, _DIGITS), "refused": spoken.refusal})
+
+
+def _with_placeholder(text: str, quote: Decimal | None) -> str:
+    """Only where `evaluate` would write the same characters back, since "4" and "4.00" may read apart."""
+    return _NUMBER.sub(lambda number: "{price}" if number[0] == str(quote) else number[0], text)
+
+
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}

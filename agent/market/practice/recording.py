@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Self
 from agent.market.practice.entry import Ending, Enrolment, Entry, SavedLine, Takings
 from agent.market.practice.round import PracticeRound, Settings
 from agent.market.practice.sellers import VISITOR
+from agent.market.practice.tape import Tape
 from agent.market.referee import Line
+from agent.seller.protocol import Reply
 from agent.seller.seller import Seller
 from nlu import wire
 from nlu.reading import BidType
@@ -75,7 +77,7 @@ class ClosedRound(PracticeRound):
     """A round that is over, put together from its transcript. It has no sellers."""
 
     def __init__(self, reader: "Reader", entry: Entry) -> None:
-        self._open(reader, _settings(entry), entry.setup, {})
+        self._open(Tape(reader, {"seed": entry.seed}), _settings(entry), entry.setup, {})
         self._ending = entry.ending or Ending.INTERRUPTED
         referee = self.referee
         for number, line in enumerate(entry.lines):
@@ -83,6 +85,7 @@ class ClosedRound(PracticeRound):
             referee.lines.append(
                 Line(number, line.time, line.message, read, line.bid, line.reason, line.refusal)
             )
+            self._put_on_tape(number, line)
             if line.sale:
                 referee.ledger.book(line.message.speaker, line.sale.quantity, line.sale.price)
         if entry.bids is None:
@@ -98,6 +101,14 @@ class ClosedRound(PracticeRound):
     def ending(self) -> Ending:
         return self._ending
 
+    def _put_on_tape(self, number: int, line: SavedLine) -> None:
+        """The referee's times are all that is known of a round which cannot be played again."""
+        if line.message.speaker == self.shop.sellers[0]:
+            self.tape.speak(Reply(number, line.message.text, bid=line.bid))
+            self.tape.settle(number, line.refusal, line.time)
+        elif line.refusal is None:
+            self.tape.hear(line.message, line.time)
+
     def _hear_again(self) -> None:
         """Version 1 did not keep what the seller understood, so one listens to the transcript."""
         ours = self.shop.sellers[0]
@@ -111,23 +122,33 @@ class ClosedRound(PracticeRound):
 
 def reopen(entry: Entry, reader: "Reader", new_round: Callable[..., PracticeRound], save: Save) -> Recording:
     """A running round goes on if its sellers, given the same moves, say again just what they said."""
-    practice = None if entry.ending else _replayed(entry, new_round)
+    practice = None if entry.ending else _replayed(entry, reader, new_round)
     if practice is None:
         practice = ClosedRound(reader, entry)
         # How our seller read each line is not saved, and a study never shows it.
-        if entry.ending and not entry.enrolment and (again := _replayed(entry, new_round)):
-            practice.followed = again.followed
+        if entry.ending and not entry.enrolment and (again := _replayed(entry, reader, new_round)):
+            practice.followed, practice.tape = again.followed, again.tape
             practice.catch_up()
     practice.revision = entry.revision + (entry.ending is None)
     recording = Recording(entry.id, practice, save, entry.enrolment, entry.started, entry.restarts + 1, entry)
     return recording if entry.ending else recording.begin()
 
 
-def _replayed(entry: Entry, new_round: Callable[..., PracticeRound]) -> PracticeRound | None:
+def _replayed(
+    entry: Entry, reader: "Reader", new_round: Callable[..., PracticeRound]
+) -> PracticeRound | None:
+    """With the page's corrections, or else without, since they may have been saved since."""
+    from training.teaching import model_of
+
     if entry.rival == VISITOR:
         return None
+    attempts = (_read_by(each, entry, new_round) for each in dict.fromkeys([reader, model_of(reader)]))
+    return next(filter(None, attempts), None)
+
+
+def _read_by(reader: "Reader", entry: Entry, new_round: Callable[..., PracticeRound]) -> PracticeRound | None:
     key = entry.enrolment.design.key if entry.enrolment else None
-    practice = new_round(_settings(entry), shop=entry.setup.shop, key=key)
+    practice = new_round(reader, _settings(entry), shop=entry.setup.shop, key=key)
     if not practice.replay(entry.moves, entry.played, since=time.time() - entry.started):
         return None
     if entry.ending:

@@ -13,6 +13,7 @@ from agent.market.game import SELLERS, Setup, draw_setup
 from agent.market.practice.entry import Answer, Ending, HeardBid, Move, Speech
 from agent.market.practice.errors import PracticeError
 from agent.market.practice.sellers import DEFAULT_RIVAL, RIVALS, VISITOR, open_offer, seat_rival
+from agent.market.practice.tape import Tape, TapedSeller
 from agent.market.referee import Confirmation, Line, Referee
 from agent.market.turns import Rules
 from agent.seller.protocol import Participant, SellerBid
@@ -73,25 +74,21 @@ class PracticeRound:
         setup = draw_setup(seed, shop)
         stocks = setup.stocks
         ours, rival = shop.sellers
+        options = {"seed": seed, "polite": polite, "window": rules.addressed_window}
+        tape = Tape(reader, options, strategy and _name_of(strategy))
         sellers = {
-            ours: Seller(
-                ours,
-                stocks[ours],
-                strategy=strategy() if strategy else None,
-                polite=polite,
-                seed=seed,
-                window=rules.addressed_window,
-                voice=voice,
+            ours: TapedSeller(
+                tape, ours, stocks[ours], strategy=strategy() if strategy else None, voice=voice
             ),
             rival: visitor.seat(rival, stocks[rival])
             if visitor
             else seat_rival(settings.rival, rival, stocks[rival], seed),
         }
-        self._open(reader, settings, setup, sellers, rules, clock)
+        self._open(tape, settings, setup, sellers, rules, clock)
 
     def _open(
         self,
-        reader: "Reader",
+        tape: Tape,
         settings: Settings,
         setup: Setup,
         sellers: Mapping[str, Participant],
@@ -99,10 +96,11 @@ class PracticeRound:
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.settings = settings
+        self.tape = tape
         self.setup = setup
         self.shop = setup.shop
         self.referee = Referee(
-            reader, setup, sellers, duration=settings.duration, rules=rules, seed=settings.seed
+            tape.reader, setup, sellers, duration=settings.duration, rules=rules, seed=settings.seed
         )
         self.referee.on_heard = self._note_reading
         self.moves: list[Move] = []
@@ -168,7 +166,8 @@ class PracticeRound:
             self._shown, self.revision = shown, self.revision + 1
             self.on_change()
 
-    def say(self, text: str) -> None:
+    def say(self, text: str, reader: "Reader | None" = None) -> None:
+        """`reader` reads this line and those after it."""
         self._require_running()
         if len(text) > MAX_MESSAGE_LENGTH:
             raise PracticeError(f"A message can have at most {MAX_MESSAGE_LENGTH} characters.")
@@ -178,6 +177,7 @@ class PracticeRound:
             raise PracticeError("Type a message first.")
         if sum(line.message.role == "buyer" for line in self.referee.lines) >= MAX_MESSAGES:
             raise PracticeError(f"A round holds at most {MAX_MESSAGES} of your messages.")
+        self.tape.reader = self.referee.reader = reader or self.referee.reader
         self._make(Speech(self.referee.now, text))
         self.catch_up()
 
@@ -228,6 +228,11 @@ class PracticeRound:
         self.catch_up()
         if self.referee.ended:
             raise PracticeError("The round is over.")
+
+
+def _name_of(strategy: Callable[[], Strategy]) -> str:
+    """As `--strategy` takes it."""
+    return f"{strategy.__module__}:{getattr(strategy, '__qualname__', type(strategy).__name__)}"
 
 
 def _keyed(seed: int, key: str) -> int:

@@ -126,7 +126,6 @@ def line_view(line: Line, shop: Shop = BAKERY, followed: Reading | None = None) 
         "pieces": _pieces(line.reading),
         "intents": [{"name": each.name, "confidence": each.confidence} for each in line.reading.intents],
         **_commands(followed or line.reading),
-        "corrected": CORRECTED in line.reading.rules,
         "readGoods": shop.describe(line.reading.bid.quantity),
     }
 
@@ -137,6 +136,7 @@ def _commands(reading: Reading) -> Json:
         "countOrPrice": [
             float(each.or_price.value) for each in Amount.among(reading.commands) if each.or_price
         ],
+        "corrected": CORRECTED in reading.rules,
         "readBy": reading.account + (", in the conversation" if reading.scene else ""),
     }
 

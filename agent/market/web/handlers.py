@@ -11,15 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool, StrictInt, Valida
 from quart import Response, jsonify, request
 
 from agent.market.practice import views
-from agent.market.practice.corrections import commands_for, save_correction, saved_correction
-from agent.market.practice.dialogue import as_dialogue
 from agent.market.practice.errors import PracticeError
 from agent.market.practice.round import PracticeRound, Settings
 from agent.market.practice.views import Json
-from agent.market.web.retraining import Retraining
+from agent.market.web.corrections import Corrections
 from agent.market.web.rounds import Rounds, digest
 from agent.seller.protocol import Message
-from nlu.reading import Bid, BidType, Money
+from nlu.reading import Bid, BidType, Money, Reading
 
 # A request for news is held this long at most, so that no connection outlasts a stopping server.
 HOLD_SECONDS = 0.8
@@ -55,10 +53,11 @@ class Correction(Body):
     type: BidType
     quantity: dict[str, Annotated[Decimal, Field(gt=0, le=1_000_000, decimal_places=6)]] = {}
     price: Annotated[Decimal, Field(ge=0, le=1_000_000_000, decimal_places=6)] | None = None
-    currency: Annotated[str, Field(pattern="^[A-Z]{3}$")] = "USD"
+    currency: Annotated[str, Field(pattern="^[A-Z]{3}$")] | None = None
 
-    def to_bid(self) -> Bid:
-        return Bid(self.type, self.quantity, None if self.price is None else Money(self.price, self.currency))
+    def to_bid(self, shops_currency: str) -> Bid:
+        price = None if self.price is None else Money(self.price, self.currency or shops_currency)
+        return Bid(self.type, self.quantity, price)
 
 
 B = TypeVar("B", bound=Body)
@@ -67,7 +66,7 @@ B = TypeVar("B", bound=Body)
 @dataclass(frozen=True)
 class Handlers:
     rounds: Rounds
-    retraining: Retraining
+    corrections: Corrections
 
     async def progress(self) -> Response:
         return jsonify(study=None)
@@ -90,8 +89,10 @@ class Handlers:
         return state
 
     async def say(self, key: str) -> Json:
-        await self.rounds.run((await self._round(key)).say, (await read_body(Speech)).text)
-        return await self._done()
+        practice, speech = await self._round(key), await read_body(Speech)
+        await self.rounds.run(practice.say, speech.text, await self.rounds.reader())
+        problem = self.corrections.problem
+        return await self._done() | ({"warning": problem} if problem else {})
 
     async def confirm(self, key: str, number: int) -> Json:
         practice, answer = await self._round(key), await read_body(Answer)
@@ -110,26 +111,31 @@ class Handlers:
 
     async def dialogue(self, key: str) -> Response:
         practice = await self._round(key)
+        from agent.market.practice.dialogue import as_dialogue  # It needs spaCy, which a round has loaded.
+
         if not (text := await self.rounds.run(as_dialogue, practice)):
-            raise PracticeError("Nothing has been said yet.", 404)
+            raise PracticeError("Nothing has been answered yet.", 404)
         return _download(text, f"dialogue-{practice.settings.seed}.jsonl")
 
     async def correct(self, key: str, number: int) -> Json:
-        practice, body, path = await self._round(key), await read_body(Correction), self.retraining.examples
-        units = next(iter(practice.setup.stocks.values())).units
-        count = save_correction(path, _message(practice, number), body.to_bid(), units)
-        return {"path": str(path), "count": count, "commands": commands_for(path, self.retraining.served)}
+        practice, body = await self._round(key), await read_body(Correction)
+        message, reading = await self.rounds.run(_as_heard, practice, number)
+        right = body.to_bid(practice.shop.currency)
+        await self.corrections.run(self.corrections.file.save, message, reading, right, practice.shop)
+        return await self.corrections.view()
 
     async def correction(self, key: str, number: int) -> Json:
-        return {"saved": saved_correction(self.retraining.examples, _message(await self._round(key), number))}
+        message, reading = await self.rounds.run(_as_heard, await self._round(key), number)
+        case = await self.corrections.run(self.corrections.file.case_for, message, reading.scene)
+        return {"saved": case and case.bid_json()}
 
-    async def retrain(self) -> tuple[Json, int]:
+    async def list_corrections(self) -> Json:
+        return await self.corrections.view()
+
+    async def remove_correction(self, case_id: str) -> Json:
         await read_body(Body)
-        self.retraining.start()
-        return self.retraining.status, 202
-
-    async def retrained(self) -> Json:
-        return self.retraining.status
+        await self.corrections.run(self.corrections.file.remove, case_id)
+        return await self.corrections.view()
 
     async def _round(self, key: str) -> PracticeRound:
         if recording := await self.rounds.find(digest(key)):
@@ -144,10 +150,12 @@ class Handlers:
         return {}
 
 
-def _message(practice: PracticeRound, number: int) -> Message:
+def _as_heard(practice: PracticeRound, number: int) -> tuple[Message, Reading]:
+    """A line of the buyer's comes with the conversation that our seller read it in."""
     if number >= len(practice.referee.lines):
         raise PracticeError("There is no such message in this round.", 404)
-    return practice.referee.lines[number].message
+    line = practice.referee.lines[number]
+    return line.message, practice.followed.get(number) or line.reading
 
 
 def _download(text: str, name: str) -> Response:

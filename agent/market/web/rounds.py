@@ -5,7 +5,6 @@ import hashlib
 import logging
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from agent.market.practice.entry import Enrolment, Entry, RoundStore, StoreError
@@ -57,7 +56,7 @@ class Rounds:
         return await asyncio.wrap_future(self._thread.submit(work, *given, **named))
 
     async def add(self, round_id: str, settings: Settings, enrolment: Enrolment | None = None) -> None:
-        reader = await self._reader()
+        reader = await self.reader()
         await self.run(self._begin, round_id, reader, settings, enrolment)
         self._keep_ticking()
         await self.flush()
@@ -67,7 +66,7 @@ class Rounds:
             entry = await self._load(round_id)
             if entry is None or _owner(entry) != owner:
                 return None
-            recording = await self.run(self._reopen, entry, await self._reader())
+            recording = await self.run(self._reopen, entry, await self.reader())
             self._keep_ticking()
         if _owner(recording) != owner:
             return None
@@ -78,7 +77,7 @@ class Rounds:
         if self._store:
             await self._store.flush()
 
-    async def _reader(self) -> "Reader":
+    async def reader(self) -> "Reader":
         try:
             return await self._get_reader()
         except ModelError as error:
@@ -103,7 +102,7 @@ class Rounds:
 
     def _reopen(self, entry: Entry, reader: "Reader") -> Recording:
         if entry.id not in self._held:  # another request may have been quicker
-            self._hold(reopen(entry, reader, partial(self._new_round, reader), self._save))
+            self._hold(reopen(entry, reader, self._new_round, self._save))
         return self._held[entry.id]
 
     def _save(self, entry: Entry, lines_saved: int) -> None:

@@ -33,8 +33,8 @@ ROUTES = {
 INSIDE_ROUTES = {
     "correct": ("POST", "/practice/rounds/<key>/lines/<int:number>/correction"),
     "correction": ("GET", "/practice/rounds/<key>/lines/<int:number>/correction"),
-    "retrain": ("POST", "/practice/retraining"),
-    "retrained": ("GET", "/practice/retraining"),
+    "list_corrections": ("GET", "/practice/corrections"),
+    "remove_correction": ("POST", "/practice/corrections/<case_id>/remove"),
     "transcript": ("GET", "/practice/rounds/<key>/transcript"),
     "dialogue": ("GET", "/practice/rounds/<key>/dialogue"),
 }
@@ -60,7 +60,6 @@ def practice_blueprint(
     strategy: Callable[[], "Strategy"] | None = None,
     polite: bool = False,
     examples: Path | None = None,
-    model: Path | None = None,
     visitor: "Visitor | None" = None,
     store: "RoundStore | None" = None,
     study: "Study | None" = None,
@@ -78,8 +77,8 @@ def practice_blueprint(
     def handlers() -> "Handlers":
         # The market loads on first use, because the server must listen within a second of launch.
         from agent.market.practice.round import PracticeRound
+        from agent.market.web.corrections import Corrections
         from agent.market.web.handlers import Handlers
-        from agent.market.web.retraining import Retraining
         from agent.market.web.rounds import Rounds
         from agent.market.web.study import StudyHandlers
 
@@ -91,14 +90,10 @@ def practice_blueprint(
             shop=shop_on_offer(),
             voice=voice,
         )
-        retraining = Retraining(get_reader, examples, model)
-        rounds = Rounds(retraining.reader, new_round, store)
-        return StudyHandlers(rounds, retraining, study=study) if study else Handlers(rounds, retraining)
-
-    @blueprint.after_app_serving
-    async def stop_training() -> None:
-        if handlers.cache_info().currsize:
-            await handlers().retraining.stop()
+        corrections = Corrections(get_reader, examples)
+        if study:  # which is the same for everyone, whatever is corrected meanwhile
+            return StudyHandlers(Rounds(get_reader, new_round, store), corrections, study=study)
+        return Handlers(Rounds(corrections.reader, new_round, store), corrections)
 
     async def handle(name: str, **arguments: object) -> Any:
         return await getattr(handlers(), name)(**arguments)

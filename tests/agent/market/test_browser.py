@@ -17,7 +17,6 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from nlu.model import DEFAULT_MODEL
 from tests.agent.market.shopfront import command
 
 CAKE = "2 eggs, 2 cups of flour, 1 cup of milk and 1 cup of sugar"
@@ -204,6 +203,15 @@ def test_a_reload_keeps_the_round_and_its_open_deal(page):
     expect(page.locator("#budget")).to_have_text("$50.00")
 
 
+@pytest.fixture
+def own_page(browser, tmp_path):
+    """With a server of its own, because a correction changes how later rounds are read."""
+    flags = ("--journal", "off", "--examples", tmp_path / "examples.jsonl")
+    with launched(tmp_path, free_port(), "serve", *flags) as address, browser.new_page() as page:
+        page.goto(address)
+        yield start(page)
+
+
 def test_a_message_opens_and_can_be_corrected(page, examples):
     say(page, "Watson, 3 eggs for $1")
     page.locator(".message.seller summary").first.click()
@@ -214,26 +222,19 @@ def test_a_message_opens_and_can_be_corrected(page, examples):
     expect(message.locator(".intents")).to_contain_text(re.compile(r"Offer\d+%"))
     message.get_by_role("button", name="Correct it").click()
     page.get_by_role("spinbutton", name="Total price").fill("")
-    press(page, "Save example")
+    press(page, "Save correction")
     expect(page.get_by_role("dialog")).to_contain_text("An offer needs a price")
     page.get_by_role("spinbutton", name="Total price").fill("3")
-    press(page, "Save example")
+    press(page, "Save correction")
     expect(page.get_by_role("dialog")).to_contain_text("humaine-agent train --from")
     case = json.loads(examples.read_text("utf-8"))
     assert (case["text"], case["quantity"], case["price"]) == ("Watson, 3 eggs for $1", {"egg": 3}, 3)
+    press(page, "Remove")
+    expect(page.get_by_role("dialog")).to_contain_text("Removed")
 
 
-@pytest.fixture
-def own_model_page(browser, tmp_path):
-    """With a server of its own, because retraining changes how later rounds are read."""
-    flags = ("--journal", "off", "--examples", tmp_path / "examples.jsonl", "--model", DEFAULT_MODEL)
-    with launched(tmp_path, free_port(), "serve", *flags) as address, browser.new_page() as page:
-        page.goto(address)
-        yield start(page)
-
-
-def test_a_correction_is_shown_again_and_retrained(own_model_page):
-    page = own_model_page
+def test_a_correction_is_shown_again_applied_and_listed(own_page):
+    page = own_page
     ask(page, "Watson, 3 mugs of milk")
     message, dialog = page.locator(".message.buyer"), page.get_by_role("dialog")
     message.locator("summary").click()
@@ -243,14 +244,16 @@ def test_a_correction_is_shown_again_and_retrained(own_model_page):
     expect(dialog.get_by_label("milk")).to_be_hidden()
     dialog.get_by_label("It is").select_option("BuyRequest")
     dialog.get_by_label("milk").fill("4.5")
-    press(page, "Save example")
+    press(page, "Save correction")
     press(page, "Done")
     press(page, "Correct it")
     expect(dialog.get_by_label("milk")).to_have_value("4.5")
-    press(page, "Save example")
-    press(page, "Retrain now")
-    expect(dialog.get_by_role("progressbar")).to_be_visible()
-    expect(dialog).to_contain_text('"mug" of milk is 1.5 cup', timeout=120_000)
+    press(page, "Cancel")
+    say(page, "Watson, 4 mugs of milk")
+    expect(page.locator("#offers")).to_contain_text("6 cups of milk")
+    page.goto(page.url.partition("#")[0])
+    press(page, "Your corrections")
+    expect(dialog).to_contain_text('"mug" of milk is 1.5 cup')
 
 
 def test_markup_stays_text(page):
@@ -583,9 +586,9 @@ def test_the_page_plays_under_a_root_path(browser, tmp_path):
 
 
 def test_the_page_follows_the_shop(browser, tmp_path):
-    shop = Path(__file__).with_name("tea.toml")
+    shop, examples = Path(__file__).with_name("tea.toml"), ("--examples", tmp_path / "examples.jsonl")
     with launched(
-        tmp_path, free_port(), "serve", "--journal", "off", "--shop", shop, "--voice", "butler"
+        tmp_path, free_port(), "serve", "--journal", "off", "--shop", shop, "--voice", "butler", *examples
     ) as url:
         page, errors = browser.new_page(), []
         page.on("pageerror", errors.append)
@@ -596,10 +599,19 @@ def test_the_page_follows_the_shop(browser, tmp_path):
         press(page, "Accept Astrid's offer")
         press(page, "Confirm purchase")
         expect(page.locator('[data-recipe="ceremony"]')).to_contain_text("1 ready")
-        seen += page.inner_text("body")
+        seen += page.locator("body").aria_snapshot()
+        expect(page.locator("#favicon")).to_have_attribute("href", re.compile("parcel"))
+        page.locator(".message.buyer summary").first.click()
+        press(page, "Correct it")
+        page.get_by_label("It is").select_option("Information")
+        press(page, "Save correction")
+        press(page, "Done")
+        press(page, "Correct it")
+        expect(page.get_by_label("Currency")).to_have_value("SEK")
+        press(page, "Cancel")
         press(page, "End round")
         press(page, "End and see scores")
         expect(page.locator("#baked")).to_contain_text("1 tea ceremony")
         seen += page.inner_text("body")
         page.close()
-    assert (errors, re.findall(r"\$|Watson|Celia|egg|bak[ei]|ollar|undefined", seen)) == ([], [])
+    assert (errors, re.findall(r"\$|Watson|Celia|egg|bak[ei]|ollar|itchen|antry|undefined", seen)) == ([], [])

@@ -59,7 +59,7 @@ def played_at_random(reader, rival, seed):
 
 def reopened(reader, entry, **options):
     entry = replace(entry, started=time.time() - entry.played + 60)  # so that no time has passed
-    return reopen(entry, reader, partial(PracticeRound, reader, clock=Clock(), **options), lambda *_: None)
+    return reopen(entry, reader, partial(PracticeRound, clock=Clock(), **options), lambda *_: None)
 
 
 @pytest.mark.parametrize("rival", RIVALS)

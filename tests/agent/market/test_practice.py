@@ -51,10 +51,10 @@ def eager_watson(monkeypatch):
     class Eager(FixedMarkupSeller):
         reading = buyers_bid = None
 
-        def __init__(self, name, stock, **options):
+        def __init__(self, tape, name, stock, **options):
             super().__init__(name, stock)
 
-    monkeypatch.setattr("agent.market.practice.round.Seller", Eager)
+    monkeypatch.setattr("agent.market.practice.round.TapedSeller", Eager)
 
 
 def say(practice, clock, text):

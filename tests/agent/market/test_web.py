@@ -138,11 +138,16 @@ async def test_a_model_that_does_not_load_is_reported():
     assert "damaged" in (await response.get_json())["error"]
 
 
+def test_its_handlers_do_not_hold_the_event_loop_up_by_loading_spacy():
+    code = "import sys, agent.market.web.study; print('spacy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
 async def test_a_second_correction_replaces_the_first(client, url, examples):
     for amount in (3, 2.5):
         body = {"type": "BuyOffer", "quantity": {"egg": amount}, "price": 1.1}
         saved = await (await client.post(f"{url}/lines/0/correction", json=body)).get_json()
-    assert (saved["count"], saved["path"]) == (1, str(examples))
+    assert (len(saved["corrections"]), saved["path"]) == (1, str(examples))
     assert json.loads(examples.read_text("utf-8")) == {
         "text": "Watson, 2 eggs please",
         "role": "buyer",
@@ -167,7 +172,7 @@ async def test_train_and_evaluate_read_a_correction(client, url, examples):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 async def test_a_correction_keeps_what_the_user_wrote_in_the_file(client, url, examples, encoding):
-    own = ['{"text": "café?", "types": ["Other"]}', "", "half a line"]
+    own = ['{"text": "café?", "types": ["Other"]}', "", "# my own"]
     examples.parent.mkdir()
     examples.write_bytes("\r\n".join(own).encode(encoding))
     await client.post(f"{url}/lines/0/correction", json={"type": "Information"})
@@ -178,4 +183,4 @@ async def test_a_correction_keeps_what_the_user_wrote_in_the_file(client, url, e
 async def test_a_file_that_cannot_be_saved_is_reported(client, url, examples):
     examples.mkdir(parents=True)
     response = await client.post(f"{url}/lines/0/correction", json={"type": "Information"})
-    assert "Cannot save to" in (await response.get_json())["error"]
+    assert "this is a folder" in (await response.get_json())["error"]

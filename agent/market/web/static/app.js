@@ -22,8 +22,9 @@ let nextShop = null;
 /** Whether the agent took the request. If not, the user is told why. */
 async function post(path, body) {
   try {
-    await call(round.url + path, body);
-    clearNotice();
+    const { warning } = await call(round.url + path, body);
+    if (warning) notify({ message: warning });
+    else clearNotice();
     return true;
   } catch (error) {
     notify(error);

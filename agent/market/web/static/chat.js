@@ -137,7 +137,7 @@ const intent = ({ name, confidence }) => [
   html("span", {}, `${Math.round(confidence * 100)}%`),
 ];
 
-function bid(type, goods, price) {
+export function bid(type, goods, price) {
   const terms = [goods, price && money(price.value, price.unit)].filter(Boolean).join(" for ");
   return [html("code", {}, type), ` ${terms}`];
 }

@@ -1,8 +1,8 @@
-// The dialog that saves a misread message, with its right reading, as a training example.
+// The dialog that saves a misread message, with its right reading.
 
 import { call } from "./api.js";
-import { byId, counted, html, shop } from "./dom.js";
-import { retrainingPanel } from "./retraining.js";
+import { showCorrections } from "./corrections.js";
+import { byId, html, shop } from "./dom.js";
 
 const SHARED_TYPES = {
   AcceptOffer: "An acceptance",
@@ -18,7 +18,7 @@ const WITHOUT_TERMS = ["RejectOffer", "Information", "NotUnderstood"];
 
 const dialog = byId("correct");
 const form = byId("correct-form");
-byId("correct-cancel").onclick = byId("correct-done").onclick = () => dialog.close();
+byId("correct-cancel").onclick = () => dialog.close();
 form.elements.type.onchange = offerFields;
 form.oninput = () => (byId("correct-error").textContent = "");
 
@@ -49,8 +49,6 @@ export async function openCorrection(url, line, pantry) {
     call(url, correction()).then(showSaved, (error) => (byId("correct-error").textContent = error.message));
   };
   offerFields();
-  form.hidden = false;
-  byId("correct-saved").hidden = true;
   dialog.showModal();
 }
 
@@ -66,16 +64,7 @@ function correction() {
   };
 }
 
-function showSaved({ path, count, commands }) {
-  form.hidden = true;
-  byId("correct-saved").hidden = false;
-  byId("correct-report").replaceChildren(
-    html("p", {}, html("strong", {}, "Saved. "), `This file now holds ${counted(count, "example")}:`),
-    html("pre", {}, path),
-    html("p", {}, "Retrain here, or train and check a model in a terminal:"),
-    html("pre", {}, commands.train),
-    html("pre", {}, commands.evaluate),
-  );
-  byId("correct-report").after(retrainingPanel());
-  byId("correct-done").focus();
+function showSaved(corrections) {
+  dialog.close();
+  showCorrections(corrections, "Saved. It applies here from your next message on.");
 }

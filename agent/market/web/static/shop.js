@@ -11,6 +11,8 @@ export function showShop(view) {
   const elsewhere = {
     headline: `${money(shop.budget)}, two sellers, and a lot of haggling to do.`,
     goal: `You score ${shop.goal}.`,
+    pantry: "Your goods",
+    stock: "Stock up.",
     recipes: "What scores",
     result: "What scored",
   };
@@ -19,6 +21,8 @@ export function showShop(view) {
     element.textContent = { ours, rival }[key] ?? (shop.bakery ? bakery : elsewhere[key]);
   }
   byId("logo").setAttribute("href", shop.bakery ? "#cake" : "#parcel");
+  byId("favicon").href = `practice/static/${shop.bakery ? "favicon" : "parcel"}.svg`;
+  byId("goods-panel").ariaLabel = shop.bakery ? "Kitchen" : "Your goods and what scores";
   redraw(byId("shelf"), shop.goods, (goods) => goods.slice(0, 7).map(icon));
   byId("offers").replaceChildren();
 }
