@@ -50,7 +50,7 @@ def print_report(report: TrainingReport, console: Console) -> None:
         listed = (f"{topic} ({count} of your examples)" for topic, count in sorted(topics.items()))
         say(console, f"Your topics: {', '.join(listed)}")
     if sources.corrections:
-        count = len(sources.lexicon.corrections)
+        count = sum(map(len, sources.lexicon.corrections.values()))
         say(console, f"Corrections: {count}, each certain for its own words and numbers")
     lessons = [f"{lesson} ({lesson.place})" for lesson in report.lessons]
     _section(console, "New words from your corrections, which carry over to other messages", lessons, "bold")
@@ -73,7 +73,7 @@ def report_json(report: TrainingReport, out: Path) -> str:
             "model": str(out),
             "accuracy": report.accuracy if report.intents else None,
             "own_accuracy": accuracy_of(report.own_intents) if report.own_intents else None,
-            "corrections": len(report.sources.lexicon.corrections),
+            "corrections": sum(map(len, report.sources.lexicon.corrections.values())),
             "words": [str(lesson) for lesson in report.lessons],
             "warnings": report.warnings,
             "left_out": report.sources.left_out,
