@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from agent.custom.sources import changed_since
+from agent.custom.sources import CORRECTIONS, changed_since
 from agent.custom.tomlfile import TomlFile
 from nlu.textfiles import printable
 
@@ -27,6 +27,11 @@ def named_parts() -> dict[str, Any] | None:
         if not name.isprintable():
             file.refuse([part], "a backslash starts an escape here, so write the path with /")
     return {part: Path(name) if part in ("shop", "model") else name for part, name in named.items()}
+
+
+def own_corrections() -> Path | None:
+    """Where the practice page keeps corrections, if a bare `train` here builds the agent's model."""
+    return CORRECTIONS.absolute() if "model" in (named_parts() or {}) else None
 
 
 def announcement(parts: dict[str, Any]) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nlu.errors import SourceError
 
+CORRECTIONS = Path("corrections.jsonl")
 # By name, since transcripts, tables and settings gather in the same folder and look much the same.
 _SOURCE = re.compile(r"patterns|examples|topics|sources\.toml|corrections\.jsonl|skill.*\.json")
 _LIKE_A_SOURCE = re.compile(r"(?!appSettings|assistantParams|dialogues)[^.].*\.(json|jsonl|csv)")

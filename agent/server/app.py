@@ -44,6 +44,7 @@ def build_app(host: Host) -> Quart:
                 study=settings.study,
                 shop=parts.shop,
                 voice=parts.voice,
+                train_command=settings.train_command,
             )
         )
     guard = Guard(settings)

@@ -46,6 +46,7 @@ class Settings:
     study: "Study | None" = None  # with one, nothing is served but its page
     shop: Shop | Path | str | None = None
     voice: Script | Path | str | None = None  # or a shipped one's name
+    train_command: str | None = None  # that puts `examples` into the model, where the usual one would not do
 
     @cached_property
     def parts(self) -> Parts:
@@ -79,10 +80,12 @@ def checked(settings: Settings) -> Settings:
 
 def equipped(settings: Settings, tell: Callable[[str], object]) -> Settings:
     """With its parts loaded, the working folder's among them. This is slow, so take the port first."""
-    from agent.custom.folder import with_folder
+    from agent.custom.folder import own_corrections, with_folder
 
     try:
         named = with_folder(tell, **{part: getattr(settings, part) for part in Parts._fields})
+        if not (settings.examples or settings.model) and (corrections := own_corrections()):
+            settings = replace(settings, examples=corrections, train_command="humaine-agent train")
     except SourceError as error:
         raise StartupError(str(error)) from None
     parts = replace(settings, **named).parts

@@ -17,3 +17,10 @@ class Mine:
         if situation.rival_price and situation.rival_price < price:
             price, reason = situation.rival_price * 0.98, "just under the rival"
         return Quote(max(price, situation.cost * 1.3), reason)
+
+    def answer(self, topic: str, situation: Situation) -> str | None:
+        """A sentence on a topic or on an intent of your own, or None for the usual answer."""
+        if topic == "specials":
+            visits = sum(event.sold and event.by == "us" for event in situation.history)
+            return f"Every purchase earns a stamp, and your card has {visits} so far."
+        return None

@@ -22,9 +22,9 @@ NEW_MODEL = "my-model"
 class Tuition:
     """The model itself, which competition rounds read with, is never changed."""
 
-    def __init__(self, model: Reader, file: CorrectionsFile) -> None:
+    def __init__(self, model: Reader, file: CorrectionsFile, train_command: str | None = None) -> None:
         self.problem: str | None = None  # why the file is not in force
-        self._model, self._file = model, file
+        self._model, self._file, self._train_command = model, file, train_command
         held = held_by(model.nlp)
         self._others = [each for each in held if not each.is_from(file.path)]
         self._trained = [each.case.to_json() for each in held if each.is_from(file.path)]
@@ -55,7 +55,7 @@ class Tuition:
                 _shown(each, words[f"{path}, line {each.case.line}"]) for each in self._saved[::-1]
             ],
             "leftOut": learned.left_out if learned else [],
-            "train": _training(path, folder_of(self._model)) if untrained else None,
+            "train": _training(path, folder_of(self._model), self._train_command) if untrained else None,
         }
 
     def _is_trained(self) -> bool:
@@ -75,8 +75,10 @@ def _shown(saved: Saved, words: list[str]) -> Json:
     return {"id": saved.id, "text": case.text, "bid": case.bid_json(), "when": when, "words": words}
 
 
-def _training(examples: Path, model: Path | None) -> Json:
+def _training(examples: Path, model: Path | None, known: str | None) -> Json:
     """The command that puts the file into the agent's model, and the new model's name if it had none."""
+    if known:
+        return {"command": known, "newModel": None}
     quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
     command = ["humaine-agent", "train", "--from", str(examples)]
     command += ["--onto", str(model), "--out", str(model)] if model else ["--out", NEW_MODEL]

@@ -17,9 +17,11 @@ Result = TypeVar("Result")
 
 
 class Corrections:
-    def __init__(self, get_model: Callable[[], Awaitable["Reader"]], examples: Path | None) -> None:
+    def __init__(
+        self, get_model: Callable[[], Awaitable["Reader"]], examples: Path | None, train_command: str | None
+    ) -> None:
         self.file = CorrectionsFile((examples or default_examples_path()).absolute())
-        self._get_model = get_model
+        self._get_model, self._train_command = get_model, train_command
         self._tuition: Tuition | None = None
         self._turn = asyncio.Lock()
 
@@ -44,5 +46,5 @@ class Corrections:
     def _tuition_of(self, model: "Reader") -> "Tuition":
         from agent.market.practice.tuition import Tuition  # It needs spaCy, which loads with the model.
 
-        self._tuition = self._tuition or Tuition(model, self.file)
+        self._tuition = self._tuition or Tuition(model, self.file, self._train_command)
         return self._tuition

@@ -65,6 +65,7 @@ def practice_blueprint(
     study: "Study | None" = None,
     shop: "Shop | None" = None,
     voice: "Script | None" = None,
+    train_command: str | None = None,
 ) -> Blueprint:
     blueprint = Blueprint("practice", __name__)
 
@@ -90,7 +91,7 @@ def practice_blueprint(
             shop=shop_on_offer(),
             voice=voice,
         )
-        corrections = Corrections(get_reader, examples)
+        corrections = Corrections(get_reader, examples, train_command)
         if study:  # which is the same for everyone, whatever is corrected meanwhile
             return StudyHandlers(Rounds(get_reader, new_round, store), corrections, study=study)
         return Handlers(Rounds(corrections.reader, new_round, store), corrections)

@@ -9,6 +9,11 @@ from typer.testing import CliRunner
 
 from agent.cli import build_app
 from agent.custom.folder import with_folder
+from agent.custom.sources import source_paths
+from agent.market.practice.corrections import CorrectionsFile
+from agent.market.practice.tuition import Tuition
+from agent.server.settings import Settings, equipped
+from nlu.reader import Reader
 from tests.agent.market.shopfront import command
 from tests.training.samples import SKILL, shipping, write
 from training.sources import gather
@@ -180,3 +185,15 @@ def test_the_version_is_printed():
         "humaine-agent",
         version("humaine-agent"),
     ]
+
+
+def test_the_pages_corrections_are_among_the_folders_sources(teashop):
+    settings = equipped(Settings(), print)
+    write(settings.examples, '{"text": "the usual", "types": ["Information"]}')
+    assert settings.examples.name in map(str, source_paths())
+    assert Tuition(Reader.load(), CorrectionsFile(settings.examples), settings.train_command).view()[
+        "train"
+    ] == {
+        "command": "humaine-agent train",
+        "newModel": None,
+    }

@@ -190,6 +190,7 @@ def test_the_folder_that_init_writes_plays_under_the_hypercorn_command(orchestra
         assert "collection only" in game.ask("Watson, do you deliver?")["text"]
         assert re.match("For you, friend|Just what I'd", game.ask("Watson, 4 eggs please")["text"])
         assert game.ask("Watson, $9 for 4 eggs")["bid"]["type"] == "Accept"
+        assert "your card has" in game.ask("Watson, any specials today?")["text"]
         wait_for(lambda: "my price for this point in the round" in agent.log)
         assert agent.log.count("Using agent.toml") == 1
         assert sys.platform == "win32" or list(tmp_path.rglob(f"journal-{agent.port}.sqlite3"))
