@@ -35,7 +35,7 @@ class Desk:
     memory: Memory
     voice: Voice
     selling: Terms | None = None  # what this very reply sells, which its answers count as bought
-    may_offer: bool = True  # False when this reply already has terms
+    may_offer: bool = True  # False when this reply already has terms, or asks a question
 
     @property
     def stock(self) -> Stock:

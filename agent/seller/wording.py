@@ -42,6 +42,10 @@ def _sentences(wording: str) -> list[str]:
     return re.split(r"(?<=[.!?]) ", wording.lower())
 
 
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def _mark(sentence: str) -> int:
     return zlib.crc32(sentence.encode(errors="replace"))
 
@@ -81,8 +85,7 @@ class Voice:
         if act.bid:
             slots["goods"] = self.goods(act.bid.quantity)
             slots["price"] = self.money(act.bid.price)
-        worded = (self._word(line, slots, chance) for line in act.lines)
-        parts = [text[:1].upper() + text[1:] for text in worded]
+        parts = [_capital(self._word(line, slots, chance)) for line in act.lines]
         # The last notes matter least.
         texts = (" ".join(parts[:end]) for end in range(len(parts), len(act.before), -1) if not brief)
         return next((text for text in texts if not is_too_long(text)), parts[len(act.before)])
@@ -104,7 +107,9 @@ class Voice:
             name: value if isinstance(value, str) else self._word(value, slots, chance)
             for name, value in line.slots.items()
         }
-        return wording.format_map({**slots, **own})
+        # A slot that opens a sentence gets a capital.
+        first, *later = (part.format_map({**slots, **own}) for part in re.split(r"(?<=[.!?]) (?={)", wording))
+        return " ".join([first, *map(_capital, later)])
 
     def _wordings(self, key: str) -> Sequence[str]:
         if key.startswith(_REPLY):

@@ -25,7 +25,7 @@ from nlu.commands import (
 )
 from nlu.grammar.items import base_amount
 from nlu.grammar.words import NOT_GOODS
-from nlu.labels import AGREEING, Role, Stance, Whom
+from nlu.labels import AGREEING, QUESTIONS, Role, Stance, Whom
 from nlu.mentions import Mentions
 from nlu.network.changes import edits_to, exact, goods_as_listed
 from nlu.network.session import Judgement
@@ -159,11 +159,16 @@ class Drawing:
                 yield Unstocked("", dish=True, start=token.start, end=token.end)
 
     def _talk(self, silent: bool) -> Iterator[Say]:
-        """A message that does nothing else gets its likeliest topic, if that has even half a share."""
-        chances = self._judgement.topics
-        likeliest = max(chances, key=chances.__getitem__)
-        guess = likeliest if chances[likeliest] > _A_TOPICS_SHARE / 2 else ""
-        for topic in self._topics or ([guess] if silent else []):
+        """A message that does nothing else gets its likeliest topic, if that has even half a share.
+
+        So does a question that has only a greeting or a remark.
+        """
+        chances, topics = self._judgement.topics, self._topics
+        asks = self._mentions.is_question and set(topics).isdisjoint(QUESTIONS)
+        likeliest = max(QUESTIONS if topics else chances, key=chances.__getitem__)
+        if silent and (asks or not topics) and chances[likeliest] > _A_TOPICS_SHARE / 2:
+            topics = [likeliest, *topics]
+        for topic in topics or ([""] if silent else []):
             yield about(topic, self._mentions, self._length)
 
     def _is_explained(self, figure: Figure) -> bool:

@@ -29,7 +29,9 @@ def respond(talk: Talk, desk: Desk, beside: Act | None) -> Act | None:
     if own:
         found = own
     elif topic in _ANSWERS:
-        found = _ANSWERS[topic](talk, replace(desk, may_offer=beside is None or beside.terms is None))
+        found = _ANSWERS[topic](
+            talk, replace(desk, may_offer=not (beside and (beside.terms or beside.waiting)))
+        )
     else:
         found = Line(topic if desk.voice.has(topic) else "no_answer" if topic else "not_understood")
     reason = f"the buyer's topic: {topic.replace('_', ' ')}" if topic else "I could not follow the message"
@@ -48,11 +50,11 @@ def _is_covered(talk: Talk, beside: Act, desk: Desk) -> bool:
     if not (beside.terms or beside.waiting):
         return False
     about_prices = talk.topic in ("price", "availability") or (talk.topic == "breakdown" and not beside.terms)
-    if about_prices and not desk.selling:
+    if (about_prices or (talk.topic == "price_list" and talk.goods)) and not desk.selling:
         return set(talk.goods) <= desk.bundle.keys()
     # An offer for a dish lists its recipe, and one that moves or names a larger lot is the bulk rate.
     answered = {
-        "recipe": beside.main.key == "recipe_quote" and not talk.goods,
+        "recipe": bool(desk.conversation.basket.bakes) and not (talk.goods or desk.selling),
         "advice": beside.main.key == "recipe_quote",
         "bulk": beside.lot is not None or beside.main.key in ("counter", "concede", "meet"),
     }

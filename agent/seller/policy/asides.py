@@ -57,8 +57,8 @@ def _rounds_up(offer: Terms, moves: Moves, desk: Desk) -> bool:
 
 def candidates(act: Act, lot: Terms | None, moves: Moves, desk: Desk) -> Iterator[Act]:
     """The best first. `lot` is the strategy's other one."""
-    if lot and _lot_helps(lot, moves, desk):
-        yield Act(_lot_line(lot, desk), "", lot=lot, told=("lot",))
+    if lot and isinstance(act.terms, Terms) and _lot_helps(lot, moves, desk):
+        yield Act(_lot_line(lot, act.terms, desk), "", lot=lot, told=("lot",))
     if act.idea or desk.voice.asks(act.lines[-1]):
         return
     if desk.selling:
@@ -87,15 +87,16 @@ def _lot_helps(lot: Terms, moves: Moves, desk: Desk) -> bool:
     )
 
 
-def _lot_line(lot: Terms, desk: Desk) -> Line:
+def _lot_line(lot: Terms, offer: Terms, desk: Desk) -> Line:
     slots = {"list": desk.voice.goods(lot.bundle), "sum": desk.voice.money(lot.price)}
     bakes = desk.conversation.basket_for(lot.bundle, desk.stock).bakes
     if not combined(desk.bundle, lot.bundle, -1) and lot.price == desk.own_price(desk.bundle):
         return Line("extra_instead", slots)
     more = sum(bake.count for bake in bakes) > sum(bake.count for bake in desk.conversation.basket.bakes)
-    return (
-        Line("bigger_lot", slots | {"bakes": desk.voice.bakes(bakes)}) if more else Line("other_lot", slots)
-    )
+    cheaper = lot.price * desk.stock.cost_of(offer.bundle) < offer.price * desk.stock.cost_of(lot.bundle)
+    if more and cheaper:
+        return Line("bigger_lot", slots | {"bakes": desk.voice.bakes(bakes)})
+    return Line("other_lot", slots)
 
 
 def _beside_an_offer(act: Act, offer: Terms, moves: Moves, desk: Desk) -> Iterator[Act]:
@@ -115,15 +116,19 @@ def _tips(desk: Desk, most_lacking: int) -> Iterator[Act]:
 
 
 def _next_purchases(desk: Desk) -> Iterator[Act]:
-    if desk.budget_left < 1:
-        return
-    yield from _tips(desk, most_lacking=3)
-    recipe, conversation = advice.best_recipe(desk), desk.conversation
-    is_new = recipe and recipe.name not in (
-        *conversation.told,
-        *(bake.recipe for bake in conversation.purpose),
-    )
-    if recipe and is_new and desk.leaves_room(desk.stock.cost_of(recipe.bundle(3))):
+    """A tip, or what a list of goods comes to, or else a dish for a buyer who has none in mind."""
+    conversation, has_money = desk.conversation, desk.budget_left >= 1
+    if has_money:
+        yield from _tips(desk, most_lacking=3)
+    makes, recipe = baking.bakes_from(desk.pantry, desk), advice.best_recipe(desk)
+    if (
+        makes
+        and not conversation.basket.bakes
+        and makes != baking.bakes_from(dict(conversation.pantry), desk)
+    ):
+        yield Act(Line("have_enough", {"bakes": makes}), "")
+    is_news = recipe and not (makes or conversation.purpose or recipe.name in conversation.told)
+    if recipe and is_news and desk.leaves_room(desk.stock.cost_of(recipe.bundle(3))):
         yield Act(Line("next_bake", {"bake": recipe.plural}), "", idea=Basket((Bake(recipe.name),)))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.basket import ZERO, Basket, Goods
-from agent.seller.conversation import Clarity, Terms
+from agent.seller.conversation import Clarity, Guess, Terms
 from agent.seller.moves import Moves, Request
 from agent.seller.pricing import Desk
 
@@ -19,7 +19,7 @@ _SHORT_LIST = 3  # goods, to which a new one is added by saying them all
 
 def shortened(act: Act, moves: Moves, desk: Desk) -> Act:
     last = desk.context.quotes[-1].bundle if desk.context.quotes else None
-    in_doubt = isinstance(moves.before.waiting, Clarity) or any(
+    in_doubt = _was_in_question(moves, desk) or any(
         talk.topic in ("misunderstood", "quote") for talk in moves.talk
     )
     if not isinstance(act.terms, Terms) or in_doubt or any(_LISTS & line.slots.keys() for line in act.lines):
@@ -34,6 +34,14 @@ def shortened(act: Act, moves: Moves, desk: Desk) -> Act:
         change = _change_of_count(moves.before.basket, basket, desk) or _change_of_goods(last, desk)
         return replace(act, main=Line("changed", {"change": change})) if change else act
     return act
+
+
+def _was_in_question(moves: Moves, desk: Desk) -> bool:
+    """A guess that the buyer has just confirmed is no longer."""
+    waited = moves.before.waiting
+    return isinstance(waited, Clarity) or (
+        isinstance(waited, Guess) and waited.basket != desk.conversation.basket
+    )
 
 
 def _change_of_count(old: Basket, new: Basket, desk: Desk) -> str:

@@ -20,6 +20,13 @@ REMARKS = (
 # These are answered only when nothing else is.
 PLEASANTRIES = ("greeting", "apology", "thanks", "ack", "approve", "chat", "stall", "")
 _MOST_ANSWERS = 2
+# One answer does for these topics and the one that they are like.
+_ALIKE = {
+    "price_list": "price", "breakdown": "price", "how_to_buy": "rules", "spent": "money_left",
+    "yield": "can_bake", "complete": "can_bake", "which_bake": "advice", "why_price": "good_price",
+    "servings": "recipe",
+}  # fmt: skip
+_NOTHING_TO_ACCEPT = ("nothing_standing", "already_sold")
 _SUMS = {"sum", "total", "left", "spent", "budget", "prices", "words"}  # the slots that may hold money
 
 
@@ -55,15 +62,16 @@ def _answered(act: Act | None, talks: tuple[Talk, ...], desk: Desk) -> tuple[Act
     questions = [talk for talk in talks if talk.topic not in (*REMARKS, *PLEASANTRIES)]
     if any(talk.reply for talk in questions):  # The user's own reply stands alone.
         questions = [talk for talk in questions if not is_canned(talk)]
-    answered = 0
+    if act and questions and act.main.key in _NOTHING_TO_ACCEPT:
+        act = None  # The "ok" only led up to the question.
+    answered: set[str] = set()
     for talk in questions:
-        if answered < _MOST_ANSWERS and (reply := respond(talk, desk, act)):
-            act, answered = _joined(act, reply), answered + 1
+        subject = _ALIKE.get(talk.topic, talk.topic)
+        if len(answered) < _MOST_ANSWERS and subject not in answered and (reply := respond(talk, desk, act)):
+            act, answered = _joined(act, reply), answered | {subject}
     if act is None:
-        # The last of them is said in full, so that "hello, I'm new" gets the list of goods.
         lone = remarks or [by_topic[topic] for topic in PLEASANTRIES if topic in by_topic] or [Talk("")]
-        main = lone[-1] if lone[-1].topic == "greeting" else lone[0]
-        act, remarks = respond(main, desk, None), [talk for talk in remarks if talk is not main][:1]
+        act, remarks = respond(lone[0], desk, None), remarks[1:]
     assert act is not None  # respond always answers when there is nothing else to say
     return act, remarks
 

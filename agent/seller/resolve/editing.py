@@ -10,6 +10,7 @@ from agent.seller.resolve.heard import Heard
 from agent.seller.resolve.price import total_named
 from agent.seller.resolve.scene import basket_of
 from nlu.commands import Goods, Verb
+from nlu.labels import QUESTIONS
 from nlu.orders import edited
 from nlu.scene import Scene
 
@@ -34,7 +35,11 @@ def edit(heard: Heard, scene: Scene, conversation: Conversation, context: Contex
     if heard.is_a_guess and not missing and order != scene.order:
         if not basket:
             return Resolved(replace(conversation, waiting=Clarity()), note="unclear_change")
-        return Resolved(replace(conversation, waiting=Guess(basket, price)), Incomplete())
+        if not isinstance(waited, Guess):
+            return Resolved(replace(conversation, waiting=Guess(basket, price)), Incomplete())
+        # We never ask twice running. A question gets its answer, and an edit a quote with the full list.
+        if heard.asks and heard.about(*QUESTIONS) and not heard.offers:
+            return Resolved(conversation)
     waiting = Amounts(missing, price) if missing else None
     unclear = tuple(each.good for each in Goods.among(heard.commands) if each.unclear_unit)
     conversation = replace(_with_order(basket, heard, conversation, context), waiting=waiting)
