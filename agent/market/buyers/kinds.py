@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from agent.market.buyers import habits
 from agent.market.buyers.buyer import Buyer, Talk
+from agent.market.buyers.deciders import Canvasser, Decider
 from agent.market.buyers.person import Person
 from agent.market.buyers.planning import Wish
 from agent.market.buyers.population import GROUPS, HELD_OUT, TUNING, draw_traits
@@ -147,6 +148,7 @@ BUYERS: dict[str, type[Buyer]] = {
     "bluffer": Bluffer,
     "planner": RecipePlanner,
 }
+_PEOPLE: dict[str, type[Person]] = {"decider": Decider, "canvasser": Canvasser}  # others are a plain Person
 BUYER_NAMES = (*BUYERS, *GROUPS)
 PARTS = {
     "classic": tuple(BUYERS),
@@ -168,4 +170,4 @@ def part_of(name: str) -> str:
 def draw_buyer(name: str, tastes: Tastes, seed: int, reader: "Reader", shop: Shop = BAKERY) -> Buyer:
     if name in BUYERS:
         return BUYERS[name](tastes, seed, shop)
-    return Person(tastes, seed, draw_traits(name, seed), reader, shop)
+    return _PEOPLE.get(name, Person)(tastes, seed, draw_traits(name, seed), reader, shop)

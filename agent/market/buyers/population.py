@@ -49,6 +49,18 @@ ORDINARY: Ranges = {
     "limit": (0.4, 0.75),
 }
 _UNTOUCHY: Ranges = {"grudge": (0.0, 0.0), "walks_out": (0.0, 0.0)}
+# How these people ask and haggle is in deciders.py.
+_DECIDED: Ranges = {
+    **_UNTOUCHY,
+    "indifference": (0.02, 0.15),
+    "loyalty": (0.0, 0.0),
+    "compares": (1.0, 1.0),
+    "snap_choice": (1.0, 1.0),
+    "asks_again": (0, 0),
+    "counters": (1, 1),
+    "bluffs": (0.0, 0.0),
+    "curiosity": (0.0, 0.0),
+}
 
 # A group is ordinary but for the traits that it names.
 TUNING: Mapping[str, Ranges] = {
@@ -78,6 +90,8 @@ TUNING: Mapping[str, Ranges] = {
         "limit": (0.25, 0.5),
     },
     "curious": {"curiosity": (0.8, 1.0), "order_size": (0.15, 0.35)},
+    "decider": _DECIDED,
+    "canvasser": _DECIDED,
 }
 # Other mixes of traits, some past the ranges above. Report on these, and never tune on them.
 _UNSEEN: Mapping[str, Ranges] = {

@@ -1,10 +1,12 @@
 from dataclasses import asdict, replace
 from decimal import Decimal
-from statistics import fmean
+from itertools import takewhile
+from statistics import fmean, median
 
 import pytest
 
 from agent.market.arena.schedule import Pairing, Plan
+from agent.market.buyers.deciders import Canvasser, Decider
 from agent.market.buyers.kinds import PARTS
 from agent.market.buyers.person import Person
 from agent.market.buyers.planning import Wish
@@ -14,6 +16,7 @@ from agent.market.game import CATALOGUE, SELLERS, Taste, draw_setup
 from agent.market.listening import offer_in
 from agent.market.policies import Policy
 from agent.seller.protocol import OfferType, SellerBid
+from nlu.reading import BidType
 from tests.agent.market.puppets import bundle
 
 LIST = bundle(egg=2, flour=4, milk=4)  # two batches of pancakes, worth 40
@@ -40,8 +43,8 @@ PLAIN = replace(
 class Visit:
     """One list. Each seller says its next line whenever the buyer has spoken, until the buyer accepts."""
 
-    def __init__(self, reader, watson, celia, seed=0, budget=50, **traits):
-        self.person = person = Person(TASTES, seed, replace(PLAIN, **traits), reader)
+    def __init__(self, reader, watson, celia, seed=0, budget=50, kind=Person, **traits):
+        self.person = person = kind(TASTES, seed, replace(PLAIN, **traits), reader)
         person.budget, person.PRICE_FIRST_CHANCE = Decimal(budget), 0
         person._next_wish = iter([Wish(LIST, {}), None]).__next__
         self.said, self.deal = [], None
@@ -61,6 +64,10 @@ class Visit:
 
 def quote(price, goods=ASKED):
     return f"I can offer you {goods} for ${price}."
+
+
+def named_in(reading):
+    return next((entity.value for entity in reading.entities if entity.entity == "avatarName"), None)
 
 
 def share_won(reader, watson, celia, **traits):
@@ -113,6 +120,30 @@ def test_a_person_asks_again_for_as_long_as_patience_lasts(reader, asks_again, p
     watson, celia = map(quote, (20, 17, 17, 13)), map(quote, (19, 19, 15, 15))
     visit = Visit(reader, watson, celia, snap_choice=0.0, asks_again=asks_again, patience=patience)
     assert visit.deal.price == price
+
+
+@pytest.mark.parametrize("kind", [Decider, Canvasser])
+def test_a_second_quote_comes_too_late_for_one_who_chooses_at_once(reader, kind):
+    watson, celia = [quote(13), quote(9), quote(8)], [quote(12)] * 3
+    assert share_won(reader, watson, celia, kind=kind) == 0
+    assert share_won(reader, watson, celia, snap_choice=0.0, asks_again=1) == 1
+
+
+@pytest.mark.parametrize(
+    ("group", "openings"), [("decider", {(None,)}), ("canvasser", {SELLERS, SELLERS[::-1]})]
+)
+def test_one_who_chooses_at_once_hears_both_and_haggles_once_with_one(reader, group, openings):
+    seen, bids = set(), []
+    for seed in range(6):
+        match = Plan().match(reader, Pairing(Policy("fixed"), Policy("fixed"), group), seed, "Watson")
+        match.play()
+        lines = takewhile(lambda line: not line.is_sale, match.referee.lines)
+        said = [line.reading for line in lines if line.message.role == "buyer"]
+        questions = takewhile(lambda reading: not reading.prices, said)
+        seen.add(tuple(named_in(each) for each in questions if each.goods))
+        bids.append(sum(each.bid.type is BidType.BUY_OFFER for each in said))
+    assert seen == openings
+    assert min(bids) == median(bids) == 1  # a price past their limit draws a last offer too
 
 
 def test_a_high_opening_is_held_against_a_seller(reader):
