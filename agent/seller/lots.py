@@ -22,6 +22,12 @@ def lot_costing(outlay: float, situation: Situation) -> Goods | None:
     return lot if lot != order else None
 
 
+def can_be_trimmed(situation: Situation) -> bool:
+    """Nothing of use is smaller than one bake, or one unit of a good."""
+    order = situation.bundle
+    return sum(order.values()) > 1 and all(order != each.bundle(1) for each in situation.recipes.values())
+
+
 def _is_for(recipe: Recipe, situation: Situation) -> bool:
     basics = {good: n for good, n in situation.bundle.items() if good not in recipe.flavourings}
     return bool(basics) and basics == recipe.bundle(recipe.count_from(basics))

@@ -7,8 +7,16 @@ a few percent off the price cost little margin and win much share, so every move
 from dataclasses import dataclass, replace
 from math import floor as round_down
 
-from agent.seller.estimates import Temper, paid_markup, rival_markup
-from agent.seller.lots import lot_costing
+from agent.seller.estimates import (
+    Temper,
+    chooses_at_once,
+    has_chosen_us,
+    has_haggled_and_bought,
+    highest_rival_markup,
+    paid_markup,
+    rival_markup,
+)
+from agent.seller.lots import can_be_trimmed, lot_costing
 from agent.seller.strategy import Alternative, Quote, Situation
 
 _NOTICEABLE = 0.03  # a smaller step down reads as an insult
@@ -60,6 +68,8 @@ class Shopkeeper:
     leading_bulk_discount: float = 0.03  # while ours is already the better offer
     bulk_floor: float = 2.0  # no bulk lot goes for less
     contested_bulk_floor: float = 1.4  # the same, against a rival that undercuts
+    budget_stretch: float = 0.25  # the most that we take off to fit the budget
+    under_market: float = 0.1  # how far under the going markup we open, for a buyer who chooses at once
 
     def quote(self, situation: Situation) -> Quote:
         floor = situation.cost * _between(self.opening_floor, self.closing_floor, _lateness(situation))
@@ -68,10 +78,7 @@ class Shopkeeper:
             *self._concession(situation, float(asking.price), floor),
             *self._undercut(situation, floor),
         ]
-        # The orchestrator's float residue can refuse the very last cent.
-        if situation.budget_left - 0.01 >= floor:
-            steps.append(Quote(situation.budget_left - 0.01, "fitted to the budget that is left"))
-        best = min((asking, *steps), key=lambda option: option.price)
+        best = self._fitted(min((asking, *steps), key=lambda option: option.price), floor, situation)
         price = self._settled(float(best.price), floor, situation)
         offered = situation.buyer_price
         if offered is not None and max(floor, self._enough(situation, price)) <= offered < price:
@@ -82,17 +89,23 @@ class Shopkeeper:
     def _asking(self, situation: Situation) -> Quote:
         markup = _between(self.opening_markup, self.closing_markup, _lateness(situation))
         asking = Quote(situation.cost * markup, "my asking price at this point in the round")
+        return min((*self._precedent(situation), asking), key=lambda option: option.price)
+
+    def _precedent(self, situation: Situation) -> list[Quote]:
+        """What our own quotes, or else the round's prices, allow us to ask."""
         if situation.own_price is not None:
-            earlier = Quote(situation.own_price, "standing by my quote")
-        elif situation.related_price is not None:
-            earlier = Quote(situation.related_price, "in line with my last quote")
-        elif going := [each for each in (rival_markup(situation), paid_markup(situation)) if each]:
-            earlier = Quote(
-                situation.cost * max(going) * (1 + self.over_market), "a little over this round's prices"
-            )
-        else:
-            return asking
-        return min(earlier, asking, key=lambda option: option.price)
+            return [Quote(situation.own_price, "standing by my quote")]
+        if situation.related_price is not None:
+            return [Quote(situation.related_price, "in line with my last quote")]
+        going = situation.cost * max(rival_markup(situation) or 0, paid_markup(situation) or 0)
+        if not going:
+            return []
+        if situation.rival_price is not None or not chooses_at_once(situation):
+            return [Quote(going * (1 + self.over_market), "a little over this round's prices")]
+        keen = going * (1 - self.under_market)
+        if situation.rival_undercuts:  # No opening stays under this rival, so we only keep level with it.
+            keen = max(going, situation.cost * highest_rival_markup(situation))
+        return [Quote(keen, "a keen first price, as this buyer chooses at once")]
 
     def _concession(self, situation: Situation, asking: float, floor: float) -> list[Quote]:
         """None while the buyer haggles with the rival: that would be bidding against ourselves."""
@@ -105,6 +118,8 @@ class Shopkeeper:
             return [Quote(asking * (1 - self.refusal_step * share), "a step down after a refusal")]
         if offered is None or offered >= asking or (before is not None and offered <= before):
             return []
+        if has_chosen_us(situation) and chooses_at_once(situation) and has_haggled_and_bought(situation):
+            return []  # They will buy here anyway. A second bid earns the usual step.
         gap = min(1 - offered / asking, _FAIR_GAP) if offered >= floor else 0
         step = max(gap * self.gap_step, self.refusal_step) * share
         return [Quote(asking * (1 - step), "a step towards the buyer's price")]
@@ -112,15 +127,24 @@ class Shopkeeper:
     def _undercut(self, situation: Situation, floor: float) -> list[Quote]:
         """The cut that earns most from each dollar of the budget, given how this buyer has chosen so far."""
         rivals = situation.rival_price
-        if rivals is None or rivals <= floor:
+        if rivals is None or rivals <= floor or has_chosen_us(situation):
             return []
-        temper = Temper.judged(situation.history, self.lean, self.lean_spread)
+        # The lean allows for a second word, which a buyer who chooses at once does not give.
+        at_once = chooses_at_once(situation)
+        temper = Temper.judged(situation.history, 0.0 if at_once else self.lean, self.lean_spread, at_once)
         highest = min(rivals * (1 - self.undercut), rivals - 0.01)
         prices = (max(floor, highest * (1 - cut / 100), 0.01) for cut in range(_DEEPEST_CUT))
         best = max(
             prices, key=lambda price: temper.chance_of_winning(price, rivals) * (1 - situation.cost / price)
         )
         return [Quote(best, "far enough under the rival's offer to win this buyer")]
+
+    def _fitted(self, quote: Quote, floor: float, situation: Situation) -> Quote:
+        """An order far past the budget keeps its price, since a trimmed one takes as much money for less."""
+        purse = situation.budget_left - 0.01  # The orchestrator's float residue can refuse the last cent.
+        least = float(quote.price) * (1 - self.budget_stretch) if can_be_trimmed(situation) else floor
+        fits = max(least, floor) <= purse < quote.price
+        return Quote(purse, "fitted to the budget that is left") if fits else quote
 
     def _settled(self, price: float, floor: float, situation: Situation) -> float:
         """A round figure, or our last quote if the step is tiny. Both yield to the budget and the rival."""
@@ -136,7 +160,8 @@ class Shopkeeper:
         """The least bid that we take. One that was put to the rival is not ours to take."""
         if not situation.addressed and situation.rival_price is not None:
             return price
-        near = self.contested_near_enough if situation.rival_undercuts else self.near_enough
+        contested = situation.rival_undercuts and not has_chosen_us(situation)
+        near = self.contested_near_enough if contested else self.near_enough
         near += self.weariness * max(0, situation.quotes_made - 1) * situation.addressed
         return min(price * (1 - near), situation.cost * self.handsome_markup)
 

@@ -8,7 +8,7 @@ import pytest
 
 from agent.market.buyers.suggestions import suggestions_in
 from agent.market.listening import offer_in
-from agent.seller.estimates import paid_markup, rival_markup
+from agent.seller.estimates import chooses_at_once, paid_markup, rival_markup
 from agent.seller.shopkeeper import Shopkeeper, sayable
 from agent.seller.strategy import Alternative, Event, Quote, Situation
 from agent.seller.wording import WORDINGS
@@ -16,6 +16,8 @@ from tests.agent.seller.shop import BAKERY, COSTS, Shop, kind
 
 EGGS = {"egg": Decimal(20)}
 PLAIN = Situation(EGGS, 8.0, unit_costs={good: float(cost) for good, cost in COSTS.items()})
+AT_ONCE = "us 27, rival 20, us 19, buyer 15, rival 19.5, us 18, rival 19.5 sold"
+SECOND_WORD = "us 27, rival 20, us 19, buyer 15, us 18, us 18 sold"
 PANCAKES = "2 eggs, 4 cups of flour and 4 cups of milk"
 
 
@@ -26,6 +28,12 @@ def quote(**known):
 def contest(ours, rivals, winner):
     sale = Event(winner, EGGS, ours if winner == "us" else rivals, sold=True)
     return Event("rival", EGGS, rivals), Event("us", EGGS, ours), sale
+
+
+def talks(script):
+    """Prices in the order named, as in `rival 20, us 19, us 19 sold`."""
+    steps = (step.split() for step in script.split(", "))
+    return tuple(Event(by, EGGS, float(price), bool(sold)) for by, price, *sold in steps)
 
 
 def lot_of(shop):
@@ -66,13 +74,95 @@ def test_it_cuts_deeper_for_a_buyer_who_passed_over_a_lower_price():
 
 
 def test_it_opens_nearer_to_a_cheap_rival_but_not_to_one_that_only_undercut_it():
-    cheap = contest(15, 16, "us")
+    cheap = talks("rival 16, us 15.5, rival 15.25, us 15, us 15 sold")
     assert (rival_markup(replace(PLAIN, history=cheap)), paid_markup(replace(PLAIN, history=cheap))) == (
         2,
         15 / 8,
     )
     assert 16 < quote(history=cheap).price < quote().price
     assert rival_markup(replace(PLAIN, history=(Event("us", EGGS, 17), Event("rival", EGGS, 16)))) is None
+
+
+@pytest.mark.parametrize(
+    ("script", "undercuts", "at_once"),
+    [
+        (AT_ONCE, 0, True),
+        (AT_ONCE, 1, True),
+        ("rival 20, us 19, buyer 15, us 18, us 18 sold", 0, True),
+        ("rival 20, us 19, rival 18, us 19 sold", 1, True),
+        (SECOND_WORD, 0, False),
+        (SECOND_WORD, 1, False),
+        ("rival 20, us 19, rival 18, rival 18 sold", 0, False),
+        ("rival 20, us 19, rival 18, us 17, us 17 sold", 0, False),
+        ("rival 20, us 19, rival 18, buyer 15, us 15 sold", 1, False),  # the cheaper seller won: no proof
+        ("rival 20, us 19, buyer 12, us 18, buyer 15, us 17, us 17 sold", 0, False),
+        ("us 27, us 27 sold", 0, False),
+        ("rival 20, us 19", 0, False),
+        (f"{SECOND_WORD}, {AT_ONCE}", 0, True),
+        (f"{AT_ONCE}, {SECOND_WORD}, {SECOND_WORD}", 0, False),
+    ],
+)
+def test_the_sales_show_whether_a_buyer_chooses_at_once(script, undercuts, at_once):
+    assert chooses_at_once(replace(PLAIN, history=talks(script), rival_undercuts=undercuts)) is at_once
+
+
+def test_it_opens_under_the_going_price_only_when_it_gets_no_second_word():
+    assert quote(history=talks(AT_ONCE)).price < 19.5 * 0.95
+    assert quote(history=talks(SECOND_WORD)).price > 20
+
+
+def test_its_openings_do_not_chase_an_undercutter_down():
+    history = talks(f"{AT_ONCE}, us 16, rival 15, us 14, rival 15 sold")
+    assert quote(history=history, rival_undercuts=2).price == 20
+
+
+def test_a_first_quote_cuts_deeper_when_it_is_the_only_one():
+    only, first = (quote(rival_price=20, history=talks(each)).price for each in (AT_ONCE, SECOND_WORD))
+    assert only < first < 20
+
+
+def test_a_buyer_who_chooses_at_once_earns_a_step_only_with_a_second_bid():
+    haggle = {"own_price": 19, "rival_price": 20, "buyer_price": 15}
+    chosen, comparing = (talks(f"{each}, rival 20, us 19, buyer 15") for each in (AT_ONCE, SECOND_WORD))
+    assert quote(**haggle, history=chosen).price == 19
+    assert quote(**haggle, history=chosen, previous_buyer_price=14).price < 19
+    assert quote(**haggle, history=comparing).price < 19
+
+
+def test_a_bid_that_passes_over_the_rivals_second_word_is_countered_not_taken():
+    haggle = {"own_price": 19, "rival_price": 18, "buyer_price": 14, "rival_undercuts": 1}
+    assert quote(**haggle, history=talks("rival 20, us 19, rival 18, buyer 14")).price == 17.5
+    assert quote(**haggle, history=talks("us 19, rival 18, buyer 14")).price == 14
+
+
+def test_a_second_refusal_gets_the_rival_beaten_whoever_the_buyer_is():
+    refusal = {"rival_price": 16, "pushed_back": True, "rival_undercuts": 1}
+    first = f"{AT_ONCE}, rival 20, us 19, rival 16"
+    assert 16 < quote(**refusal, own_price=19, history=talks(first)).price < 19
+    assert quote(**refusal, own_price=18, history=talks(f"{first}, us 18")).price < 16
+
+
+@pytest.mark.parametrize(
+    ("known", "price"),
+    [
+        ({"budget_left": 24}, 23.5),
+        ({"budget_left": 16}, 27),
+        ({"budget_left": 16, "rival_price": 20}, 15.5),
+        ({"budget_left": 16, "own_price": 20, "pushed_back": True}, 15.5),
+        ({"budget_left": 0.6, "bundle": {"egg": Decimal(1)}, "cost": 0.4}, 0.59),
+        ({"budget_left": 4, "bundle": BAKERY.recipes["pancake"].bundle(1), "cost": 2.6}, 3.9),
+    ],
+)
+def test_the_budget_pulls_a_price_far_only_when_the_order_cannot_be_trimmed(known, price):
+    assert quote(recipes=BAKERY.recipes, **known).price == price
+
+
+def test_an_order_far_past_the_budget_keeps_its_rate_and_is_trimmed(shop):
+    whole = shop.ask("enough for 12 batches of pancakes")
+    assert whole.bid.price > 3 * BAKERY.cost_of(whole.bid.quantity)
+    assert any(line in whole.text for line in WORDINGS["over_budget"])
+    trimmed = shop.ask("yes please, trim it").bid
+    assert 3 * BAKERY.cost_of(trimmed.quantity) < trimmed.price < 50
 
 
 def test_a_bulk_lot_stands_beside_the_order_and_uses_the_budget(shop):
