@@ -24,6 +24,14 @@ from training.watson.tables import read_table
 
 CORPUS = Path(__file__).parent / "corpus"
 TOPICS = CORPUS / "topics"
+# The files in which a released sources folder has its copies of these files' sentences.
+_MOVED_FROM = {
+    "limits.txt": ("units.txt", "rules.txt", "availability.txt"),
+    "how_to_bake.txt": ("rules.txt",),
+    "rivalry.txt": ("identity.txt", "rules.txt"),
+    "good_price.txt": ("advice.txt",),
+    "which_bake.txt": ("advice.txt",),
+}
 SETTINGS_FILE = "sources.toml"
 SOURCES_FORMAT = 2
 _FORMATS_READ = (1, 2)
@@ -81,6 +89,7 @@ def gather(
 
 def _combined(shipped: list[list[Example]], given: list[list[Example]], extend: bool) -> list[Example]:
     unchanged = {(example.text, example.path.name) for file in shipped for example in file}
+    unchanged |= {(text, old) for text, name in unchanged for old in _MOVED_FROM.get(name, ())}
     examples = [replace(e, own=(e.text, e.path.name) not in unchanged) for file in given for e in file]
     return [*chain.from_iterable(shipped if extend else ()), *examples]
 

@@ -66,12 +66,8 @@ def _unseen(move: Yes | Bid, bundle: Goods, before: Conversation, context: Conte
     if isinstance(move, Yes) and move.firm and move.names_goods and before.cut_in:
         return ""
     waiting = before.waiting
-    if (
-        isinstance(move, Yes)
-        and isinstance(waiting, Verdict)
-        and before.is_last_lot(bundle)
-        and move.names_goods
-    ):
+    turns_to_the_lot = before.is_last_lot(bundle) and before.basket.bundle(context.stock) != bundle
+    if turns_to_the_lot and isinstance(waiting, Verdict):
         return ""
     if before.basket.bundle(context.stock) not in (bundle, {}) or all(
         q.bundle != bundle for q in context.quotes

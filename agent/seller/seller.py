@@ -15,7 +15,7 @@ from agent.seller.informed import Informed
 from agent.seller.memory import Memory
 from agent.seller.moves import Audience, Bid, Context, Moves, Pushback, Yes
 from agent.seller.outbox import Fate, Outbox, Sent
-from agent.seller.policy import answer
+from agent.seller.policy import answer, is_common_knowledge
 from agent.seller.pricing import Desk
 from agent.seller.protocol import Message, OfferType, Reply, SellerBid, Stock
 from agent.seller.resolve import resolve
@@ -190,10 +190,11 @@ class Seller:
         turn.passed = act is None
         if act is None or self._waits_for_rival(turn, moves, act, voice, now):
             return None
-        if act.bid is None and voice.would_echo(act.main):
+        answered = is_common_knowledge(act) and voice.was_answered(act.main)
+        if answered or (act.bid is None and not moves.to_both and voice.would_echo(act.main)):
             if not called:
                 return None
-            if moves.to_both and not act.waiting:
+            if moves.to_both:
                 act = Act(Line("same_answer"), "the rival has just given my answer")
         turn.attempts += 1
         return self._send(act, moves, voice, now)
@@ -300,9 +301,9 @@ class Seller:
         if moves.audience is Audience.RIVAL:
             return
         quoted = context.quoted(basket)
-        if isinstance(move, Yes) and move.names_goods and quoted and basket != moves.before.basket:
+        if isinstance(move, Yes) and quoted and basket != moves.before.basket:
             # The yes is to the other lot, or to our quote from before we cut in.
-            if moves.before.cut_in or moves.before.is_last_lot(bundle):
+            if (moves.before.cut_in and move.names_goods) or moves.before.is_last_lot(bundle):
                 self._deals.record_offer(moves.buyer, Terms(bundle, quoted))
         elif isinstance(move, Bid) and move.price:
             terms, standing = Terms(bundle, move.price), context.standing
@@ -334,9 +335,9 @@ class Seller:
         """On an open question the rival's price is worth a short wait; a deal that is ready is not."""
         if turn.floor is not Floor.OPEN or moves.audience is not Audience.ANYONE or turn.rival_spoke:
             return False
-        if act.bid is None:
+        if is_common_knowledge(act):
             wait = SECOND_TO_ANSWER if voice.half else 0
-        elif act.bid.type is OfferType.SELL_OFFER:
+        elif act.bid and act.bid.type is OfferType.SELL_OFFER:
             limits = CONTESTED_WAIT if self._memory.rival.undercuts else OPEN_QUESTION_WAIT
             wait = self._chance("wait").uniform(*limits)
         else:

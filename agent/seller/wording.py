@@ -134,7 +134,11 @@ class Voice:
         return any(self._last_said(each) < 0 and not self._echoes(each) for each in self._wordings(line.key))
 
     def would_echo(self, line: Line) -> bool:
-        """Whether the rival has just said this: with the same figures, or if it has none, in these words."""
+        """Whether the rival has just said this, and there is no other way to put it."""
+        return all(map(self._was_heard, self._wordings(line.key)))
+
+    def was_answered(self, line: Line) -> bool:
+        """Whether the rival has just told the same: these figures, or if there are none, any wording."""
         values = [value.lower() for value in line.slots.values() if isinstance(value, str)]
         if figures := [value for value in values if any(map(str.isdigit, value))]:
             return all(each in self._heard for each in figures)

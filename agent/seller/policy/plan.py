@@ -26,6 +26,11 @@ _ALIKE = {
     "yield": "can_bake", "complete": "can_bake", "which_bake": "advice", "why_price": "good_price",
     "servings": "recipe",
 }  # fmt: skip
+_COMMON_KNOWLEDGE = (
+    "rules", "scoring", "how_to_buy", "how_to_bake", "time", "money_left", "nothing_spent", "pantry",
+    "recipe", "servings", "that_makes", "can_bake", "flavourings", "worth", "both_sellers", "sales_final",
+    "all_need",
+)  # fmt: skip
 _NOTHING_TO_ACCEPT = ("nothing_standing", "already_sold")
 _SUMS = {"sum", "total", "left", "spent", "budget", "prices", "words"}  # the slots that may hold money
 
@@ -43,8 +48,13 @@ def plan(business: Act | None, moves: Moves, desk: Desk) -> Act:
     for aside in asides.candidates(act, lot, moves, desk):
         if _has_room(act, aside.main, desk):
             act = replace(act, lot=aside.lot, idea=aside.idea or act.idea, told=act.told + aside.told)
-            return act.followed_by(aside.main)
+            return replace(act, after=(aside.main, *act.after)) if aside.lot else act.followed_by(aside.main)
     return act
+
+
+def is_common_knowledge(act: Act) -> bool:
+    """Whether it only tells what any seller would, which the buyer needs to hear once."""
+    return act.main.key in _COMMON_KNOWLEDGE and not (act.terms or act.waiting)
 
 
 def _distinct(talks: tuple[Talk, ...]) -> list[Talk]:

@@ -41,7 +41,7 @@ def test_the_page_builds_a_shop_from_nothing_to_a_round():
 def test_what_init_writes_passes_its_own_test(reader):
     advice = run("humaine-agent init mine")
     os.chdir("mine")
-    assert "(2 of 2" in run(re.search("humaine-agent evaluate.*", advice)[0])
+    assert "(3 of 3" in run(re.search("humaine-agent evaluate.*", advice)[0])
     voice = Path("voice.toml")
     voice.write_text(re.sub(r"(?m)^# (?=\w+ = \[)", "", voice.read_text(encoding="utf-8")), encoding="utf-8")
     assert load_voice("voice.toml", BAKERY, reader).lines.keys() == WORDINGS.keys()

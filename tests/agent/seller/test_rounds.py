@@ -69,7 +69,7 @@ def test_the_same_price_again_is_not_announced_as_a_new_one(shop):
     again = say(shop, "Celia, can you go lower?", rival="How about if I sell you 6 egg for 7 USD.")
     assert again.bid == first.bid
     assert again.text in [
-        line.format(goods="6 eggs", price=f"${again.bid.price}") for line in WORDINGS["already_lower"]
+        line.format(goods="the 6 eggs", price=f"${again.bid.price}") for line in WORDINGS["already_lower"]
     ]
 
 
@@ -119,7 +119,7 @@ def test_a_loose_price_is_not_met_above_the_rivals(shop):
     [
         (["4 eggs for $6", "what's my total so far?"], ["$6.00"]),
         (["what flavouring goes with it?"], ["vanilla", "chocolate for a cake"]),
-        (["a cake", "is that enough for a cake?"], ["the recipe"]),
+        (["a cake", "is that enough for a cake?"], ["Yes", "1 cake"]),
         (["4 eggs for $6", "some milk", "good enough"], ["cups of milk"]),
         (["2 batches of pancakes", "deal", "blueberries for them"], ["packets of blueberries"]),
         (["4 cups of flour", "and eggs", "how much is that per egg?"], ["per egg"]),

@@ -180,11 +180,11 @@ def test_only_two_lots_are_named_between_purchases(shop):
 
 
 @pytest.mark.parametrize("choice", ["deal at ${price}", "yes, the bigger one please", "the second one"])
-def test_a_lot_is_sold_only_after_it_has_been_offered_alone(shop, choice):
+def test_a_lot_that_is_chosen_is_sold_at_no_more_than_its_price(shop, choice):
     shop.ask(PANCAKES)
     lot = lot_of(shop)
-    assert kind(shop.ask(choice.format_map(lot))) == "SellOffer"
-    sale = shop.ask("deal")
+    reply = shop.ask(choice.format_map(lot))
+    sale = reply if kind(reply) == "Accept" else shop.ask("deal")
     assert (kind(sale), sale.bid.quantity["egg"]) == ("Accept", int(lot["bundle"]["egg"]))
     assert sale.bid.price <= Decimal(lot["price"])
 
@@ -292,11 +292,9 @@ def test_a_strategys_lot_covers_its_cost_and_binds_the_seller(reader):
         {"alternative": Alternative({"butter": 1}, 5)},
         {"alternative": Alternative({"egg": -1}, 5)},
         {"alternative": Alternative({"egg": 5}, float("nan"))},
-        {"say": "Only $1 today!"},
-        {"say": "so " * 26},
     ],
 )
-def test_a_faulty_lot_or_line_is_logged_and_never_said(reader, caplog, extras):
+def test_a_faulty_lot_is_logged_and_never_said(reader, caplog, extras):
     offer = Shop(reader, strategy=Saying(Quote(30, **extras))).ask("4 eggs")
     assert offer.text == Shop(reader).ask("4 eggs").text
     assert "the strategy failed" in caplog.text

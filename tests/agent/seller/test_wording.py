@@ -9,8 +9,9 @@ from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.conversation import Terms
 from agent.seller.deals import Consent
-from agent.seller.policy.reply import REMARKS
+from agent.seller.policy.plan import REMARKS
 from agent.seller.protocol import OfferType, SellerBid, Stock
+from agent.seller.script import VOICES, shipped_voice
 from agent.seller.wording import WORDINGS, Voice
 from tests.agent.seller.shop import BAKERY
 from tests.effort import scaled
@@ -22,7 +23,8 @@ KINDS = {
     "refuse": OfferType.REJECT,
 }
 WITH_BID = [key for key, wordings in WORDINGS.items() if "{goods}" in wordings[0]]
-SLOTS = {"bakes": "2 batches of pancakes", "unknown": "butter or bread"}
+SLOTS = {"bakes": "2 batches of pancakes", "unknown": "butter or bread", "person": "your son"}
+SLOTS |= {"why": Line("for_rival"), "step": Line("big_step")}
 TIP = {"good": "vanilla", "bake": "a cake"}
 NOTES = (
     "my_mistake",
@@ -37,6 +39,7 @@ NOTES = (
 NOTES += tuple(topic for topic in REMARKS if topic in WORDINGS)
 BEFORE = [(), *((Line(key, SLOTS | TIP),) for key in NOTES)]
 AFTER = [(), *((Line(key, TIP),) for key in ("over_budget", "lacks_ingredient", "flavouring"))]
+VOICES_TRIED = [None, *map(shipped_voice, VOICES)]
 HARDWARE_UNITS = {"olive oil": "litre", "loaf": "each", "wood screw": "box", "rope": "metre", "cherry": "kg"}
 HARDWARE = Stock(HARDWARE_UNITS, dict.fromkeys(HARDWARE_UNITS, Decimal(1)), "EUR")
 FRACTIONS = st.builds(
@@ -54,7 +57,7 @@ def test_whatever_bid_the_seller_words_is_read_back_exactly(reader, data, stock,
     notes = [data.draw(st.sampled_from(each)) for each in (BEFORE, AFTER) if key not in KINDS]
     terms = Consent(Terms(bundle, price), "", 1) if bid.type is OfferType.ACCEPT else Terms(bundle, price)
     act = Act(Line(key, SLOTS), "", terms, *notes, refuses=bid.type is OfferType.REJECT)
-    text = Voice("Watson", stock, []).say(act, random.Random(seed))
+    text = Voice("Watson", stock, [], data.draw(st.sampled_from(VOICES_TRIED))).say(act, random.Random(seed))
     read = reader.read(text, "seller", stock.catalogue("Watson")).bid
     if bid.type is OfferType.REJECT:
         assert (read.type, read.price) == ("RejectOffer", None), text
@@ -64,7 +67,7 @@ def test_whatever_bid_the_seller_words_is_read_back_exactly(reader, data, stock,
         assert (read.price.value, read.price.unit) == (price, stock.currency), text
 
 
-@pytest.mark.parametrize("key", [key for key in WORDINGS if key not in WITH_BID])
+@pytest.mark.parametrize("key", [key for key in WORDINGS if key not in (*WITH_BID, "changed")])
 def test_a_line_with_no_bid_is_never_heard_as_a_sale(reader, key):
     slots = SLOTS | TIP | {"name": "Watson", "stock": "eggs and milk", "currency": "USD", "things": "eggs"}
     slots |= {"unit": "cup", "prices": "$1.52 per egg", "spent": "$12.16", "sold": "4 eggs"}
