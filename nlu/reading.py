@@ -6,8 +6,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
-from nlu.commands import Command
-from nlu.commands import PriceRole as PriceRole
+from nlu.commands import Command, PriceRole
 from nlu.scene import Scene
 
 MAX_TEXT_LENGTH = 2048

@@ -64,7 +64,8 @@ def _faults(turn: Turn, reply: Reply | None, quoted: Decimal | None, stock: Stoc
         yield WRONGFUL_SALE if bid.type is OfferType.ACCEPT else f"the goods should be {_listed(turn.goods)}"
     if bid and bid.type is not OfferType.REJECT and turn.price is not None:
         if isinstance(turn.price, Decimal):
-            yield from [f"the price should be {turn.price} at most"] * (bid.price > turn.price)
+            if bid.price > turn.price:
+                yield f"the price should be {turn.price} at most"
         elif quoted is not None and not _RELATIONS[turn.price](bid.price, quoted):
             yield f"the price should be {turn.price} ({quoted} before)"
     for wanted, facts in ((True, turn.says), (False, turn.avoids)):

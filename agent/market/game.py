@@ -1,4 +1,4 @@
-"""The seeded draw that sets up one round of a shop, and the bakery's numbers by name."""
+"""The seeded draw that sets up one round of a shop."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,19 +11,6 @@ from agent.seller.shop import BAKERY, Shop
 
 BUYER = "Human"
 CENT = Decimal("0.01")
-
-SELLERS = BAKERY.sellers
-BUDGET = BAKERY.market_budget
-MOST_UNITS = BAKERY.most_units
-# Each good's unit, and the range of a seller's cost in cents.
-GOODS = {
-    good: (ware.unit, int(ware.cost[0] / CENT), int(ware.cost[1] / CENT))
-    for good, ware in BAKERY.goods.items()
-}
-UNITS = BAKERY.units
-TYPICAL_STOCK = BAKERY.typical_stock
-CATALOGUE = BAKERY.catalogue
-other_seller = BAKERY.other_seller
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from agent.market.game import BUDGET, BUYER
+from agent.market.game import BUYER
 from agent.seller.basket import Goods, combined
 from agent.seller.protocol import Bundle, Stock
+from agent.seller.shop import BAKERY
 from exchange import (
     ExchangeSystem,
     Inventory,
@@ -29,7 +30,7 @@ class Sale:
 
 
 class Ledger:
-    def __init__(self, stocks: Mapping[str, Stock], budget: Decimal = BUDGET) -> None:
+    def __init__(self, stocks: Mapping[str, Stock], budget: Decimal = BAKERY.market_budget) -> None:
         self.sales: list[Sale] = []
         self._stocks = stocks
         self._held = Inventory({MONEY: budget})

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from agent.seller.protocol import Bundle
-from nlu.reading import BidType, PriceRole, Reading
+from nlu.commands import PriceRole
+from nlu.reading import BidType, Reading
 
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)")
 

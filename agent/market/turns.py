@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from agent.market.game import SELLERS
 from agent.seller.protocol import OfferType, SellerBid
+from agent.seller.shop import BAKERY
 
 DELAYED = "Addressee message delayed"
 OVERTAKEN = "The unaddressed agent just replied the sentence."
@@ -45,10 +45,10 @@ class Rules(StrEnum):
         return 2.0 if self is Rules.CURRENT else 5.0
 
 
-def addressee_of(text: str, sellers: tuple[str, str] = SELLERS) -> str | None:
+def addressee_of(text: str, sellers: tuple[str, str] = BAKERY.sellers) -> str | None:
     """As in the platform's UIs, only a name at the very start addresses a seller."""
     # Those take any word that begins with the name, which would make "Both of you" a message to Bo.
-    end, flags = ("", re.I | re.ASCII) if sellers == SELLERS else (r"\b", re.I)
+    end, flags = ("", re.I | re.ASCII) if sellers == BAKERY.sellers else (r"\b", re.I)
     return next((name for name in sellers if re.match(f"@?{re.escape(name)}{end}", text, flags)), None)
 
 
@@ -64,7 +64,7 @@ class Turn:
     def broken_by(self, seller: str, text: str, now: float) -> list[str]:
         broken = self._timing(seller, now)
         if seller in self.spoken:
-            broken.append(TURN_FULL if len(self.spoken) == len(SELLERS) else TWICE)
+            broken.append(TURN_FULL if len(self.spoken) > 1 else TWICE)
         if len(text.split(" ")) > MAX_WORDS:
             broken.append(TOO_LONG)
         return broken

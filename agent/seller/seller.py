@@ -136,11 +136,6 @@ class Seller:
         """The last few that went out, and every Accept whose fate is unknown, oldest first."""
         return [sent.reply for sent in self.outbox.recent]
 
-    def reply_worded(self, text: str) -> Reply | None:
-        """The recent reply with these words: the oldest still in doubt, or else the newest."""
-        sent = self.outbox.find(text)
-        return sent.reply if sent else None
-
     def is_settled(self, reply_id: int) -> bool:
         """Whether a reply is known to be delivered or refused, or is too old to matter."""
         sent = self.outbox.get(reply_id)

@@ -9,7 +9,8 @@ import pytest
 
 from nlu import wire
 from nlu.catalogue import Catalogue, Good
-from nlu.reading import BidType, Money, PriceRole
+from nlu.commands import PriceRole
+from nlu.reading import BidType, Money
 from tests.known_failures import assert_all_known
 from training.cases import read_cases
 from training.evaluation import evaluate_cases

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from agent.market.baking import Bake, best_bake
-from agent.market.game import SELLERS, Setup, draw_setup
+from agent.market.game import Setup, draw_setup
 from agent.market.practice.entry import Answer, Ending, HeardBid, Move, Speech
 from agent.market.practice.errors import PracticeError
 from agent.market.practice.sellers import DEFAULT_RIVAL, RIVALS, VISITOR, open_offer, seat_rival
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from agent.market.remote.visitor import Visitor
     from nlu.reader import Reader
 
-OURS, RIVAL = SELLERS
 DURATIONS = range(10, 1801)
 SEEDS = range(1_000_000_000)
 MAX_MESSAGE_LENGTH = 500

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NoReturn
 
-from agent.market.game import BUYER, CENT, MOST_UNITS
+from agent.market.game import BUYER, CENT
 from agent.market.remote.breaches import Kind, quoted
 from agent.market.remote.caller import Json
 from agent.market.turns import NO_AMOUNT, NO_PRICE, TOO_LONG, Rules
 from agent.seller.protocol import Bundle, OfferType, SellerBid, Stock
+from agent.seller.shop import BAKERY
 from nlu.reading import MAX_TEXT_LENGTH
 
 LARGEST = 10**9  # amount or price
@@ -89,7 +90,9 @@ class Checker:
         if unknown := [good for good in quantity if good not in self.stock.units]:
             raise _UnusableBidError(f"there is no good called {quoted(unknown[0][:40])}")
         bundle = {good: _number(amount, f"the amount of {good}") for good, amount in quantity.items()}
-        most = max(MOST_UNITS, int((self.stock.budget or 0) / max(CENT, min(self.stock.costs.values()))))
+        most = max(
+            BAKERY.most_units, int((self.stock.budget or 0) / max(CENT, min(self.stock.costs.values())))
+        )
         if kind is OfferType.ACCEPT and any(n + self.sold.get(g, 0) > most for g, n in bundle.items()):
             raise _UnusableBidError(f"a seller may sell at most {most} of a good in a round")
         if price.get("unit") != self.stock.currency:

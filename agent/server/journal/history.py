@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from agent.market.game import UNITS
+from agent.seller.shop import BAKERY
 from agent.server.journal import store
 from agent.server.journal.store import DealRow, MessageRow, RoundRow
 from agent.server.wire import Json, Utility, checked
@@ -110,8 +110,8 @@ def _catalogue(past: PastRound) -> Json:
         units = checked(Utility, json.loads(past.row.utility)).stock().units
     else:
         stocks = json.loads(past.row.state).get("practice", {}).get("setup", {}).get("stocks", {})
-        units = next((stock["units"] for stock in stocks.values()), UNITS)
-    return {} if units == UNITS else {"catalogue": units}
+        units = next((stock["units"] for stock in stocks.values()), BAKERY.units)
+    return {} if units == BAKERY.units else {"catalogue": units}
 
 
 def _case(line: MessageRow) -> Json:

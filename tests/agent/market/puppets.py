@@ -2,9 +2,10 @@
 
 from decimal import Decimal
 
-from agent.market.game import SELLERS, draw_setup
+from agent.market.game import draw_setup
 from agent.market.referee import Referee
 from agent.seller.protocol import OfferType, Reply, SellerBid
+from agent.seller.shop import BAKERY
 
 
 def bundle(**amounts):
@@ -55,7 +56,7 @@ class Puppet:
 
 
 def puppet_market(reader, **options):
-    watson, celia = map(Puppet, SELLERS)
+    watson, celia = map(Puppet, BAKERY.sellers)
     referee = Referee(reader, draw_setup(0), {"Watson": watson, "Celia": celia}, duration=60, **options)
     return referee, watson, celia
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.market.baking import best_bake
-from agent.market.game import GOODS, Taste, combined, draw_setup
+from agent.market.game import Taste, combined, draw_setup
 from agent.seller.recipes import RECIPES
-from agent.seller.shop import Shop
+from agent.seller.shop import BAKERY, Shop
 from tests.agent.market.puppets import bundle
 
 BONUS = Decimal(2), Decimal(8)
@@ -52,16 +52,16 @@ def exhaustive_value(pantry, tastes):
     @cache
     def search(left):
         rests = (
-            (tuple(n - uses.get(good, 0) for good, n in zip(GOODS, left, strict=True)), value)
+            (tuple(n - uses.get(good, 0) for good, n in zip(BAKERY.goods, left, strict=True)), value)
             for uses, value in items
         )
         return max((value + search(rest) for rest, value in rests if min(rest) >= 0), default=0)
 
-    return search(tuple(pantry[good] for good in GOODS))
+    return search(tuple(pantry[good] for good in BAKERY.goods))
 
 
 @settings(max_examples=60)
-@given(st.fixed_dictionaries({good: st.integers(2, 9) for good in GOODS}), st.integers(0, 1000))
+@given(st.fixed_dictionaries({good: st.integers(2, 9) for good in BAKERY.goods}), st.integers(0, 1000))
 def test_the_bake_is_optimal_and_adds_up(pantry, seed):
     tastes = draw_setup(seed).tastes
     bake = best_bake(bundle(**pantry), tastes)

@@ -9,11 +9,12 @@ from agent.market.arena.schedule import Pairing, Plan
 from agent.market.buyers import habits
 from agent.market.buyers.kinds import BUYERS
 from agent.market.buyers.voice import PHRASES, Voice
-from agent.market.game import CATALOGUE, SELLERS, draw_setup
+from agent.market.game import draw_setup
 from agent.market.listening import offer_in
 from agent.market.policies import Policy
 from agent.market.rivals import FixedMarkupSeller
 from agent.seller.protocol import SellerBid
+from agent.seller.shop import BAKERY
 from tests.agent.market.puppets import Puppet, bundle
 
 
@@ -58,9 +59,13 @@ def test_the_shopper_finds_the_cheaper_seller(reader):
 
 def test_buyers_favour_neither_policy_nor_name(reader):
     plan, mirror = Plan(), Pairing(Policy("fixed"), Policy("fixed"), "loyal")
-    outcomes = [[plan.match(reader, mirror, seed, seat).play() for seat in SELLERS] for seed in range(10)]
+    outcomes = [
+        [plan.match(reader, mirror, seed, seat).play() for seat in BAKERY.sellers] for seed in range(10)
+    ]
     assert all(first == second for first, second in outcomes)
-    assert {max(SELLERS, key=lambda name: pair[0].scores[name].revenue) for pair in outcomes} == set(SELLERS)
+    assert {max(BAKERY.sellers, key=lambda name: pair[0].scores[name].revenue) for pair in outcomes} == set(
+        BAKERY.sellers
+    )
 
 
 class Overcharger(FixedMarkupSeller):
@@ -117,7 +122,7 @@ def test_a_buyer_declines_terms_that_were_not_agreed(reader):
     ],
 )
 def test_what_a_buyer_takes_for_an_offer(reader, text, goods, price):
-    heard = offer_in(reader.read(text, "seller", CATALOGUE), "Celia", bundle(sugar=9))
+    heard = offer_in(reader.read(text, "seller", BAKERY.catalogue), "Celia", bundle(sugar=9))
     assert (heard and (heard.bundle, heard.price)) == (goods and (bundle(**goods), Decimal(price)))
 
 

@@ -12,10 +12,11 @@ from agent.market.buyers.person import Person
 from agent.market.buyers.planning import Wish
 from agent.market.buyers.population import GROUPS, ORDINARY, draw_traits
 from agent.market.buyers.suggestions import suggestions_in
-from agent.market.game import CATALOGUE, SELLERS, Taste, draw_setup
+from agent.market.game import Taste, draw_setup
 from agent.market.listening import offer_in
 from agent.market.policies import Policy
 from agent.seller.protocol import OfferType, SellerBid
+from agent.seller.shop import BAKERY
 from nlu.reading import BidType
 from tests.agent.market.puppets import bundle
 
@@ -59,7 +60,7 @@ class Visit:
                 return
             for name, script in scripts.items():
                 if line := next(script, None):
-                    offers[name] = person.hear(name, reader.read(line, "seller", CATALOGUE))
+                    offers[name] = person.hear(name, reader.read(line, "seller", BAKERY.catalogue))
 
 
 def quote(price, goods=ASKED):
@@ -94,7 +95,9 @@ def test_people_differ_within_their_groups_ranges(group):
 @pytest.mark.parametrize("group", GROUPS)
 def test_every_group_buys_from_fair_sellers_and_favours_no_policy(reader, group):
     mirror = Pairing(Policy("fixed"), Policy("fixed"), group)
-    pairs = [[Plan().match(reader, mirror, seed, seat).play() for seat in SELLERS] for seed in range(3)]
+    pairs = [
+        [Plan().match(reader, mirror, seed, seat).play() for seat in BAKERY.sellers] for seed in range(3)
+    ]
     assert all(first == second for first, second in pairs)
     assert fmean(sum(score.revenue for score in first.scores.values()) for first, _ in pairs) > 30
 
@@ -108,7 +111,7 @@ def test_near_prices_are_a_toss_up_and_far_ones_are_not(reader):
 @pytest.mark.parametrize(("price", "kept"), [(13, True), (14, False)])
 def test_a_favourite_may_charge_a_little_more(reader, price, kept):
     visits = [Visit(reader, [quote(price)], [quote(12)], seed, loyalty=0.1) for seed in range(8)]
-    assert {visit.person.favourite for visit in visits} == set(SELLERS)
+    assert {visit.person.favourite for visit in visits} == set(BAKERY.sellers)
     for visit in visits:
         assert (visit.deal.seller == "Watson") == (kept and visit.person.favourite == "Watson")
 
@@ -130,7 +133,7 @@ def test_a_second_quote_comes_too_late_for_one_who_chooses_at_once(reader, kind)
 
 
 @pytest.mark.parametrize(
-    ("group", "openings"), [("decider", {(None,)}), ("canvasser", {SELLERS, SELLERS[::-1]})]
+    ("group", "openings"), [("decider", {(None,)}), ("canvasser", {BAKERY.sellers, BAKERY.sellers[::-1]})]
 )
 def test_one_who_chooses_at_once_hears_both_and_haggles_once_with_one(reader, group, openings):
     seen, bids = set(), []
@@ -242,7 +245,7 @@ def test_a_suggestion_is_taken_only_if_it_raises_the_score(reader, tip, curiosit
     ],
 )
 def test_how_a_suggestion_is_understood(reader, tip, goods, price):
-    reading = reader.read(f"{quote(12)} {tip}", "seller", CATALOGUE)
+    reading = reader.read(f"{quote(12)} {tip}", "seller", BAKERY.catalogue)
     offer = offer_in(reading, "Watson", LIST)
     [suggestion] = suggestions_in(reading, offer, reader)
     total = price and Decimal(price)

@@ -10,13 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from werkzeug import Response
 
-from agent.market.game import SELLERS, draw_setup
+from agent.market.game import draw_setup
 from agent.market.referee import Referee
 from agent.market.remote import caller
 from agent.market.remote.breaches import Kind
 from agent.market.remote.seller import MOST_RELAYS, RemoteSeller
 from agent.market.remote.switchboard import ListenError, Switchboard
 from agent.market.turns import Rules
+from agent.seller.shop import BAKERY
 from tests.agent.market.mock_agent import Agent, free_port
 from tests.agent.market.puppets import CallLog, Puppet, bundle
 from tests.agent.market.replay.scripts import accept, offer
@@ -293,7 +294,7 @@ def test_the_arena_books_a_remote_sale_and_reports_the_breach(monkeypatch):
         report = json.loads(arena("--seller", agent.url + "/", *options).stdout)
     assert [(row["seller"], row["rounds"], row["revenue"]) for row in report["rows"]] == [(agent.url, 2, 9)]
     assert [(each["kind"], each["seat"]) for each in report["breaches"]] == [
-        ("no_consent", name) for name in SELLERS
+        ("no_consent", name) for name in BAKERY.sellers
     ]
     assert json.loads(report["breaches"][0]["message"])["bid"] == accept(9, egg=2)["bid"]
 

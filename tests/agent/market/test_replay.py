@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from agent.market.game import BUYER, SELLERS, combined, draw_setup
+from agent.market.game import BUYER, combined, draw_setup
 from agent.market.referee import Referee
 from agent.market.remote.seller import RemoteSeller
 from agent.market.turns import Rules
+from agent.seller.shop import BAKERY
 from tests.agent.market.puppets import CallLog
 from tests.agent.market.replay.scripts import SCRIPTS, duration_of, relay_body, verdicts
 
@@ -33,7 +34,7 @@ def replay(reader, name, rules):
     setup, line, now = draw_setup(0), CallLog(), 0.0
     sellers = {
         each: RemoteSeller(each, setup.stocks[each], rules, lambda _: line, clock=lambda: now)
-        for each in SELLERS
+        for each in BAKERY.sellers
     }
     referee = Referee(reader, setup, sellers, duration=duration_of(name), rules=rules)
     for number, (now, who, what) in enumerate(SCRIPTS[name]):

@@ -2,14 +2,15 @@ from decimal import Decimal
 
 import pytest
 
-from agent.market.game import UNITS, Setup, draw_setup
+from agent.market.game import Setup, draw_setup
 from agent.market.policies import Policy
 from agent.market.referee import Referee
 from agent.market.turns import Rules
 from agent.seller.protocol import OfferType, Stock
+from agent.seller.shop import BAKERY
 from tests.agent.market.puppets import Puppet, accept, offer
 
-STOCK = Stock(UNITS, dict.fromkeys(UNITS, Decimal(1)))
+STOCK = Stock(BAKERY.units, dict.fromkeys(BAKERY.units, Decimal(1)))
 
 
 class Table:

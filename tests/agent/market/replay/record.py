@@ -16,8 +16,9 @@ import httpx
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
-from agent.market.game import BUYER, SELLERS
+from agent.market.game import BUYER
 from agent.market.turns import addressee_of
+from agent.seller.shop import BAKERY
 from tests.agent.market.replay.scripts import SCRIPTS, duration_of, relay_body, verdicts
 
 
@@ -46,7 +47,7 @@ class Recorder:
         round_id, self.calls = name.replace(" ", "-"), []
         setup = {
             "roundId": round_id,
-            "agents": [{"name": each, "host": "127.0.0.1", "port": self.ui_port} for each in SELLERS],
+            "agents": [{"name": each, "host": "127.0.0.1", "port": self.ui_port} for each in BAKERY.sellers],
             "durations": {"warmUp": 0, "round": duration_of(name), "post": 3600},
         }
         for route in ["/initializeRound"] * self.current + ["/startRound"]:
