@@ -40,7 +40,10 @@ def word_forms(noun: str) -> list[str]:
     if noun.endswith("s") and not noun.endswith(("ss", "us")) and len(noun) > 3:
         return list(dict.fromkeys([*forms, *_singulars(noun), noun + "es"]))
     if noun.endswith(("s", "x", "z", "ch", "sh")):
-        forms += [noun + "es"] if len(noun) > 2 else [noun + "s"] * (noun[-1] == "z")
+        if len(noun) > 2:
+            forms.append(noun + "es")
+        elif noun.endswith("z"):  # "ozs"
+            forms.append(noun + "s")
     else:
         forms.append(noun + "s")
     if noun.endswith("y") and noun[-2] not in "aeiou":

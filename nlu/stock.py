@@ -53,9 +53,8 @@ def lexicon_terms(lexicon: Lexicon) -> dict[Words, Term]:
     for name, recipe in (lexicon.recipes or shipped_lexicon().recipes).items():
         terms |= dict.fromkeys(spellings([name, *recipe.synonyms]), Term("RECIPE", name))
     for code, currency in lexicon.currencies.items():
-        terms |= dict.fromkeys(
-            spellings([*[code] * (code not in _WORDS), *currency.synonyms]), Term("CURRENCY", code)
-        )
+        names = currency.synonyms if code in _WORDS else (code, *currency.synonyms)
+        terms |= dict.fromkeys(spellings(names), Term("CURRENCY", code))
         terms |= dict.fromkeys(spellings(currency.hundredths), Term("CENTS", code))
     terms |= {words: Term("SUM", name) for name in lexicon.sums for words in spellings([name])}
     for name, unit in lexicon.units.items():
@@ -237,6 +236,7 @@ def _short_names(spoken: dict[str, str]) -> dict[Words, str]:
     for name, phrase in spoken.items():
         words = words_of(phrase)
         if len(words) > 1 and words[-1].isalpha():
-            for short in spellings([words[-1], " ".join(words[:-1]) * (words[-1].rstrip("s") in _FORMS)]):
+            without_form = " ".join(words[:-1]) if words[-1].rstrip("s") in _FORMS else ""
+            for short in spellings([words[-1], without_form]):
                 owners.setdefault(short, set()).add(name)
     return {short: names.pop() for short, names in owners.items() if len(names) == 1}

@@ -22,7 +22,7 @@ from agent.cli.common import (
 )
 from agent.cli.remote import ListenOption, RulesOption, switchboard_on
 from agent.market.remote import DEFAULT_LISTEN
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 
 if TYPE_CHECKING:
     from agent.market.arena.report import Report

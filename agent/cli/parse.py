@@ -127,7 +127,7 @@ def _show(reading: Reading, explain: bool, console: "Console") -> None:
     bid = reading.bid
     lines = {
         "Intents": ", ".join(f"{intent.name} {intent.confidence:.2f}" for intent in reading.intents[:4]),
-        "Bid": bid.type + " (hedged)" * reading.hedged + " (unsure)" * reading.unsure,
+        "Bid": bid.type + (" (hedged)" if reading.hedged else "") + (" (unsure)" if reading.unsure else ""),
         "Goods": ", ".join(f"{good} {amount:f}" for good, amount in bid.quantity.items()),
         "Price": f"{bid.price.value:f} {bid.price.unit}" if bid.price else "",
         "No amount": ", ".join(bid.missing_amounts),

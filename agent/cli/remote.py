@@ -8,7 +8,7 @@ import typer
 
 from agent.cli.common import fail
 from agent.market.remote import DEFAULT_LISTEN
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 from nlu.textfiles import printable
 
 if TYPE_CHECKING:

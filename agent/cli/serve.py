@@ -9,7 +9,7 @@ import typer
 from agent.cli.common import ModelOption, ShopOption, StrategyOption, VoiceOption, fail, tell
 from agent.cli.remote import ListenOption, RulesOption, visitor_at
 from agent.market.remote import DEFAULT_LISTEN
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 
 
 def serve(

@@ -10,11 +10,11 @@ from string import Formatter
 from agent.custom.tomlfile import Keys, TomlFile, hint
 from agent.seller.moves import MAX_GOODS_IN_ORDER
 from agent.seller.phrasing import difference
+from agent.seller.platform import MAX_WORDS
 from agent.seller.readback import PLAIN_OFFER, ReadBack
 from agent.seller.resolve.talk import BUSINESS_TOPICS
 from agent.seller.script import VOICES, Script, shipped_voice
 from agent.seller.shop import Shop
-from agent.seller.turns import MAX_WORDS
 from agent.seller.wording import WORDINGS, Voice, is_too_long
 from nlu.bid_reader import BidReader
 from nlu.classifier import Trained

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from agent.market.remote.caller import agent_url, looks_like_address
 from agent.market.rivals import FixedMarkupSeller, SampleSeller, Undercutter
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 from agent.seller.protocol import Participant, Stock
 from agent.seller.script import Script
 from agent.seller.seller import Seller
@@ -59,7 +59,7 @@ class Policy:
         return (
             (self.strategy or self.name)
             + (" (polite)" if self.polite else "")
-            + " (voiced)" * bool(self.voice)
+            + (" (voiced)" if self.voice else "")
         )
 
     def seat(

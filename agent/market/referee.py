@@ -11,16 +11,8 @@ from typing import TYPE_CHECKING
 from agent.market.game import BUYER, Setup
 from agent.market.ledger import Ledger
 from agent.market.remote.seller import RemoteSeller
-from agent.market.turns import (
-    DECLINED,
-    LAPSED,
-    OVER_BUDGET,
-    UNPROMPTED,
-    Rules,
-    Turn,
-    addressee_of,
-    bid_faults,
-)
+from agent.market.turns import Turn, addressee_of, bid_faults
+from agent.seller.platform import DECLINED, LAPSED, OVER_BUDGET, UNPROMPTED, Rules
 from agent.seller.protocol import Message, OfferType, Participant, Reply, SellerBid
 from agent.seller.seller import Seller
 from nlu.reading import Reading

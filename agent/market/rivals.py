@@ -7,8 +7,8 @@ from random import Random
 
 from agent.market.game import CENT, to_cents
 from agent.market.listening import Terms, offer_in
-from agent.market.turns import FIRST_RIGHT_SECONDS, OVER_BUDGET
 from agent.seller.phrasing import counted_as, describe, money
+from agent.seller.platform import FIRST_RIGHT_SECONDS, OVER_BUDGET
 from agent.seller.protocol import Bundle, Message, OfferType, Reply, SellerBid, Stock
 from nlu.reading import Bid, BidType, Reading
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Self
 
-from agent.seller.turns import MAX_WORDS
+from agent.seller.platform import MAX_WORDS
 from nlu.reading import OwnReply
 
 VOICES = {path.stem: path for path in sorted(Path(__file__).with_name("voices").glob("*.toml"))}

@@ -1,13 +1,14 @@
-"""The orchestrator's turn rules, from one seller's side."""
+"""When a seller speaks, so as to keep the orchestrator's turn rules."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
 
-CURRENT_WINDOW = 4.0
-WINDOW_2020 = 2.0
-MAX_WORDS = 100
+from agent.seller import platform
+from agent.seller.platform import Rules
+
+CURRENT_WINDOW, WINDOW_2020 = Rules.CURRENT.addressed_window, Rules.OF_2020.addressed_window
 # The rival's 2 s run from the orchestrator's receipt, which is before ours, so a small margin is enough.
-RIVALS_PRIORITY = 2.03
+RIVALS_PRIORITY = platform.FIRST_RIGHT_SECONDS + 0.03
 WINDOW_MARGIN = 0.15
 MAX_ATTEMPTS = 3
 RETRY_PAUSE = 0.1
@@ -33,15 +34,14 @@ class Cause(Enum):
 
 
 _RATIONALES = {
-    "insufficient budget": Cause.BUDGET,
-    "user rejected": Cause.DECLINED,
-    "premature response": Cause.TOO_EARLY,
-    "speaking at same time": Cause.COLLISION,
-    "excessive message length": Cause.TOO_LONG,
-    "message delayed": Cause.TURN_GONE,
-    "unaddressed agent just replied": Cause.TURN_GONE,
-    "speaking twice": Cause.TURN_GONE,
-    "messages exceeded": Cause.TURN_GONE,
+    platform.OVER_BUDGET: Cause.BUDGET,
+    platform.DECLINED: Cause.DECLINED,
+    platform.PREMATURE: Cause.TOO_EARLY,
+    platform.SIMULTANEOUS: Cause.COLLISION,
+    platform.TOO_LONG: Cause.TOO_LONG,
+    **dict.fromkeys(
+        (platform.DELAYED, platform.OVERTAKEN, platform.TWICE, platform.TURN_FULL), Cause.TURN_GONE
+    ),
     UNREACHABLE: Cause.UNREACHABLE,
 }
 
@@ -49,7 +49,9 @@ _RATIONALES = {
 def causes(rationale: str | None) -> set[Cause]:
     """Several broken rules arrive joined in one string."""
     text = (rationale or "").lower()
-    return {cause for words, cause in _RATIONALES.items() if words in text} or {Cause.OTHER}
+    return {cause for words, cause in _RATIONALES.items() if words.lower().rstrip(".") in text} or {
+        Cause.OTHER
+    }
 
 
 class Floor(Enum):

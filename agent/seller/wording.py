@@ -12,10 +12,10 @@ from statistics import fmean
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.basket import Bake, Basket
+from agent.seller.platform import MAX_WORDS
 from agent.seller.protocol import Bundle, Stock
 from agent.seller.recipes import RECIPES
 from agent.seller.script import Script, wordings_in
-from agent.seller.turns import MAX_WORDS
 
 
 def _shipped(name: str) -> dict[str, tuple[str, ...]]:

@@ -13,7 +13,7 @@ from agent.market.game import Setup
 from agent.market.referee import Line, Referee
 from agent.market.remote.breaches import Breach, Kind
 from agent.market.remote.seller import RemoteSeller
-from agent.market.turns import DECLINED, LAPSED, NO_ITEMS, OVER_BUDGET, Rules
+from agent.seller.platform import DECLINED, LAPSED, NO_ITEMS, OVER_BUDGET, Rules
 from agent.seller.protocol import OfferType, Participant, SellerBid
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from agent.market.arena.match import Match, Outcome
 from agent.market.buyers.kinds import BUYER_NAMES, PARTS, buyers_named, draw_buyer
 from agent.market.game import draw_setup
 from agent.market.policies import POLICY_NAMES, Policy
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 from agent.seller.shop import BAKERY, Shop
 from agent.workers import cores, map_in_order
 from nlu.network.shipped import shipped_network

@@ -15,7 +15,7 @@ from agent.market.practice.errors import PracticeError
 from agent.market.practice.sellers import DEFAULT_RIVAL, RIVALS, VISITOR, open_offer, seat_rival
 from agent.market.practice.tape import Tape, TapedSeller
 from agent.market.referee import Confirmation, Line, Referee
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 from agent.seller.protocol import Participant, SellerBid
 from agent.seller.script import Script
 from agent.seller.seller import Seller

@@ -11,7 +11,7 @@ from typing import NoReturn
 from agent.market.game import BUYER, CENT
 from agent.market.remote.breaches import Kind, quoted
 from agent.market.remote.caller import Json
-from agent.market.turns import NO_AMOUNT, NO_PRICE, TOO_LONG, Rules
+from agent.seller.platform import NO_AMOUNT, NO_PRICE, TOO_LONG, Rules
 from agent.seller.protocol import Bundle, OfferType, SellerBid, Stock
 from agent.seller.shop import BAKERY
 from nlu.reading import MAX_TEXT_LENGTH

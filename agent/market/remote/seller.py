@@ -12,7 +12,7 @@ from agent.market.game import combined
 from agent.market.remote.breaches import Breach, Kind, quoted
 from agent.market.remote.caller import ANSWER_SECONDS, Call, Caller, Complaint, Json
 from agent.market.remote.relays import Checker, RefusedError
-from agent.market.turns import DECLINED, LAPSED, NO_ITEMS, OVER_BUDGET, Rules
+from agent.seller.platform import DECLINED, LAPSED, NO_ITEMS, OVER_BUDGET, Rules
 from agent.seller.protocol import Bundle, Message, OfferType, Reply, Stock
 from nlu.reading import Reading
 

@@ -16,8 +16,8 @@ from agent.market.remote import DEFAULT_LISTEN
 from agent.market.remote.breaches import Breach, Kind
 from agent.market.remote.caller import ANSWER_SECONDS, Caller, Json
 from agent.market.remote.seller import RemoteSeller
-from agent.market.turns import Rules
 from agent.network import explain
+from agent.seller.platform import Rules
 from agent.seller.protocol import Stock
 
 MOST_BYTES = 100 * 1024  # the platform's limit

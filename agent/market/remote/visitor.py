@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from agent.market.remote.seller import RemoteSeller
 from agent.market.remote.switchboard import Switchboard
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 from agent.seller.protocol import Stock
 
 

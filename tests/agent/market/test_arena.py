@@ -9,7 +9,7 @@ from agent.cli import build_app
 from agent.market.arena.report import summarise
 from agent.market.arena.schedule import Plan, run
 from agent.market.policies import Policy
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 
 SMALL = ["--rival", "sample", "--buyer", "shopper,loyal", "--rounds", "4"]
 

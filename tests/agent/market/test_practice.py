@@ -16,7 +16,7 @@ from agent.market.practice.round import MAX_MESSAGES, PracticeRound, Settings, a
 from agent.market.practice.sellers import RIVALS, Steady, open_offer
 from agent.market.practice.terminal import Terminal
 from agent.market.rivals import FixedMarkupSeller
-from agent.market.turns import LAPSED
+from agent.seller.platform import LAPSED
 from agent.seller.strategy import Situation
 from tests.agent.market.puppets import accept, bundle, offer, puppet_market
 

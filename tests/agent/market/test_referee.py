@@ -6,7 +6,7 @@ import pytest
 from agent.market.game import draw_setup
 from agent.market.ledger import Ledger
 from agent.market.referee import Referee
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 from agent.seller.protocol import Message, Stock
 from agent.seller.seller import Seller
 from tests.agent.market.puppets import accept, bundle, offer, puppet_market

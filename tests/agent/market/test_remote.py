@@ -16,7 +16,7 @@ from agent.market.remote import caller
 from agent.market.remote.breaches import Kind
 from agent.market.remote.seller import MOST_RELAYS, RemoteSeller
 from agent.market.remote.switchboard import ListenError, Switchboard
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 from agent.seller.shop import BAKERY
 from tests.agent.market.mock_agent import Agent, free_port
 from tests.agent.market.puppets import CallLog, Puppet, bundle

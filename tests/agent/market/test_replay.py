@@ -8,7 +8,7 @@ import pytest
 from agent.market.game import BUYER, combined, draw_setup
 from agent.market.referee import Referee
 from agent.market.remote.seller import RemoteSeller
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 from agent.seller.shop import BAKERY
 from tests.agent.market.puppets import CallLog
 from tests.agent.market.replay.scripts import SCRIPTS, duration_of, relay_body, verdicts

@@ -5,7 +5,7 @@ import pytest
 from agent.market.game import Setup, draw_setup
 from agent.market.policies import Policy
 from agent.market.referee import Referee
-from agent.market.turns import Rules
+from agent.seller.platform import Rules
 from agent.seller.protocol import OfferType, Stock
 from agent.seller.shop import BAKERY
 from tests.agent.market.puppets import Puppet, accept, offer

@@ -13,7 +13,7 @@ from agent.market.practice.dialogue import as_dialogue
 from agent.market.practice.recording import ClosedRound, Recording, reopen
 from agent.market.practice.round import PracticeRound, Settings, acceptance
 from agent.market.practice.sellers import RIVALS
-from agent.market.turns import DECLINED
+from agent.seller.platform import DECLINED
 from nlu.model import DEFAULT_MODEL
 from nlu.reader import Reader
 from tests.agent.market.shopfront import Buyer, command, serving

@@ -1,6 +1,7 @@
 import pytest
 
-from agent.market.turns import Rules, Turn, addressee_of, bid_faults
+from agent.market.turns import Turn, addressee_of, bid_faults
+from agent.seller.platform import Rules
 from tests.agent.market.puppets import accept, offer
 
 NOW, OLD = Rules.CURRENT, Rules.OF_2020
