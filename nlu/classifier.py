@@ -2,13 +2,12 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
-from struct import Struct
 from typing import Self
 
 import numpy as np
@@ -27,7 +26,7 @@ NOT_UNDERSTOOD = "NotUnderstood"
 MOST_CONFIDENT_GUESS = 0.999
 # A feature's first letter is its kind: a word, a pair of words, or a run of characters.
 KINDS = "wpc"
-_KEPT_PACKED = 8192
+_ROWS_KEPT = 8192
 
 
 def word_features(word: str) -> list[str]:
@@ -39,7 +38,7 @@ def word_features(word: str) -> list[str]:
 
 
 def pair_features(words: Sequence[str]) -> list[str]:
-    return [f"p{first}\t{second}" for first, second in set(pairwise(["<", *words, ">"]))]
+    return [f"p{first}\t{second}" for first, second in dict.fromkeys(pairwise(["<", *words, ">"]))]
 
 
 def example_key(words: Iterable[str]) -> str:
@@ -62,12 +61,6 @@ class Calibration:
         odds = [math.exp(power if (power := score * slope - none) < 600 else 600) for score in scores]
         scale = MOST_CONFIDENT_GUESS / (sum(odds) + 1)
         return [each * scale for each in odds]
-
-    def best_share(self, scores: Sequence[float], novelty: float) -> float:
-        """The largest of `shares`, in half the time."""
-        slope, best = self.slope, max(scores)
-        none = math.exp(min(self.none + self.none_per_novelty * novelty - best * slope, 600))
-        return MOST_CONFIDENT_GUESS / sum([math.exp((score - best) * slope) for score in scores], none)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,74 +120,35 @@ class Weights:
         )
 
 
-class _Lanes:
-    """A row of numbers as fixed-point lanes of one integer, so that adding integers adds rows.
-
-    On rows this short, NumPy's cost for each call is several times that of the arithmetic.
-    """
-
-    STEP = 2.0**-24
-    _SIGN = -(2**63)  # flipping this bit lifts each lane clear of borrowing from the next
-
-    def __init__(self, width: int) -> None:
-        self._layout = Struct(f"<{width}q")
-        self._zeros = int.from_bytes(self._layout.pack(*[self._SIGN] * width), "little")
-
-    def pack(self, rows: Floats) -> list[int]:
-        lifted = (np.rint(rows / self.STEP).astype(np.int64) ^ self._SIGN).astype("<i8")
-        return [int.from_bytes(row.tobytes(), "little") - self._zeros for row in lifted]
-
-    def unpack(self, packed: int) -> tuple[int, ...]:
-        """Each lane as a count of STEPs."""
-        lanes = (packed + self._zeros) ^ self._zeros
-        return self._layout.unpack(lanes.to_bytes(self._layout.size, "little"))
-
-
 class Scorer:
-    """Weights arranged so that a message is scored by adding up one row for each word and each pair."""
+    """Scores a message by adding up one row for each word and each pair."""
 
     def __init__(self, weights: Weights) -> None:
         self.weights = weights
-        self._bias: list[float] = weights.bias.tolist()
-        self._lanes = _Lanes(len(weights.labels) + 2)
-        self._unseen = dict(zip(KINDS, np.square(weights.unseen_values).astype(np.float32), strict=True))
+        self._unseen = dict(zip(KINDS, np.square(weights.unseen_values).tolist(), strict=True))
         self._rows = {name: row for row, name in enumerate(weights.features)}
-        # Packed on demand: all of them would take forty megabytes.
-        self._word: Callable[[str], int] = lru_cache(_KEPT_PACKED)(
-            lambda word: self._pack(word_features(word))
-        )
-        self._row: Callable[[int], int] = lru_cache(_KEPT_PACKED)(
-            lambda row: self._pack([weights.features[row]])
-        )
-        self._unseen_pair = self._pack(["p"])
+        self._word = lru_cache(_ROWS_KEPT)(lambda word: self._sum(word_features(word)))
+        self._pair = lru_cache(_ROWS_KEPT)(lambda pair: self._sum([pair]))
 
     def __reduce__(self) -> tuple[type[Self], tuple[Weights]]:
         return type(self), (self.weights,)
 
-    def _table(self, rows: list[int], unseen: float = 0) -> Floats:
-        """A row for each of some known features, and a last one for those that no example has.
-
-        After the labels' columns come the squared size of a known feature and that of the unseen ones.
-        """
-        table = np.zeros((len(rows) + 1, len(self._bias) + 2), np.float32)
+    def _sum(self, features: list[str]) -> Floats:
+        """After the labels' columns come the squared size of the known features and of the unseen ones."""
+        rows = [self._rows[name] for name in features if name in self._rows]
         values = self.weights.values.take(rows)
-        table[:-1, :-2] = self.weights.ngrams.take(rows, axis=0) * values[:, None]
-        table[:-1, -2], table[-1, -1] = np.square(values), unseen
-        return table
-
-    def _pack(self, features: list[str]) -> int:
-        known = [self._rows[name] for name in features if name in self._rows]
         unseen = sum(self._unseen[name[0]] for name in features if name not in self._rows)
-        return self._lanes.pack(self._table(known, unseen).sum(axis=0, keepdims=True))[0]
+        return np.append(
+            values @ self.weights.ngrams.take(rows, axis=0), np.array([values @ values, unseen], np.float32)
+        )
 
     def score(self, words: Sequence[str], vector: Floats | None = None) -> tuple[list[float], float]:
         """A score for each label, and the share of the wording that no example has."""
-        rows = map(self._rows.get, pair_features(words))
-        total = sum([self._unseen_pair if row is None else self._row(row) for row in rows])
-        *sums, known, unseen = self._lanes.unpack(sum(map(self._word, set(words)), total))
-        scale = math.sqrt(_Lanes.STEP / (known + unseen))
-        bias = self._bias if vector is None else (self.weights.bias + vector @ self.weights.sentence).tolist()
-        return [each * scale + base for each, base in zip(sums, bias, strict=True)], unseen / (known + unseen)
+        rows = [*map(self._word, dict.fromkeys(words)), *map(self._pair, pair_features(words))]
+        total = np.add.reduce(rows, dtype=float)
+        known, unseen = total[-2:].tolist()
+        bias = self.weights.bias if vector is None else self.weights.bias + vector @ self.weights.sentence
+        return (total[:-2] / math.sqrt(known + unseen) + bias).tolist(), unseen / (known + unseen)
 
     def confidences(self, words: Sequence[str], vector: Floats | None = None) -> dict[str, float]:
         """Each intent's confidence, NotUnderstood included. They add up to 1."""

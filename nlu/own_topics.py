@@ -88,7 +88,7 @@ class OwnTopics:
             return self._taught.get(key)
         scores, novelty = self._scorer.score(words)
         topic = self.weights.labels[scores.index(max(scores))]
-        if topic in _WORD_FOR_WORD or self.weights.calibration.best_share(scores, novelty) < _SURE:
+        if topic in _WORD_FOR_WORD or max(self.weights.calibration.shares(scores, novelty)) < _SURE:
             return None
         # The network knows a shipped topic better, but for wording that is half the user's.
         said = set(key.split())
