@@ -1,7 +1,6 @@
 """The words that a user can teach the reader: everything in `nlu/patterns/`, as typed data."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import cache
@@ -24,6 +23,7 @@ from nlu.errors import PatternError, SourceError, suggestion
 from nlu.occasion import Occasion
 from nlu.reading import BidType
 from nlu.textfiles import read_text
+from nlu.tomltext import parse_toml
 
 DEFAULT_PATTERNS = Path(__file__).parent / "patterns"
 _DEEPEST = 50
@@ -233,16 +233,7 @@ def load_pattern_file(path: Path, text: str | None = None) -> Lexicon:
         raise SourceError(path, f"not a pattern file; the names are {known}{suggestion(table, tables)}")
     text = read_text(path) if text is None else text
     try:
-        lexicon = Lexicon.model_validate({table: tomllib.loads(text)})
-    except RecursionError:
-        raise SourceError(path, "not valid TOML: it is nested too deeply") from None
-    except tomllib.TOMLDecodeError as error:
-        place = re.search(r" \(at (?:line (\d+).*|end of document)\)$", str(error))
-        line = int(place[1]) if place and place[1] else len(text.splitlines())
-        problem = str(error)[: place.start() if place else None]
-        if re.search("[“”‘’\u00a0]", "".join(text.split("\n")[line - 1 : line])):
-            problem += "; the line has a curly quote or a no-break space, as word processors write"
-        raise SourceError(path, f"not valid TOML: {problem}", line) from None
+        lexicon = Lexicon.model_validate({table: parse_toml(text, path)})
     except ValidationError as error:
         first = error.errors()[0]
         keys = [key for key in first["loc"][1:] if isinstance(key, str) and key != "[key]"]

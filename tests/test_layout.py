@@ -30,7 +30,7 @@ def imports_in(*places):
         ("agent/seller", ("agent.server", "agent.market", "training", "asyncio", "time")),
         ("agent/server", ("training",)),
         ("agent/market", ("agent.server", "training.build", "training.sources")),
-        ("agent/simulation", ("nlu", "training")),
+        ("agent/simulation", ("nlu.reader", "agent.seller", "training")),
     ],
 )
 def test_imports_run_one_way(folder, barred):

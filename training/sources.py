@@ -1,7 +1,6 @@
 """Gathers the shipped sources and a user's files into one lexicon and one list of examples."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -15,6 +14,7 @@ from nlu.grammar.rules import grammar_of
 from nlu.lexicon import Lexicon, line_of, load_pattern_file, shipped_lexicon
 from nlu.phrasebook import without_shipped_rules
 from nlu.textfiles import is_folder, read_text
+from nlu.tomltext import parse_toml
 from training.corrections import read_corrections
 from training.examples import CorrectedCase, Example, Material, read_sentences
 from training.ruler import read_ruler
@@ -190,12 +190,7 @@ def _read(path: Path, named: bool) -> Material:
 
 def _read_settings(path: Path) -> bool:
     """Whether the folder extends the shipped sources."""
-    try:
-        settings = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise SourceError(path, f"not valid TOML: {error}") from None
-    except RecursionError:
-        raise SourceError(path, "not valid TOML: it is nested too deeply") from None
+    settings = parse_toml(read_text(path), path)
     if (version := settings.pop("format", SOURCES_FORMAT)) not in _FORMATS_READ:
         raise SourceError(path, f"the folder has format {version}, and this release reads 1 and 2")
     extend = settings.pop("extend", True)

@@ -1,16 +1,15 @@
 """A user's TOML file, whose every mistake is told with its line."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Collection, Sequence
-from decimal import Decimal
 from pathlib import Path
 from typing import Any, NoReturn
 
 from nlu.errors import SourceError, suggestion
 from nlu.lexicon import line_of
 from nlu.textfiles import read_text
+from nlu.tomltext import parse_toml
 
 Keys = Sequence[str]
 VERSION = 1
@@ -22,17 +21,7 @@ class TomlFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.text = unicodedata.normalize("NFC", read_text(path)).replace("\u00a0", " ")
-        try:
-            self.root = tomllib.loads(self.text, parse_float=Decimal)
-        except RecursionError:
-            raise SourceError(path, "not valid TOML: it is nested too deeply") from None
-        except (ValueError, ArithmeticError) as error:
-            problem, _, place = str(error).partition(" (at ")
-            lines = self.text.splitlines()
-            line = int(found[0]) if (found := re.search(r"\d+", place)) else len(lines)
-            if re.search("[“”‘’]", "".join(lines[line - 1 : line])):
-                problem += "; the line has a curly quote, as word processors write"
-            raise SourceError(path, f"not valid TOML: {problem}", line) from None
+        self.root = parse_toml(self.text, path)
         if (version := self.root.get("version", VERSION)) != VERSION or version is True:
             self.refuse(["version"], f"this release reads version {VERSION} only")
 

@@ -1,11 +1,9 @@
 """Reads a scenario from TOML text, and names the place of any fault."""
 
-import re
 import tomllib
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from importlib.resources import files
 from operator import attrgetter
 from typing import Any
@@ -17,6 +15,8 @@ from agent.simulation.policies import POLICIES, Policy
 from agent.simulation.scenario import MAX_AGENTS, MAX_KEYS, MAX_TURNS, Group, Scenario, WantSpec
 from agent.simulation.trader import INFORMATION, SOCIAL, TRUST
 from agent.simulation.values import Spread, suggest
+from nlu.errors import SourceError
+from nlu.tomltext import parse_toml
 
 MAX_CHARACTERS = 200_000
 SHIPPED = ("barter", "market", "auction", "ultimatum", "trust", "dilemma")
@@ -65,7 +65,7 @@ def load_scenario(
             f"{source}: the file is empty; `humaine-agent simulate --show` prints one to start from"
         )
     try:
-        data = tomllib.loads(text, parse_float=Decimal)
+        data = parse_toml(text, source)
         for change in changes:
             apply_change(data, change)
         try:
@@ -83,8 +83,8 @@ def load_scenario(
             line = _line_of(text, fault.place)
             where = source if line is None else f"{source}, line {line}"
         raise ScenarioError(f"{where}: {_printable('.'.join(fault.place))}: {fault.problem}") from None
-    except tomllib.TOMLDecodeError as error:
-        raise _not_toml(text, source, error) from None
+    except SourceError as error:
+        raise ScenarioError(str(error)) from None
     except (RecursionError, ValueError, ArithmeticError):
         raise ScenarioError(f"{source}: a value is nested too deeply or has too many digits") from None
     return scenario
@@ -92,23 +92,6 @@ def load_scenario(
 
 def _printable(text: str) -> str:
     return text if text.isprintable() else repr(text)
-
-
-def _not_toml(text: str, source: str, error: tomllib.TOMLDecodeError) -> ScenarioError:
-    if text.lstrip().startswith("{"):
-        return ScenarioError(f"{source}: this looks like JSON, but a scenario is a TOML file")
-    found = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error), re.DOTALL)
-    if found is None:
-        return ScenarioError(f"{source}: not valid TOML: {error}")
-    line = text.split("\n")[int(found[2]) - 1]
-    hint = ""
-    if re.search("[“”‘’]", line):
-        hint = '; use straight quotes (")'
-    elif line.startswith("```"):
-        hint = "; take out the ``` lines"
-    elif re.search(r"[^\S \t\r]", line):
-        hint = "; the line has a no-break or other special space: use plain ones"
-    return ScenarioError(f"{source}, line {found[2]}, column {found[3]}: not valid TOML: {found[1]}{hint}")
 
 
 def _explain(

@@ -35,7 +35,7 @@ food.bread = { value = 4, decay = 0.2 }
         ("ticks = 5", "tiks = 5", "line 1: tiks: no such setting; did you mean 'ticks'?"),
         ("ticks = 5", "ticks = 0", "line 1: ticks: must be greater than or equal to 1"),
         ("ticks = 5", 'ticks = "5"', "line 1: ticks: must be a whole number, without quotes"),
-        ("ticks = 5", "ticks = ", "line 1, column 9: not valid TOML"),
+        ("ticks = 5", "ticks = ", "line 1: not valid TOML: Invalid value at column 9"),
         ("ticks = 5", "version = 2", "line 1: version: this program reads version 1, not 2"),
         (
             "ticks = 5",

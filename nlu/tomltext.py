@@ -1,0 +1,31 @@
+"""Parses the TOML of a user's file, and tells a mistake with its line and its likely cause."""
+
+import re
+import tomllib
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from nlu.errors import SourceError
+
+_CAUSES = {
+    "[“”‘’]": 'the line has a curly quote, as word processors write; use straight quotes (")',
+    "^```": "take out the ``` lines",
+    r"[^\S \t\r]": "the line has a no-break or other special space; use plain ones",
+    r"^\s*{": "this looks like JSON",
+}
+
+
+def parse_toml(text: str, source: Path | str) -> dict[str, Any]:
+    """With exact numbers. Raises SourceError."""
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
+    except RecursionError:
+        raise SourceError(source, "not valid TOML: it is nested too deeply") from None
+    except (ValueError, ArithmeticError) as error:
+        problem, _, place = str(error).partition(" (at ")
+    lines, numbers = text.split("\n"), re.findall(r"\d+", place)
+    line = int(numbers[0]) if numbers else len(text.splitlines())
+    column = f" at column {numbers[1]}" if numbers else ""
+    cause = next((f"; {why}" for sign, why in _CAUSES.items() if re.search(sign, lines[line - 1])), "")
+    raise SourceError(source, f"not valid TOML: {problem}{column}{cause}", line)
