@@ -55,11 +55,11 @@ def simulate(
     from agent.plotting import PlotError, new_figure, save_figure
     from agent.simulation.changes import parse_changes, parse_seeds
     from agent.simulation.loader import ScenarioError
-    from agent.simulation.own import load_policy
     from agent.simulation.plot import SIZE, draw_outcome, draw_sweep
     from agent.simulation.policies import name_of
     from agent.simulation.report import print_report, print_sweep
     from agent.simulation.sweep import Sweep, to_dict
+    from agent.simulation.user_policy import load_policy
     from agent.tables import TableError
     from nlu.errors import SourceError
 

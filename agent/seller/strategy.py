@@ -1,15 +1,13 @@
 """The interface of a pricing strategy, and how a user's own is loaded."""
 
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from importlib import import_module
-from pathlib import Path
 from typing import Literal, Protocol
 
 from agent.seller.protocol import Bundle
 from agent.seller.recipes import Recipe
+from agent.user_code import load_class, with_place
 from nlu.reading import Reading
 
 Party = Literal["us", "rival", "buyer"]
@@ -90,16 +88,11 @@ class StrategyError(Exception):
 
 def load_strategy(spec: str) -> Callable[[], Strategy]:
     """The class named by `module:Class`. The module may be installed or lie in the working folder."""
-    module_name, _, class_name = spec.rpartition(":")
-    if not module_name or not class_name:
-        raise StrategyError(f"strategy {spec!r} must be written module:Class, such as my_strategy:Bold")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
     try:
-        factory: Callable[[], Strategy] = getattr(import_module(module_name.removesuffix(".py")), class_name)
+        factory: Callable[[], Strategy] = load_class(spec, "my_strategy:Bold")
         sample = factory()
     except Exception as error:
-        raise StrategyError(f"cannot load strategy {spec!r}: {type(error).__name__}: {error}") from error
+        raise StrategyError(f"cannot load strategy {spec!r}: {with_place(error)}") from error
     if not callable(getattr(sample, "quote", None)):
         raise StrategyError(f"strategy {spec!r} has no method quote(self, situation)")
     return factory

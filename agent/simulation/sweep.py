@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 from agent.simulation.changes import MAX_RUNS, Change, label
 from agent.simulation.loader import ScenarioError, load_scenario
 from agent.simulation.outcome import Outcome, rounded
-from agent.simulation.own import describe_failure
 from agent.simulation.policies import Policy
 from agent.simulation.records import Recorder, Records
 from agent.simulation.run import Simulation
 from agent.simulation.scenario import Scenario
+from agent.simulation.user_policy import describe_failure
 from agent.simulation.values import suggest
 from agent.workers import cores, map_in_order
 from exchange import Status
