@@ -7,7 +7,6 @@ from exchange.errors import (
     AmountOutOfRange,
     DuplicateParty,
     EmptyTerms,
-    HandlerError,
     InsufficientHoldings,
     InvalidAmount,
     InvalidParty,
@@ -43,6 +42,7 @@ from exchange.events import (
     ExchangeRejected,
     ExchangeTimedOut,
     ExchangeWithdrawn,
+    HandlerError,
 )
 from exchange.holdings import ComponentHoldings, Holdings, Inventory, OpenHoldings, Unlimited
 from exchange.negotiation import Negotiation, NegotiationComponent, Proposal

@@ -1,10 +1,6 @@
-"""What can go wrong. A `Refusal` changes nothing; the other two errors follow a change."""
+"""What can go wrong. A `Refusal` changes nothing, and a `RollbackError` follows a change."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from exchange.negotiation import Negotiation
 
 
 class Refusal(Exception):
@@ -109,15 +105,6 @@ class TransferInProgress(Refusal):
 
 class InvalidState(Refusal):
     """Saved state is damaged or of another version."""
-
-
-class HandlerError(Exception):
-    """Event handlers raised. The change stands, and every other handler was still called."""
-
-    def __init__(self, errors: Sequence[Exception], negotiations: Sequence["Negotiation"]) -> None:
-        super().__init__(f"the change stands, but {len(errors)} handler call(s) raised, first {errors[0]!r}")
-        self.errors = tuple(errors)
-        self.negotiations = tuple(negotiations)
 
 
 class RollbackError(Exception):

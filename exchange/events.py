@@ -6,8 +6,16 @@ from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
 from exchange.amounts import Amount
-from exchange.errors import HandlerError
 from exchange.negotiation import Negotiation
+
+
+class HandlerError(Exception):
+    """Event handlers raised. The change stands, and every other handler was still called."""
+
+    def __init__(self, errors: Sequence[Exception], negotiations: Sequence[Negotiation]) -> None:
+        super().__init__(f"the change stands, but {len(errors)} handler call(s) raised, first {errors[0]!r}")
+        self.errors = tuple(errors)
+        self.negotiations = tuple(negotiations)
 
 
 @dataclass(frozen=True, slots=True)
