@@ -41,7 +41,7 @@ def evaluate(
     """Score the reader on messages or turns, or the seller on dialogues, whose right answers are known."""
     from rich.console import Console
 
-    from agent.cli.rehearsal import rehearse
+    from agent.rehearsal.scoring import rehearse
     from agent.seller.seller import Seller
     from agent.seller.shopkeeper import Shopkeeper
     from agent.seller.strategy import StrategyError, load_strategy

@@ -4,7 +4,6 @@ import json
 import re
 import time
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from agent.cli.common import JsonOption, fail
+from agent.cli.rounds_shown import show_list, show_transcripts, warn
 from nlu.errors import SourceError
 from nlu.textfiles import printable, read_text, write_lines
 
@@ -74,12 +74,12 @@ def rounds(
         elif export:
             _export(_select(load, which, limit), export)
         elif which:
-            _show_transcripts(_select(load, which, limit), as_json)
+            show_transcripts(_select(load, which, limit), as_json)
         elif as_json or limit is not None:
-            _show_list(load(limit), as_json)
+            show_list(load(limit), as_json)
         else:
             found = load(PAGE + 1)
-            _show_list(found[-PAGE:], as_json)
+            show_list(found[-PAGE:], as_json)
             if len(found) > PAGE:
                 typer.echo(f"These are the newest {PAGE}. `--limit N` lists more, and `--limit 0` all.")
     except HistoryError as error:
@@ -97,7 +97,7 @@ def _each_journal(journal: Path | None, action: Callable[[Path], Result]) -> dic
         except HistoryError as error:
             if journal:
                 raise
-            _warn(error)
+            warn(error)
     return results
 
 
@@ -109,7 +109,7 @@ def _load(
 
     def read(path: Path) -> list["PastRound"]:
         for spare in spares_of(path):
-            _warn(f"what waits in {spare} is not in the journal yet.")
+            warn(f"what waits in {spare} is not in the journal yet.")
         return past_rounds(path, newest=newest, starting=starting, study=study)
 
     found = [past for rounds in _each_journal(journal, read).values() for past in rounds]
@@ -153,98 +153,10 @@ def _write_tables(found: list["PastRound"], folder: Path) -> None:
     if not found:
         fail("no rounds have been journalled yet")
     try:
-        count = write_tables(folder, found, _warn)
+        count = write_tables(folder, found, warn)
     except TableError as error:
         fail(error)
     typer.echo(printable(f"Wrote {count} round{'' if count == 1 else 's'} to {folder}."))
-
-
-def _warn(problem: object) -> None:
-    typer.echo(printable(f"Warning: {problem}"), err=True)
-
-
-def _practice(past: "PastRound") -> dict[str, Any] | None:
-    from agent.market.practice.entry import StoreError
-    from agent.server.journal.export import practice_summary
-    from agent.server.journal.practice import entry_of
-
-    try:
-        entry = entry_of(past.row)
-    except StoreError as error:
-        _warn(error)
-        return None
-    return json.loads(json.dumps(practice_summary(entry), default=float)) if entry else None
-
-
-def _summary(past: "PastRound") -> dict[str, Any]:
-    row, practice = past.row, _practice(past)
-    return {
-        "id": row.id[:8],
-        "roundId": row.round_id,
-        "name": row.name,
-        "port": None if practice else row.port,
-        **({"practice": practice} if practice else {}),
-        "created": time.strftime("%Y-%m-%d %H:%M", time.localtime(row.created)),
-        "sales": past.count("booked"),
-        "unconfirmed": past.count("unconfirmed"),
-        "revenue": float(row.revenue),
-        "profit": float(row.profit),
-        "deals": [
-            {"status": deal.status, "quantity": json.loads(deal.quantity), "price": float(deal.price)}
-            for deal in past.deals
-        ],
-    }
-
-
-def _label(summary: dict[str, Any]) -> str:
-    if practice := summary.get("practice"):
-        return f"{practice['study']}/{practice['participant']}" if practice["study"] else "practice"
-    return str(summary["roundId"] or "-")[:8]
-
-
-def _show_list(found: list["PastRound"], as_json: bool) -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    summaries = [_summary(past) for past in found]
-    if as_json or not summaries:
-        typer.echo(json.dumps(summaries, indent=2) if as_json else "No rounds have been journalled yet.")
-        return
-    table = Table("Id", "roundId", "When", "Seller", box=None, pad_edge=False)
-    for heading in ("Sales", "Unconfirmed", "Profit"):
-        table.add_column(heading, justify="right")
-    for each in summaries:
-        cells = each["id"], _label(each), each["created"], each["name"]
-        numbers = each["sales"], each["unconfirmed"], f"{each['profit']:.2f}"
-        table.add_row(*(Text(printable(str(cell))) for cell in (*cells, *numbers)))
-    Console().print(table)
-
-
-def _show_transcripts(found: list["PastRound"], as_json: bool) -> None:
-    from agent.server.journal.history import transcript
-
-    shown = [(_summary(past), past.row.created, transcript(past)) for past in found]
-    if as_json:
-        rounds_shown = [
-            {**summary, "messages": [{**asdict(m), "bid": json.loads(m.bid or "null")} for m in lines]}
-            for summary, _, lines in shown
-        ]
-        typer.echo(json.dumps(rounds_shown, indent=2))
-        return
-    for summary, began, lines in shown:
-        heading = (
-            "Round {id} as {name}, {created}: {sales} sold, {unconfirmed} unconfirmed, profit {profit:.2f}"
-        )
-        typer.echo(printable(heading.format_map(summary)))
-        if practice := summary.get("practice"):
-            about = "seed {seed}, {status}; score {buyer_value:.2f}; rival {rival}, profit {rival_profit:.2f}"
-            typer.echo(printable(f"{_label(summary)}: {about.format_map(practice)}"))
-        for line in lines:
-            kind = json.loads(line.bid or "{}").get("type")
-            notes = "; ".join(filter(None, (kind, "unsure" if line.unsure else "", line.note)))
-            said = "(not delivered)" if line.event == "refused" else line.text
-            typer.echo(printable(f"{line.at - began:7.1f}s  {line.speaker}: {said}  [{notes}]"))
 
 
 def _can_train(case: dict[str, Any], path: Path) -> bool:
@@ -262,20 +174,18 @@ def _can_train(case: dict[str, Any], path: Path) -> bool:
 def _export(found: list["PastRound"], path: Path) -> None:
     """Messages already in the file keep the labels that the user gave them."""
     from agent.server.journal.history import unsure_cases
+    from training.cases import read_cases
 
     try:
         saved = read_text(path) if path.exists() and path.stat().st_size else ""
-        lines = [line for line in saved.split("\n") if line.strip()]
-        known = {json.loads(line)["text"] for line in lines}
+        known = {case.text for case in read_cases(path, may_be_empty=True)} if saved else set()
         cases = (case for case in unsure_cases(found) if case["text"] not in known and _can_train(case, path))
         new = [json.dumps(case, ensure_ascii=False) for case in cases]
         if new:
-            write_lines(path, [*lines, *new])
+            write_lines(path, [*filter(None, [saved.rstrip()]), *new])
     except SourceError as error:
-        fail(error)
+        fail(f"{error}. It is not a case file, so it was left as it is")
     except OSError as error:
         fail(f"cannot write {path}: {error.strerror}")
-    except (ValueError, KeyError, TypeError):
-        fail(f"{path} is not a case file, so it was left as it is")
     advice = f" Correct their labels, then run: humaine-agent train --from {path} --out DIR" if new else ""
     typer.echo(f"Added {len(new)} unsure message{'' if len(new) == 1 else 's'} to {path}.{advice}")

@@ -5,7 +5,6 @@ from random import Random
 
 import pytest
 
-from agent.cli.rehearsal import rehearse
 from agent.custom.shops import load_shop
 from agent.market.game import draw_setup
 from agent.market.practice import dialogue
@@ -13,6 +12,7 @@ from agent.market.practice.dialogue import as_dialogue
 from agent.market.practice.recording import ClosedRound, Recording, reopen
 from agent.market.practice.round import PracticeRound, Settings, acceptance
 from agent.market.practice.sellers import RIVALS
+from agent.rehearsal.scoring import rehearse
 from agent.seller.platform import DECLINED
 from nlu.model import DEFAULT_MODEL
 from nlu.reader import Reader

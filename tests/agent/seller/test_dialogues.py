@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from agent.cli.rehearsal import rehearse
+from agent.rehearsal.scoring import rehearse
 from agent.seller.seller import Seller
 from agent.seller.shopkeeper import Shopkeeper
 from tests.agent.seller.shop import Shop, kind

@@ -12,7 +12,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from agent.cli.stage import Stage, TimedStage
+from agent.rehearsal.stage import Stage, TimedStage
 from agent.seller.protocol import OfferType, Reply, Stock
 from agent.seller.seller import Seller
 from agent.seller.shop import BAKERY, Shop

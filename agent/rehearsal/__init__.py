@@ -1,0 +1,1 @@
+"""Plays dialogue files through the real seller."""
