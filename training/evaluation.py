@@ -23,7 +23,7 @@ _REQUESTS = (BidType.BUY_REQUEST, BidType.SELL_REQUEST)
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class CaseResult:
     file: str
     case: Case
     bid: Bid
@@ -93,7 +93,7 @@ class Score:
     total: int
 
     @classmethod
-    def of(cls, outcomes: Sequence[Outcome]) -> "Score":
+    def of(cls, outcomes: Sequence[CaseResult]) -> "Score":
         return cls(sum(not outcome.faults for outcome in outcomes), len(outcomes))
 
     @property
@@ -115,7 +115,7 @@ class Score:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    outcomes: Sequence[Outcome]
+    outcomes: Sequence[CaseResult]
 
     @property
     def score(self) -> Score:
@@ -140,7 +140,7 @@ class Evaluation:
         return table
 
     @property
-    def misses(self) -> list[Outcome]:
+    def misses(self) -> list[CaseResult]:
         return [outcome for outcome in self.outcomes if outcome.faults]
 
     @property
@@ -157,8 +157,8 @@ class Evaluation:
         }
 
 
-def _scores(labelled: Iterable[tuple[str, Outcome]]) -> dict[str, Score]:
-    groups: dict[str, list[Outcome]] = {}
+def _scores(labelled: Iterable[tuple[str, CaseResult]]) -> dict[str, Score]:
+    groups: dict[str, list[CaseResult]] = {}
     for label, outcome in labelled:
         groups.setdefault(label, []).append(outcome)
     return {label: Score.of(outcomes) for label, outcomes in groups.items()}
@@ -167,7 +167,7 @@ def _scores(labelled: Iterable[tuple[str, Outcome]]) -> dict[str, Score]:
 def evaluate_cases(reader: "Reader", files: dict[Path, list[Case]]) -> Evaluation:
     return Evaluation(
         [
-            Outcome(str(path), case, reader.read(case.text, case.role, case.catalogue, case.scene).bid)
+            CaseResult(str(path), case, reader.read(case.text, case.role, case.catalogue, case.scene).bid)
             for path, cases in files.items()
             for case in cases
         ]

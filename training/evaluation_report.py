@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 
 from training.cases import TYPES
-from training.evaluation import Evaluation, Outcome, Score
+from training.evaluation import CaseResult, Evaluation, Score
 from training.terminal import plain, say
 
 
@@ -26,7 +26,7 @@ def show_evaluation(evaluation: Evaluation, console: Console) -> None:
     say(console, f"False acceptances: {false} ({false / score.total:.1%})", "bold red" if false else "")
 
 
-def _show_miss(miss: Outcome, console: Console) -> None:
+def _show_miss(miss: CaseResult, console: Console) -> None:
     shown = miss.to_json()
     fault = "FALSE ACCEPTANCE" if miss.false_acceptance else f"wrong {' and '.join(miss.faults)}"
     say(

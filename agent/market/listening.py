@@ -12,7 +12,7 @@ _SENTENCE_END = re.compile(r"[.!?](?=\s|$)")
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class HeardOffer:
     """Goods for a total price, from one seller or (None) from either."""
 
     seller: str | None
@@ -20,7 +20,7 @@ class Terms:
     price: Decimal
 
 
-def offer_in(reading: Reading, seller: str, on_table: Bundle | None) -> Terms | None:
+def offer_in(reading: Reading, seller: str, on_table: Bundle | None) -> HeardOffer | None:
     """The first sentence with goods and a total. Failing that, a lone price is for the goods on the table.
 
     Going by sentence keeps a suggestion that follows ("Add 2 eggs and ...") out of the offer.
@@ -33,9 +33,9 @@ def offer_in(reading: Reading, seller: str, on_table: Bundle | None) -> Terms | 
         prices = [price for price in totals if start <= price.start < end]
         if bundle and prices:
             proposed = [price for price in prices if price.role is PriceRole.PROPOSED]
-            return Terms(seller, bundle, (proposed or prices)[-1].money.value)
+            return HeardOffer(seller, bundle, (proposed or prices)[-1].money.value)
         start = end
     bid = reading.bid
     if bid.type is BidType.SELL_OFFER and bid.price and totals and (goods_meant := on_table or bid.quantity):
-        return Terms(seller, goods_meant, bid.price.value)
+        return HeardOffer(seller, goods_meant, bid.price.value)
     return None

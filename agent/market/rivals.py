@@ -6,7 +6,7 @@ from itertools import count
 from random import Random
 
 from agent.market.game import CENT, to_cents
-from agent.market.listening import Terms, offer_in
+from agent.market.listening import HeardOffer, offer_in
 from agent.seller.phrasing import counted_as, describe, money
 from agent.seller.platform import FIRST_RIGHT_SECONDS, OVER_BUDGET
 from agent.seller.protocol import Bundle, Message, OfferType, Reply, SellerBid, Stock
@@ -225,7 +225,7 @@ class Undercutter(FixedMarkupSeller):
     WAIT_FOR_RIVAL_SECONDS = 1.5
     REASON = "It asks 5% less than its rival, down to a floor; with no rival's price, a fixed markup."
     ABOUT_OWN_OFFER = (BidType.BUY_OFFER,)
-    _rival_offer: Terms | None = None
+    _rival_offer: HeardOffer | None = None
 
     def hear(self, message: Message, reading: Reading, now: float) -> None:
         super().hear(message, reading, now)

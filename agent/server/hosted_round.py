@@ -18,7 +18,7 @@ from agent.server.errors import RequestError
 from agent.server.journal.store import MessageRow
 from agent.server.journal.writer import Journal
 from agent.server.logs import log, summarise
-from agent.server.relay import MOVED_ON, Outcome, Relay
+from agent.server.relay import MOVED_ON, Relay, RelayResult
 from agent.server.round_record import Record, Rows, live_until
 from agent.server.settings import Settings
 from agent.server.timed_strategy import TimedStrategy
@@ -362,19 +362,19 @@ class HostedRound:
 
         await self._journal.flush()
         relay = Relay(self._settings.orchestrator, is_wanted)
-        outcome, problem = await relay.send(message) if is_wanted() else (Outcome.NOT_SENT, MOVED_ON)
+        outcome, problem = await relay.send(message) if is_wanted() else (RelayResult.NOT_SENT, MOVED_ON)
         self._settle(seller, reply, outcome, problem)
 
     @_when_free
-    def _settle(self, seller: "Seller", reply: Reply, outcome: Outcome, problem: str) -> None:
-        if outcome is Outcome.DELIVERED:
+    def _settle(self, seller: "Seller", reply: Reply, outcome: RelayResult, problem: str) -> None:
+        if outcome is RelayResult.DELIVERED:
             self._delivered(seller, reply)
-        elif outcome is Outcome.NOT_SENT:
+        elif outcome is RelayResult.NOT_SENT:
             self.note(f"not sent: {problem}")
             self._record_own("refused", reply.text, None, problem)
             seller.lost(reply.reply_id, clock.now())
             self._changed()
-        elif outcome is Outcome.ERROR:
+        elif outcome is RelayResult.ERROR:
             self.note(f"unconfirmed: {problem}")
             seller.doubt(reply.reply_id)
             self._changed()

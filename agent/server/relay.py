@@ -41,7 +41,7 @@ def _why_unreachable(error: OSError | UnicodeError) -> str:
     return explain(error) if isinstance(error, OSError) else "that is not a host name"
 
 
-class Outcome(Enum):
+class RelayResult(Enum):
     DELIVERED = auto()
     NOT_SENT = auto()  # nothing was written, so it is safe to send again
     NO_VERDICT = auto()  # a refusal looks like this, and `/receiveRejection` then says why
@@ -58,27 +58,30 @@ class Relay:
         self._parts = urlsplit(self.url)
         self._tls = _tls_context() if self._parts.scheme == "https" else None
 
-    async def send(self, message: Json) -> tuple[Outcome, str]:
+    async def send(self, message: Json) -> tuple[RelayResult, str]:
         host, port = self._parts.hostname, self._parts.port or (443 if self._tls else 80)
         try:
             async with asyncio.timeout(CONNECT_SECONDS):
                 reader, writer = await asyncio.open_connection(host, port, ssl=self._tls, **_RACE)
         except (OSError, UnicodeError) as error:
-            return Outcome.NOT_SENT, f"cannot reach the orchestrator at {self.url}: {_why_unreachable(error)}"
+            return (
+                RelayResult.NOT_SENT,
+                f"cannot reach the orchestrator at {self.url}: {_why_unreachable(error)}",
+            )
         if not self._is_wanted():
             writer.close()
-            return Outcome.NOT_SENT, MOVED_ON
+            return RelayResult.NOT_SENT, MOVED_ON
         closing = message.get("bid", {}).get("type") == "Accept"
         try:
             async with asyncio.timeout(ACCEPT_SECONDS if closing else OFFER_SECONDS):
                 status, body = await self._post(reader, writer, json.dumps(message).encode())
         except (OSError, h11.ProtocolError) as error:
-            return Outcome.ERROR, f"no answer from the orchestrator ({type(error).__name__})"
+            return RelayResult.ERROR, f"no answer from the orchestrator ({type(error).__name__})"
         finally:
             writer.close()
         if status != 200:
-            return Outcome.ERROR, f"the orchestrator answered {status}"
-        return Outcome.DELIVERED if b'"allResponses"' in body else Outcome.NO_VERDICT, ""
+            return RelayResult.ERROR, f"the orchestrator answered {status}"
+        return RelayResult.DELIVERED if b'"allResponses"' in body else RelayResult.NO_VERDICT, ""
 
     async def _post(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, content: bytes

@@ -5,7 +5,7 @@ from decimal import Decimal
 from nlu.commands import Command, Dish, Goods, Start, Verb
 from nlu.grammar.items import Item, base_amount
 from nlu.mentions import Mentions
-from nlu.network.edits import PLACES, Change, Outcome, unsaid
+from nlu.network.edits import PLACES, Change, NewOrder, unsaid
 from nlu.scene import Source, Thing
 from nlu.stock import Stock
 
@@ -14,7 +14,7 @@ def exact(amount: float) -> Decimal:
     return Decimal(f"{amount:.{PLACES}f}").normalize() + 0
 
 
-def edits_to(outcome: Outcome, mentions: Mentions) -> list[Command]:
+def edits_to(outcome: NewOrder, mentions: Mentions) -> list[Command]:
     """A thing that is named but not changed gets a `keep`."""
     edits = [edit for thing, change in outcome.changes.items() if (edit := _edit(thing, change, mentions))]
     edits.sort(key=lambda edit: edit.start)

@@ -131,22 +131,22 @@ class Change(NamedTuple):
 
 
 @dataclass(slots=True)
-class Outcome:
+class NewOrder:
     base: tuple[Source, ...]
     changes: dict[Thing, Change]
     chance: float
 
 
-def likeliest(edits: Edits, bases: Floats, chances: Floats) -> Outcome | None:
+def likeliest(edits: Edits, bases: Floats, chances: Floats) -> NewOrder | None:
     """`bases` are the chances of the bases, and `chances` those of each thing's edits. None is "unclear"."""
-    outcomes: dict[tuple[float, ...], Outcome] = {}
+    outcomes: dict[tuple[float, ...], NewOrder] = {}
     for index in np.argsort(-bases):
         if index == UNCLEAR or bases[index] < _LEAST_BASE:
             continue
         if (start := base_order(BASES[index], edits.scene)) is not None:
             changes, chance = _best_changes(edits, BASES[index], start, chances)
             amounts = tuple(change.amount for change in changes.values())
-            outcomes.setdefault(amounts, Outcome(BASES[index], changes, 0)).chance += chance * bases[index]
+            outcomes.setdefault(amounts, NewOrder(BASES[index], changes, 0)).chance += chance * bases[index]
     best = max(outcomes.values(), key=lambda outcome: outcome.chance, default=None)
     return best if best and best.chance >= bases[UNCLEAR] else None
 

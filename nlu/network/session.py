@@ -13,7 +13,7 @@ from safetensors.numpy import load_file
 
 from nlu.labels import TOPIC_KINDS, Role, Stance, Whom
 from nlu.mentions import Mentions
-from nlu.network.edits import Edits, Floats, Outcome, likeliest
+from nlu.network.edits import Edits, Floats, NewOrder, likeliest
 from nlu.network.inputs import MARKS, PAIR_MARKS, POOLS, Arrays, write
 from nlu.network.pretrained import Pretrained
 from nlu.network.shipped import ADAPTER_FILE, GRAPH_FILE, NOTES_FILE
@@ -30,7 +30,7 @@ _MOST_BYTES_KEPT = 8192  # of one pass
 class Judgement(NamedTuple):
     """The chance that the network gives each choice. With no `outcome`, a change is wanted but unclear."""
 
-    outcome: Outcome | None
+    outcome: NewOrder | None
     roles: list[dict[Role, float]]  # for each of the mentions' numbers
     stances: dict[Stance, float]
     whom: dict[Whom, float]

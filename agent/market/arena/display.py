@@ -11,7 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from agent.market.arena.intervals import Estimate
-from agent.market.arena.match import Fault, Match, Outcome
+from agent.market.arena.match import Fault, Match, RoundResult
 from agent.market.arena.report import ALL, Comparison, Incident, Report, Row
 from nlu.textfiles import printable
 
@@ -136,7 +136,7 @@ def _interval(estimate: Estimate | None, sign: str = "") -> str:
     return f"{estimate.value:{sign}.2f}{margin}"
 
 
-def transcript(match: Match, outcome: Outcome, labels: dict[str, str]) -> Iterator[Text]:
+def transcript(match: Match, outcome: RoundResult, labels: dict[str, str]) -> Iterator[Text]:
     for line in match.referee.lines:
         message = line.message
         style = "bold" if message.role == "buyer" else "dim" if line.refusal is not None else ""

@@ -43,7 +43,7 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class RoundResult:
     scores: Mapping[str, Score]
     buyer_value: float
 
@@ -75,7 +75,7 @@ class Match:
         self._buyer = buyer
         self._lines_seen = 0
 
-    def play(self) -> Outcome:
+    def play(self) -> RoundResult:
         referee, buyer = self.referee, self._buyer
         self._wait(buyer.pause_after(""))
         for text in buyer.shop():
@@ -102,7 +102,9 @@ class Match:
             )
             for name in self._setup.shop.sellers
         }
-        return Outcome(scores, float(best_bake(ledger.pantry, self._setup.tastes, self._setup.shop).value))
+        return RoundResult(
+            scores, float(best_bake(ledger.pantry, self._setup.tastes, self._setup.shop).value)
+        )
 
     def _wait(self, seconds: float) -> None:
         """Let time pass. The buyer answers each pop-up, and says nothing while one is open."""

@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent.market.arena.match import Match, Outcome
+from agent.market.arena.match import Match, RoundResult
 from agent.market.buyers.kinds import BUYER_NAMES, PARTS, buyers_named, draw_buyer
 from agent.market.game import draw_setup
 from agent.market.policies import POLICY_NAMES, Policy
@@ -40,7 +40,7 @@ class Pairing(NamedTuple):
 class Played(NamedTuple):
     seed: int
     seat: str  # the name under which the pairing's seller played
-    outcome: Outcome
+    outcome: RoundResult
     warnings: list[str]  # what our seller logged, such as a strategy's failures
 
 

@@ -8,7 +8,7 @@ from agent.market.buyers import habits
 from agent.market.buyers.planning import Planner, Wish
 from agent.market.buyers.voice import Voice
 from agent.market.game import Tastes, to_cents
-from agent.market.listening import Terms, offer_in
+from agent.market.listening import HeardOffer, offer_in
 from agent.seller.protocol import Bundle, SellerBid
 from agent.seller.shop import BAKERY, Shop
 from nlu.reading import Reading
@@ -46,9 +46,9 @@ class Buyer:
         self._paid_share: float | None = None
         self._failures = 0
         self._wanted: Bundle = {}
-        self._quotes: dict[str, Terms] = {}
+        self._quotes: dict[str, HeardOffer] = {}
         self._answered: list[str] = []  # who has quoted since the buyer last spoke
-        self._consents: dict[str | None, Terms] = {}
+        self._consents: dict[str | None, HeardOffer] = {}
         self._literal: set[str] = set()  # sellers found to need everything spelt out
         self._bought = False
 
@@ -70,7 +70,7 @@ class Buyer:
         """Seconds to the next message: reading the answers, plus the time that `text` took to type."""
         return self._pace.uniform(*self.READING_SECONDS) + len(text) / self._keys_per_second
 
-    def hear(self, seller: str, reading: Reading) -> Terms | None:
+    def hear(self, seller: str, reading: Reading) -> HeardOffer | None:
         """Take in a seller's line, other than a sale, and return the offer understood."""
         standing = self._quotes.get(seller)
         offer = offer_in(reading, seller, standing.bundle if standing else self._wanted)
@@ -217,24 +217,24 @@ class Buyer:
         named = (
             limit if price >= limit == self.budget else habits.round_price(min(float(price), float(limit)))
         )
-        self._consents[seller] = Terms(seller, bundle, named)
+        self._consents[seller] = HeardOffer(seller, bundle, named)
         return self._voice.say(purpose, seller, bundle, named)
 
     def _opening_share(self) -> float:
         return habits.draw(habits.FIRST_OFFER, self._rng, *self.FIRST_OFFER_QUANTILES)
 
-    def _best(self) -> Terms | None:
+    def _best(self) -> HeardOffer | None:
         """The offer with most worth for the money, among those within budget if there are any."""
         quotes = self._open_quotes()
         return max(quotes, key=lambda quote: (quote.price <= self.budget, self._appeal(quote)), default=None)
 
-    def _open_quotes(self) -> list[Terms]:
+    def _open_quotes(self) -> list[HeardOffer]:
         return [quote for quote in self._quotes.values() if self._planner.worth(quote.bundle) > 0]
 
-    def _appeal(self, quote: Terms) -> float:
+    def _appeal(self, quote: HeardOffer) -> float:
         return self._planner.worth(quote.bundle) / float(quote.price)
 
-    def _acceptable(self, quote: Terms) -> bool:
+    def _acceptable(self, quote: HeardOffer) -> bool:
         return quote.price <= self._reservation(quote.bundle)
 
     def _reservation(self, bundle: Bundle) -> Decimal:

@@ -3,7 +3,7 @@
 from agent.market.buyers.buyer import Talk
 from agent.market.buyers.person import Person
 from agent.market.buyers.planning import Wish
-from agent.market.listening import Terms, offer_in
+from agent.market.listening import HeardOffer, offer_in
 from nlu.reading import Reading
 
 
@@ -13,7 +13,7 @@ class Decider(Person):
     OPEN_QUESTION_CHANCE = 1.0
     _choosing = False
 
-    def hear(self, seller: str, reading: Reading) -> Terms | None:
+    def hear(self, seller: str, reading: Reading) -> HeardOffer | None:
         if self._choosing and seller in self._quotes:
             return offer_in(reading, seller, self._wanted)  # understood, but not weighed
         return super().hear(seller, reading)

@@ -12,7 +12,7 @@ from agent.market.buyers.person import Person
 from agent.market.buyers.planning import Wish
 from agent.market.buyers.population import GROUPS, HELD_OUT, TUNING, draw_traits
 from agent.market.game import Tastes
-from agent.market.listening import Terms
+from agent.market.listening import HeardOffer
 from agent.seller.shop import BAKERY, Shop
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class Loyal(Buyer):
     def _first_choice(self) -> str:
         return self._shop.other_seller(self.favourite) if self._failures % 2 else self.favourite
 
-    def _appeal(self, quote: Terms) -> float:
+    def _appeal(self, quote: HeardOffer) -> float:
         favoured = quote.seller == self.favourite and self._acceptable(quote)
         return super()._appeal(quote) / (0.8 if favoured else 1.0)
 

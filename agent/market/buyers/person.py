@@ -10,7 +10,7 @@ from agent.market.buyers.planning import Wish
 from agent.market.buyers.population import Traits
 from agent.market.buyers.suggestions import Suggestion, suggestions_in
 from agent.market.game import Tastes, to_cents
-from agent.market.listening import Terms
+from agent.market.listening import HeardOffer
 from agent.seller.protocol import Bundle
 from agent.seller.shop import BAKERY, Shop
 from nlu.reading import Reading
@@ -41,18 +41,18 @@ class Person(Buyer):
         self._whims = dict.fromkeys(self._shop.sellers, 1.0)
         self._patience = traits.patience
         self._list_prices: dict[str, Decimal] = {}  # each seller's latest, for exactly what was asked
-        self._new_openings: list[Terms] = []
+        self._new_openings: list[HeardOffer] = []
         self._suggestions: dict[str, list[Suggestion]] = {}
         self._shunned: set[str] = set()
 
-    def hear(self, seller: str, reading: Reading) -> Terms | None:
+    def hear(self, seller: str, reading: Reading) -> HeardOffer | None:
         earlier = self._quotes.get(seller)
         offer = super().hear(seller, reading)
         if offer is None:
             return None
         suggestions = list(suggestions_in(reading, offer, self._reader, self._shop))
         for gift in [each for each in suggestions if each.adds and each.price == 0]:
-            offer = self._quotes[seller] = Terms(seller, gift.bundle_with(offer), offer.price)
+            offer = self._quotes[seller] = HeardOffer(seller, gift.bundle_with(offer), offer.price)
             suggestions.remove(gift)
         if suggestions or (earlier and earlier.bundle != offer.bundle):
             self._suggestions[seller] = suggestions
@@ -160,12 +160,12 @@ class Person(Buyer):
         else:
             yield self._voice.say("ask_plainly", terms.seller, terms.bundle)
 
-    def _as_offer(self, suggestion: Suggestion, quote: Terms) -> Terms:
+    def _as_offer(self, suggestion: Suggestion, quote: HeardOffer) -> HeardOffer:
         """A suggestion with no price is expected to come at the rate of the quote."""
         bundle, price = suggestion.bundle_with(quote), suggestion.price_with(quote)
         if price is None:
             price = to_cents(quote.price * self._cost_of(bundle) / self._cost_of(quote.bundle))
-        return Terms(quote.seller, bundle, price)
+        return HeardOffer(quote.seller, bundle, price)
 
     def _insist_on_the_list(self) -> Talk:
         """Go back to what was asked, when the leading offer is for other goods and is the worse for it."""
@@ -175,10 +175,10 @@ class Person(Buyer):
         if not self._acceptable(best) or self._merit(best) < self._merit(plain):
             yield self._voice.say("ask_only", best.seller, self._wanted)
 
-    def _open_quotes(self) -> list[Terms]:
+    def _open_quotes(self) -> list[HeardOffer]:
         return [quote for quote in super()._open_quotes() if quote.seller not in self._shunned]
 
-    def _appeal(self, quote: Terms) -> float:
+    def _appeal(self, quote: HeardOffer) -> float:
         return self._merit(quote) / self._bias(quote.seller or "")
 
     def _bias(self, seller: str) -> float:
@@ -186,7 +186,7 @@ class Person(Buyer):
         loyalty = self.traits.loyalty * (seller != self.favourite)
         return self._whims[seller] * (1 + loyalty) * (1 + self._grudges[seller])
 
-    def _merit(self, quote: Terms) -> float:
+    def _merit(self, quote: HeardOffer) -> float:
         """Score for each dollar. Other goods than the list gain or lose what they do to the final score."""
         planner = self._planner
         if quote.bundle == self._wanted:
@@ -201,10 +201,10 @@ class Person(Buyer):
         gain = (offered - asked) / worth
         return worth / float(plain.price) * (1 + gain if gain >= 0 else 1 / (1 - gain))
 
-    def _yardstick(self) -> Terms:
+    def _yardstick(self) -> HeardOffer:
         """The list at the lowest price heard for it, or else at the markup of the keenest quote."""
         prices = [price for seller, price in self._list_prices.items() if seller not in self._shunned]
         if not prices:
             cost = self._cost_of(self._wanted)
             prices = [cost * each.price / self._cost_of(each.bundle) for each in self._quotes.values()]
-        return Terms(None, self._wanted, min(prices))
+        return HeardOffer(None, self._wanted, min(prices))

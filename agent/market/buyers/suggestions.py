@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from agent.market.game import combined
-from agent.market.listening import Terms
+from agent.market.listening import HeardOffer
 from agent.seller.protocol import Bundle
 from agent.seller.shop import BAKERY, Shop
 from nlu.reading import Reading
@@ -31,15 +31,15 @@ class Suggestion:
     price: Decimal | None
     adds: bool
 
-    def bundle_with(self, offer: Terms) -> Bundle:
+    def bundle_with(self, offer: HeardOffer) -> Bundle:
         return combined(offer.bundle, self.goods) if self.adds else self.goods
 
-    def price_with(self, offer: Terms) -> Decimal | None:
+    def price_with(self, offer: HeardOffer) -> Decimal | None:
         return offer.price + self.price if self.adds and self.price is not None else self.price
 
 
 def suggestions_in(
-    whole: Reading, offer: Terms, reader: "Reader", shop: Shop = BAKERY
+    whole: Reading, offer: HeardOffer, reader: "Reader", shop: Shop = BAKERY
 ) -> Iterator[Suggestion]:
     """One for each sentence that names amounts of goods, other than the sentence that makes `offer`.
 
@@ -66,6 +66,6 @@ def suggestions_in(
         yield Suggestion(goods, price, adds)
 
 
-def _is_total(words: str, price: Decimal, offer: Terms) -> bool:
+def _is_total(words: str, price: Decimal, offer: HeardOffer) -> bool:
     """Whether the price of an addition covers the first offer as well."""
     return bool(_TOTAL.search(words)) or (price >= offer.price and not _ON_TOP.search(words))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from agent.server.app import build_app
 from agent.server.host import Host
-from agent.server.relay import Outcome, Relay
+from agent.server.relay import Relay, RelayResult
 from agent.server.settings import Settings
 from tests.agent.seller.shop import COSTS
 from tests.agent.server.stand_in import utility
@@ -48,7 +48,7 @@ def play(reader, monkeypatch, caplog, requests):
 
     async def send(_, message):
         relayed.append(json.loads(json.dumps(message, allow_nan=False, ensure_ascii=False).encode()))
-        return Outcome.DELIVERED, ""
+        return RelayResult.DELIVERED, ""
 
     async def run():
         app = build_app(Host(Settings(journal="off", practice=False), lambda: reader))

@@ -15,7 +15,7 @@ from agent.cli import build_app
 from agent.server.journal import history, store, writer
 from agent.server.journal.spare import spares_of
 from agent.server.journal.store import DealRow, MessageRow, RoundRow
-from agent.server.relay import Outcome, Relay
+from agent.server.relay import Relay, RelayResult
 from tests.agent.server.stand_in import set_clock, utility
 from training.cases import read_cases
 from training.corrections import read_corrections
@@ -39,7 +39,7 @@ def play(make_app, journal, monkeypatch):
 
     async def send(_, message):
         relayed.put_nowait(message)
-        return Outcome.DELIVERED, ""
+        return RelayResult.DELIVERED, ""
 
     async def play(*texts, new_round=True, goods=None, **settings):
         async with make_app(journal=journal, **settings).test_app() as running:

@@ -18,7 +18,7 @@ import pytest
 from agent.seller.strategy import Situation
 from agent.server import clock, logs, timed_strategy
 from agent.server.errors import StartupError
-from agent.server.relay import Outcome, Relay
+from agent.server.relay import Relay, RelayResult
 from agent.server.sockets import listen
 from agent.server.timed_strategy import TimedStrategy
 from tests.agent.server.stand_in import COMMAND, PATIENCE, utility, wait_for
@@ -30,7 +30,7 @@ SITUATION = Situation({"egg": 4}, 1.6)
 def relayed(monkeypatch):
     async def send(_, message):
         queue.put_nowait(message)
-        return Outcome.DELIVERED, ""
+        return RelayResult.DELIVERED, ""
 
     queue = asyncio.Queue()
     monkeypatch.setattr(Relay, "send", send)
@@ -200,7 +200,7 @@ async def test_an_unreachable_orchestrator_is_explained(monkeypatch, error, caus
 
     monkeypatch.setattr(asyncio, "open_connection", open_connection)
     outcome, problem = await Relay("https://localhost:1").send({})
-    assert (outcome, cause in problem) == (Outcome.NOT_SENT, True)
+    assert (outcome, cause in problem) == (RelayResult.NOT_SENT, True)
 
 
 def test_an_address_that_does_not_resolve_is_explained_in_the_resolvers_words(monkeypatch):
