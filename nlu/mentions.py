@@ -159,7 +159,7 @@ class Mentions:
     def _implied(self, known: list[Thing]) -> list[str]:
         """Goods that can be meant with no name: "4 ounces" of the only one sold so, or "3 of everything"."""
         units = self.stock.base_units
-        if self.scene.selling:
+        if self.scene.selling or any(item.count and not item.on_sale for item in self.items):
             return []
         if not known and any(token.tag == "NUMBER" for token in self.tokens):
             return [*units] if len(units) <= _MOST_IMPLIED else []

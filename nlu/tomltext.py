@@ -22,8 +22,10 @@ def parse_toml(text: str, source: Path | str) -> dict[str, Any]:
         return tomllib.loads(text, parse_float=Decimal)
     except RecursionError:
         raise SourceError(source, "not valid TOML: it is nested too deeply") from None
-    except (ValueError, ArithmeticError) as error:
+    except tomllib.TOMLDecodeError as error:
         problem, _, place = str(error).partition(" (at ")
+    except (ValueError, ArithmeticError):
+        raise SourceError(source, "not valid TOML: a number has too many digits") from None
     lines, numbers = text.split("\n"), re.findall(r"\d+", place)
     line = int(numbers[0]) if numbers else len(text.splitlines())
     column = f" at column {numbers[1]}" if numbers else ""

@@ -67,8 +67,8 @@ async def test_a_price_named_before_the_amount_is_remembered(agent):
 
 
 async def test_a_budget_that_fell_short_is_remembered(agent):
-    kind, _, price = await agent.ask("r1", "Human", "I want 30 eggs")
-    assert kind == "SellOffer"
+    kind, goods, price = await agent.ask("r1", "Human", "I want 24 eggs")
+    assert (kind, goods) == ("SellOffer", {"egg": 24})
     assert price < 30
 
 

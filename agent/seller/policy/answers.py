@@ -184,6 +184,8 @@ def _units(talk: Talk, desk: Desk) -> Line:
 
 
 def _advice(talk: Talk, desk: Desk) -> Act | Line:
+    if talk.bakes and desk.pantry and not (talk.money or desk.bundle):
+        return baking.enough(replace(talk, topic="complete"), desk)
     if desk.may_offer:
         act = advice.advise(talk.money, desk)
         return act.led_by(Line("specials")) if talk.topic == "specials" else act

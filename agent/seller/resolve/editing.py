@@ -28,6 +28,8 @@ def edit(heard: Heard, scene: Scene, conversation: Conversation, context: Contex
     if basket is None:
         return Resolved(conversation)
     bundle, waited = basket.bundle(context.stock), conversation.waiting
+    if not heard.edits and any(lot.bundle == bundle for lot in conversation.lots):
+        missing = ()
     if len({*bundle, *missing}) > MAX_GOODS_IN_ORDER or any(n > MAX_AMOUNT for n in bundle.values()):
         return Resolved(replace(conversation, waiting=Clarity()), note="too_large")
     total = total_named(heard, basket, context)

@@ -86,9 +86,9 @@ def cannot_be_made():
 @pytest.mark.parametrize(
     ("strategy", "logged"),
     [
-        (lambda: SimpleNamespace(quote=lambda _: time.sleep(2)), "no price within"),
-        (lambda: SimpleNamespace(quote=loop_for_ever), "no price within"),
-        (lambda: time.sleep(2), "no price within"),
+        (lambda: SimpleNamespace(quote=lambda _: time.sleep(2)), "no answer within"),
+        (lambda: SimpleNamespace(quote=loop_for_ever), "no answer within"),
+        (lambda: time.sleep(2), "no answer within"),
         (lambda: SimpleNamespace(quote=sys.exit), "SystemExit"),
         (cannot_be_made, "no weights file"),
     ],
