@@ -192,7 +192,8 @@ class Voice:
         """ "The two cakes", or "the eggs and flour", for an order that the buyer knows."""
         bundle = basket.bundle(self._stock)
         if len(bundle) == 1:
-            return f"the {self.goods(bundle)}"
+            goods = self.goods(bundle)
+            return f"the {goods.removeprefix('1 ') if 1 in bundle.values() else goods}"
         if len(basket.bakes) == 1 and not (basket.extras or basket.left_out):
             count, recipe = basket.bakes[0].count, self._stock.recipes[basket.bakes[0].recipe]
             return (

@@ -80,6 +80,11 @@ class Edits:
             )
             for thing in self.things
         }
+        if any(token.tag == "MONEY" and token.unit for token in mentions.tokens):
+            # The "an" of "50 cents an egg" orders no egg.
+            for good in {item.good for item in mentions.items if item.on_sale and item.count is None}:
+                if Thing(good) in self._amounts and Thing(good) not in self.scene.order:
+                    self._amounts[Thing(good)][0] = np.nan
         self._sums, self.stated = {}, {}
         for thing, amounts in self._amounts.items():
             own = [number.at is not None and number.thing == thing for number in mentions.numbers]

@@ -14,7 +14,7 @@ from agent.seller.pricing import Desk
 _Answer = Callable[[Talk, Desk], Act | Line]
 # Beside an offer these say nothing new, or would make a second one.
 _COVERED_BY_AN_OFFER = (
-    "quote", "free", "price_for_what", "unclear_change", "farewell", "validity", "not_you", "specials",
+    "quote", "price_for_what", "unclear_change", "farewell", "validity", "not_you", "specials",
 )  # fmt: skip
 # Beside other business, these lines take the place of those that end in a question.
 _UNASKING = {"catalogue": "what_i_have", "unit_price": "unit_prices"}
@@ -55,6 +55,7 @@ def _is_covered(talk: Talk, beside: Act, desk: Desk) -> bool:
     # An offer for a dish lists its recipe, and one that moves or names a larger lot is the bulk rate.
     answered = {
         "recipe": bool(desk.conversation.basket.bakes) and not (talk.goods or desk.selling),
+        "free": beside.main.key in ("not_free", "not_free_amounts"),
         "advice": beside.main.key == "recipe_quote",
         "bulk": beside.lot is not None or beside.main.key in ("counter", "concede", "meet"),
     }

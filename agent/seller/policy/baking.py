@@ -105,6 +105,9 @@ def ingredients(talk: Talk, desk: Desk) -> Act | Line:
         and desk.may_offer
         and not (conversation.basket or conversation.waiting)
     ):
+        needs = stock.recipes[talk.bakes[0].recipe].ingredients
+        if needs.keys() & desk.pantry.keys() and not fullest(desk.pantry, stock):
+            return enough(replace(talk, topic="complete"), desk)  # What they have bought is a start on it.
         return advice.offer("recipe_quote", Basket(talk.bakes), desk)
     lines = _recipe_lines(bakes[:3], desk)
     idea = Basket(talk.bakes) if talk.bakes and not conversation.basket else None
@@ -168,7 +171,9 @@ def _not_needed(talk: Talk, desk: Desk) -> tuple[Line, ...]:
     return (Line("not_needed", {"good": desk.voice.in_general(absent)}),) if absent and talk.bakes else ()
 
 
-def which_bake(_: Talk, desk: Desk) -> Act:
+def which_bake(talk: Talk, desk: Desk) -> Act:
+    if desk.may_offer and not (talk.bakes or desk.conversation.basket or desk.pantry):
+        return advice.advise(talk.money, desk)
     if (best := advice.best_recipe(desk)) is None:
         return advice.no_recipe_suits(desk)
     idea = None if desk.conversation.basket else Basket((Bake(best.name),))

@@ -9,9 +9,10 @@ from agent.seller.resolve.audience import whom_of
 from agent.seller.resolve.heard import HAGGLING, Heard
 from agent.seller.resolve.price import total_named
 from agent.seller.safety import cents_down
-from nlu.commands import Agree, Command, Name, PriceRole
+from nlu.commands import Agree, Command, Goods, Name, PriceRole, Verb
 from nlu.labels import Whom
 
+_STILL_SHOPPING = ("price", "flavourings")
 _PUTTING_OFF = ("stall", "advice", "rival_price", "misunderstood", "leave", *HAGGLING)
 
 
@@ -30,6 +31,8 @@ def yes_in(heard: Heard, basket: Basket, waited: Waiting, context: Context) -> Y
     quoted = heard.sum_as(PriceRole.QUOTED)
     unplaced = (heard.offers and not total) or (standing and quoted and quoted < standing.price)
     doubt = _weakness(heard, agree, context) or ("it names another price" if unplaced else "")
+    if not agree.firm and heard.about(*_STILL_SHOPPING):
+        doubt = doubt or "the buyer may want to add to the order"
     price = total.value if total else None
     return Yes(agree.firm, agree.answer, price, bool(heard.edits), doubt, agree.that_price)
 
@@ -53,6 +56,8 @@ def bid_in(heard: Heard, basket: Basket, context: Context) -> Bid | None:
     doubt = _weakness(heard, total.price, context)
     if not total.exact:
         doubt = doubt or "I worked the price out"
+    elif _names_only_some(heard, basket, context):
+        doubt = doubt or "the price may be for only some of the goods"
     elif not total.price.put_forward or heard.about("payment", "bulk", "delivery", "stall"):
         doubt = doubt or "it may not be a firm offer"
     elif (
@@ -63,6 +68,11 @@ def bid_in(heard: Heard, basket: Basket, context: Context) -> Bid | None:
     ):
         doubt = doubt or "the number may be a count"
     return Bid(total.value, heard.states(basket.bundle(context.stock)), doubt=doubt)
+
+
+def _names_only_some(heard: Heard, basket: Basket, context: Context) -> bool:
+    kept = {each.good for each in Goods.among(heard.commands) if each.verb is Verb.KEEP}
+    return len(kept) == len(heard.edits) > 0 and kept < basket.bundle(context.stock).keys()
 
 
 def _may_be_a_count(number: Decimal, ours: Decimal, basket: Basket) -> bool:

@@ -160,7 +160,11 @@ def _stance(heard: Heard, conversation: Conversation, touched: bool, context: Co
     refused = heard.offers or heard.sum_as(PriceRole.REFUSED) or heard.about(*HAGGLING)
     if (refused or claims) and not heard.about("why_price", "good_price"):
         return Resolved(conversation, Pushback(claimed))
-    if touched or heard.about("quote", "reconsider", "meant_you", "bulk", "why_price") or (claimed and only_business):
+    if (
+        touched
+        or heard.about("quote", "reconsider", "meant_you", "bulk", "why_price")
+        or (claimed and only_business)
+    ):
         return Resolved(conversation, Request())
     if "good" in heard.unexplained and heard.topics == {""}:
         return Resolved(conversation, Request())

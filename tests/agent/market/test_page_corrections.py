@@ -22,7 +22,7 @@ LIST = "/practice/corrections"
 TEA = load_shop(Path(__file__).with_name("tea.toml"))
 CORRECTIONS = {
     "Watson, that takes the biscuit": {"type": "RejectOffer"},
-    "Watson, 4 eggs for a five spot": {"type": "BuyOffer", "quantity": {"egg": 4}, "price": 5},
+    "Watson, 4 eggs for a greenback": {"type": "BuyOffer", "quantity": {"egg": 4}, "price": 5},
     "Watson, 2 ounces of cocoa for $3": {"type": "BuyOffer", "quantity": {"chocolate": 2}, "price": 3},
 }
 

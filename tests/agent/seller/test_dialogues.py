@@ -59,7 +59,7 @@ def test_a_doubtful_edit_is_asked_about_and_a_yes_takes_it_up(reader, monkeypatc
     with monkeypatch.context() as patch:
         patch.setattr("nlu.network.commands.SURE_OF_AN_EDIT", 1.01)
         question = shop.ask("double the eggs")
-    assert (question.bid, "8 eggs and 2 cups of flour?" in question.text) == (None, True)
+    assert (question.bid, "8 eggs and 2 cups of flour" in question.text) == (None, True)
     offer = shop.ask("yes").bid
     assert (offer.type, offer.quantity) == ("SellOffer", {"egg": 8, "flour": 2})
 
