@@ -37,6 +37,7 @@ SURE_OF_AN_EDIT = 0.7
 SURE_OF_A_YES = 0.96
 
 _A_TOPICS_SHARE = 1 / 4  # a message has up to three of a kind, which share one chance
+_A_LIST = 3  # goods with their amounts
 _A_CENT = Decimal("0.01")
 _YESES = (*AGREEING, Stance.THEN)
 
@@ -107,11 +108,16 @@ class Drawing:
         if mentions.listed:
             return goods_as_listed(mentions.listed, mentions.stock)
         edits = edits_to(outcome, mentions) if outcome else []
-        if outcome and outcome.chance >= SURE_OF_AN_EDIT:
-            return edits
         counted = [item for item in mentions.items if item.on_sale and item.count]
         repeats = len({item.good for item in counted}) < len(counted)
-        if counted and not mentions.scene.orders and (outcome is None or repeats):
+        sure = outcome is not None and outcome.chance >= SURE_OF_AN_EDIT
+        followed = sure if self._changes_the_order else bool(self._topics)
+        if len(counted) >= _A_LIST and not (followed or repeats or mentions.scene.order):
+            # With no order to spoil, the quote that lists them is question enough.
+            return goods_as_listed(counted, mentions.stock)
+        if sure:
+            return edits
+        if counted and not mentions.scene.order and (outcome is None or repeats):
             # With nothing to refer to, the best guess is the list as it stands.
             return [replace(each, modifiers=IN_DOUBT) for each in goods_as_listed(counted, mentions.stock)]
         if self._changes_the_order or Start.among(edits):

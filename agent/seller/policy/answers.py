@@ -245,7 +245,9 @@ def _shared(talk: Talk, desk: Desk) -> Line:
     )
 
 
-def _quote(_: Talk, desk: Desk) -> Line:
+def _quote(_: Talk, desk: Desk) -> Act | Line:
+    if desk.memory.rival.offer and desk.may_offer:  # "And you?"
+        return _same_as_the_rival(desk.memory.rival.offer, desk)
     paid = {"spent": desk.voice.money(desk.deals.revenue)}
     return Line("paid", paid) if desk.deals.sales else Line("nothing_standing")
 

@@ -29,7 +29,14 @@ def shortened(act: Act, moves: Moves, desk: Desk) -> Act:
     if act.terms.bundle != desk.bundle or last != moves.before.basket.bundle(desk.stock):
         return act
     if last == desk.bundle and line.key in _ABOUT_THE_PRICE:
-        return replace(act, main=Line(line.key, {**line.slots, "goods": desk.voice.in_short(basket)}))
+        name = desk.voice.in_short(basket)
+        is_vague = isinstance(name, Line) and desk.conversation.lots  # "The same order" might be a lot.
+        other_goods = desk.context.rival.offer and desk.context.rival.price_for(last) is None
+        return (
+            act
+            if is_vague or other_goods
+            else replace(act, main=Line(line.key, {**line.slots, "goods": name}))
+        )
     if edited and line.key in ("revised", "recipe_quote"):
         change = _change_of_count(moves.before.basket, basket, desk) or _change_of_goods(last, desk)
         return replace(act, main=Line("changed", {"change": change})) if change else act

@@ -43,13 +43,17 @@ def plan(business: Act | None, moves: Moves, desk: Desk) -> Act:
     moves = replace(moves, talk=tuple(replace(talk, reply=desk.own_reply(talk.topic)) for talk in talks))
     act, remarks = _answered(business, moves.talk, desk)
     act = _with_remarks(asides.with_warnings(act, moves, desk), remarks, desk)
-    act = brevity.shortened(_awaiting_a_verdict(act, desk), moves, desk)
+    act = _awaiting_a_verdict(act, desk)
     lot, act = act.lot, replace(act, lot=None)
     for aside in asides.candidates(act, lot, moves, desk):
         if _has_room(act, aside.main, desk):
-            act = replace(act, lot=aside.lot, idea=aside.idea or act.idea, told=act.told + aside.told)
-            return replace(act, after=(aside.main, *act.after)) if aside.lot else act.followed_by(aside.main)
-    return act
+            # A lot follows the offer at once.
+            after = (aside.main, *act.after) if aside.lot else (*act.after, aside.main)
+            act = replace(
+                act, after=after, lot=aside.lot, idea=aside.idea or act.idea, told=act.told + aside.told
+            )
+            break
+    return brevity.shortened(act, moves, desk)
 
 
 def is_common_knowledge(act: Act) -> bool:

@@ -55,7 +55,7 @@ def test_an_edit_is_answered_with_what_changed(shop, conversation, change):
     ],
 )
 def test_a_move_in_price_names_the_order_briefly_and_the_sale_lists_it(shop, order, name):
-    offer, cut, sale = (shop.ask(text) for text in (order, "too expensive", "deal"))
+    offer, _, cut, sale = (shop.ask(text) for text in (order, "too expensive", "still too much", "deal"))
     assert cut.bid.price < offer.bid.price
     assert name in cut.text
     assert kind(sale) == "Accept"
@@ -65,7 +65,7 @@ def test_a_move_in_price_names_the_order_briefly_and_the_sale_lists_it(shop, ord
 @pytest.mark.parametrize(
     "conversation",
     [
-        "2 cakes / too expensive",
+        "2 cakes / too expensive / still too much",
         "2 cakes / make it 3 cakes",
         "6 eggs and 2 cups of flour / take off 2 eggs",
         "6 eggs, 2 cups of flour and a cup of milk / drop the flour",
@@ -105,6 +105,13 @@ def test_the_question_that_was_asked_is_answered_from_the_round_as_it_stands(
     text = last(shop, conversation).text
     assert re.search(said, text), text
     assert not re.search(unsaid, text), text
+
+
+def test_an_offer_beside_other_goods_is_listed_in_full(shop):
+    shop.ask("2 cakes")
+    assert re.search("4 eggs.* Or", shop.ask("too expensive").text)
+    shop.rival("I can do 9 eggs for $4.")
+    assert "4 eggs" in shop.ask("still too much").text
 
 
 def test_the_bakes_that_goods_make_are_counted_together():
