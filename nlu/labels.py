@@ -44,5 +44,5 @@ _SHARING = "misunderstood occasion novice hardship hurry likes dislikes have"
 _COURTESY = "greeting thanks apology compliment rude ack wellbeing"
 # The topics of one kind share a chance, so that a greeting takes none from the question that follows it.
 TOPIC_KINDS = tuple(tuple(kind.split()) for kind in (_ASKING, _SHARING, _COURTESY))
-QUESTIONS = TOPIC_KINDS[0]
+QUESTIONS, _, COURTESIES = TOPIC_KINDS
 TOPICS = tuple(topic for kind in TOPIC_KINDS for topic in kind)

@@ -25,7 +25,7 @@ from nlu.commands import (
 )
 from nlu.grammar.items import base_amount
 from nlu.grammar.words import NOT_GOODS
-from nlu.labels import AGREEING, QUESTIONS, Role, Stance, Whom
+from nlu.labels import AGREEING, COURTESIES, QUESTIONS, Role, Stance, Whom
 from nlu.mentions import Mentions
 from nlu.network.changes import edits_to, exact, goods_as_listed
 from nlu.network.session import Judgement
@@ -82,7 +82,9 @@ class Drawing:
         changes = [each for each in edits if not (isinstance(each, Goods | Dish) and each.verb is Verb.KEEP)]
         talk = list(self._talk(silent=not (changes or terms)))
         # Goods that are only talked about are no part of what is agreed or bid for.
-        restates = changes or Agree.among(terms) or offer_in(terms) or not any(say.topic for say in talk)
+        lists = any(item.count for item in self._mentions.items)
+        talks = any(say.topic and not (lists and say.topic in COURTESIES) for say in talk)
+        restates = changes or Agree.among(terms) or offer_in(terms) or not talks
         commands = [*(edits if restates else ()), *terms, *talk]
         return [*commands, *self._unexplained(commands), *self._address()]
 

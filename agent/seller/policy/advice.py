@@ -91,7 +91,7 @@ def quoted(line: Line, bundle: Goods, quote: SafeQuote, desk: Desk) -> Act:
     return act.followed_by(Line("own_words", {"words": quote.say})) if quote.say else act
 
 
-def advise(money: Decimal | None, desk: Desk) -> Act:
+def advise(money: Decimal | None, desk: Desk, may_add: bool = True) -> Act:
     """The order with what it lacks, or what the pantry lacks, or the best bake for the money."""
     basket, conversation = desk.conversation.basket, desk.conversation
     if (recipe := best_recipe(desk)) is None and (desk.stock.recipes or not basket):
@@ -99,6 +99,8 @@ def advise(money: Decimal | None, desk: Desk) -> Act:
     found = tip(basket, desk, 3) if money is None else None
     ours = desk.own_price(desk.bundle)
     if found and (ours is None or desk.leaves_room(ours)):
+        if basket and (found.line.key == "flavouring" or not may_add):  # The order grows only if they say so.
+            return replace(offer("restate", basket, desk), idea=found.goods).followed_by(found.line)
         return offer("with_tip" if basket else "plain_quote", basket.joined(found.goods), desk).led_by(
             found.line
         )

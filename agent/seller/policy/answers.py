@@ -93,11 +93,12 @@ def _scoring(talk: Talk, desk: Desk) -> Act | Line:
     """What was asked about: a flavouring, a dish, what they have bought, or else the rule."""
     if baking.names_a_flavouring(talk, desk):
         return baking.flavourings(talk, desk)
-    if talk.bakes and (worth := baking.worths(desk)):
+    rule, worth = _rules(talk, desk), baking.worths(desk)
+    if talk.bakes and worth and not talk.yes_or_no:
         return worth
-    rule = Act(_rules(talk, desk), "the buyer asked about the scoring")
-    detail = baking.score_of(desk.pantry, desk) or baking.worths(desk)
-    return rule.followed_by(detail) if detail else rule
+    score = baking.score_of(desk.pantry, desk)
+    details = (score,) if score else tuple(filter(None, (worth, baking.bonus(desk))))
+    return Act(rule, "the buyer asked about the scoring", after=details)
 
 
 def _how_to_bake(_: Talk, desk: Desk) -> Act:
@@ -188,7 +189,7 @@ def _advice(talk: Talk, desk: Desk) -> Act | Line:
     if talk.bakes and desk.pantry and not (talk.money or desk.bundle):
         return baking.enough(replace(talk, topic="complete"), desk)
     if desk.may_offer:
-        act = advice.advise(talk.money, desk)
+        act = advice.advise(talk.money, desk, may_add=not talk.yes_or_no)
         return act.led_by(Line("specials")) if talk.topic == "specials" else act
     best = advice.best_recipe(desk)
     if best is None or talk.topic == "specials":

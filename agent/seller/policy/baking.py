@@ -23,7 +23,17 @@ def enough(talk: Talk, desk: Desk) -> Act | Line:
     quoted = {} if desk.selling else desk.bundle
     if talk.goods and quoted and not talk.bakes and talk.topic != "yield":
         return included(talk, desk)
-    stated = {good: n for good, n in talk.given.items() if good not in desk.conversation.shared.at_home}
+    if (
+        talk.topic == "yield"
+        and len(talk.goods) == 1
+        and names_a_flavouring(talk, desk)
+        and not desk.pantry.keys() - {*talk.goods}
+    ):
+        return flavourings(talk, desk)
+    at_home = desk.conversation.shared.at_home
+    if at_home.keys() >= talk.given.keys() and (makes := _makes(talk.given, talk.bakes, desk)):
+        return Line("that_makes", {"bakes": makes})
+    stated = {good: n for good, n in talk.given.items() if good not in {*quoted, *at_home}}
     owned = stated or ({} if talk.topic == "yield" and quoted else desk.pantry)
     goods = combined(owned, quoted if talk.topic == "complete" or talk.bakes or not owned else {})
     if not goods:
@@ -105,9 +115,6 @@ def ingredients(talk: Talk, desk: Desk) -> Act | Line:
         and desk.may_offer
         and not (conversation.basket or conversation.waiting)
     ):
-        needs = stock.recipes[talk.bakes[0].recipe].ingredients
-        if needs.keys() & desk.pantry.keys() and not fullest(desk.pantry, stock):
-            return enough(replace(talk, topic="complete"), desk)  # What they have bought is a start on it.
         return advice.offer("recipe_quote", Basket(talk.bakes), desk)
     lines = _recipe_lines(bakes[:3], desk)
     idea = Basket(talk.bakes) if talk.bakes and not conversation.basket else None
@@ -144,9 +151,13 @@ def flavourings(talk: Talk, desk: Desk) -> Act | Line:
     if not pairs:
         return Line("no_answer")
     act = Act(Line("flavourings", {"pairs": pairs}), "the flavourings", before=_not_needed(talk, desk))
-    ends = [end for recipe in stock.recipes.values() for end in recipe.bonus or ()]
-    bonus = Line("bonus", {"range": f"{min(ends)} to {max(ends)}"}) if ends else None
-    return act.followed_by(bonus) if bonus and desk.voice.is_fresh(bonus) else act
+    extra = bonus(desk)
+    return act.followed_by(extra) if extra and (talk.yes_or_no or desk.voice.is_fresh(extra)) else act
+
+
+def bonus(desk: Desk) -> Line | None:
+    ends = [end for recipe in desk.stock.recipes.values() for end in recipe.bonus or ()]
+    return Line("bonus", {"range": f"{min(ends)} to {max(ends)}"}) if ends else None
 
 
 def _pairs(recipes: Iterable[str], goods: list[str], desk: Desk) -> str:
@@ -171,9 +182,7 @@ def _not_needed(talk: Talk, desk: Desk) -> tuple[Line, ...]:
     return (Line("not_needed", {"good": desk.voice.in_general(absent)}),) if absent and talk.bakes else ()
 
 
-def which_bake(talk: Talk, desk: Desk) -> Act:
-    if desk.may_offer and not (talk.bakes or desk.conversation.basket or desk.pantry):
-        return advice.advise(talk.money, desk)
+def which_bake(_: Talk, desk: Desk) -> Act:
     if (best := advice.best_recipe(desk)) is None:
         return advice.no_recipe_suits(desk)
     idea = None if desk.conversation.basket else Basket((Bake(best.name),))
@@ -187,7 +196,7 @@ def included(talk: Talk, desk: Desk) -> Line:
     if not bundle:
         return Line("nothing_standing")
     absent = [good for good in talk.goods if good not in bundle]
-    key = "not_included" if absent else "included" if talk.goods else "contents"
+    key = "not_included" if absent else "included" if talk.goods and talk.yes_or_no else "contents"
     return Line(key, {"good": desk.voice.in_general(absent), "list": desk.voice.goods(bundle)})
 
 

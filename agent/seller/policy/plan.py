@@ -76,6 +76,8 @@ def _answered(act: Act | None, talks: tuple[Talk, ...], desk: Desk) -> tuple[Act
     questions = [talk for talk in talks if talk.topic not in (*REMARKS, *PLEASANTRIES)]
     if any(talk.reply for talk in questions):  # The user's own reply stands alone.
         questions = [talk for talk in questions if not is_canned(talk)]
+    if desk.pantry:  # What is still needed says more than the whole recipe does.
+        questions.sort(key=lambda talk: talk.topic == "recipe")
     if act and questions and act.main.key in _NOTHING_TO_ACCEPT:
         act = None  # The "ok" only led up to the question.
     answered: set[str] = set()

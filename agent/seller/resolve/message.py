@@ -158,7 +158,8 @@ def _stance(heard: Heard, conversation: Conversation, touched: bool, context: Co
     ours, only_business = context.quoted(conversation.basket), _is_only_business(heard)
     claims = claimed is not None and (ours is None or claimed < ours) and only_business
     refused = heard.offers or heard.sum_as(PriceRole.REFUSED) or heard.about(*HAGGLING)
-    if (refused or claims) and not heard.about("why_price", "good_price"):
+    expects_less = claims or (heard.about("bulk") and not heard.asks)
+    if (refused or expects_less) and not heard.about("why_price", "good_price"):
         return Resolved(conversation, Pushback(claimed))
     if (
         touched
