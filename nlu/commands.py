@@ -152,6 +152,7 @@ class Say(Command):
     question: bool = False
     amounts: Mapping[str, Decimal] = field(default_factory=dict, kw_only=True)  # of the goods, where said
     asks_what: bool = field(default=False, kw_only=True)  # or how, or why: a yes would be no answer
+    one_list: bool = field(default=True, kw_only=True)  # the goods stand together
     person: str = field(default="", kw_only=True)  # a relation, as the listener would say it: "your son"
 
 

@@ -18,6 +18,7 @@ FIGURES = ("NUMBER", "MEASURE", "MONEY")
 _WHAT = word_class("asking")
 _ASKING = _WHAT | word_class("auxiliary")
 _RELATIONS = word_class("relation")
+_IN_A_LIST = frozenset({"GOOD", ",", "and", "or", "nor"})
 _OWN = frozenset({"my", "our", "the"})
 _BEFORE_A_CALL = ("@", "hey", "well", "yo", "oh")
 _AFTER_A_CALL = (",", ":", "-", ".")
@@ -100,6 +101,13 @@ class Mentions:
     @property
     def asks_what(self) -> bool:
         return any(token.tag in _WHAT for token in self.tokens)
+
+    @property
+    def names_one_list(self) -> bool:
+        """Whether all its goods stand together, so that what is said of one is said of each."""
+        places = [at for at, thing in self.named.items() if not thing.dish]
+        between = self.tokens[places[0] : places[-1]] if places else []
+        return all(token.tag in _IN_A_LIST for token in between)
 
     @property
     def person(self) -> str:

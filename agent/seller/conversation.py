@@ -80,6 +80,7 @@ class Shared:
     person: str = ""  # whom it is for, as we would say it: "your daughter"
     cannot_have: tuple[str, ...] = ()
     at_home: Mapping[str, Decimal | None] = field(default_factory=dict)  # None when no amount was said
+    wants_little: bool = False  # they are hard up, or in a hurry
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,7 +139,8 @@ class Conversation:
     def after_purchase(self, bundle: Goods, stock: Stock) -> "Conversation":
         """The basket is emptied, unless the buyer has meanwhile gone on to other goods."""
         bought = self.basket_for(bundle, stock)
-        earlier = tuple(each for each in self.earlier if each != bought)
+        # Its earlier forms go with it.
+        earlier = tuple(each for each in self.earlier if bundle.keys().isdisjoint(each.bundle(stock)))
         after = replace(
             self, bought=bought, pantry=combined(self.pantry, bundle), earlier=earlier, another=False, lots=()
         )

@@ -226,6 +226,7 @@ def about(topic: str, mentions: Mentions, length: int) -> Say:
         mentions.is_question,
         amounts={item.good: n for item in mentions.items if (n := base_amount(item, mentions.stock))},
         asks_what=mentions.asks_what,
+        one_list=mentions.names_one_list,
         person=mentions.person,
         end=length,
     )

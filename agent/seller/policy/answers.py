@@ -54,7 +54,9 @@ def _is_covered(talk: Talk, beside: Act, desk: Desk) -> bool:
         return set(talk.goods) <= desk.bundle.keys()
     # An offer for a dish lists its recipe, and one that moves or names a larger lot is the bulk rate.
     answered = {
-        "recipe": bool(desk.conversation.basket.bakes) and not (talk.goods or desk.selling),
+        "recipe": beside.main.key == "recipe_quote"
+        or (bool(desk.conversation.basket.bakes) and not (talk.goods or desk.selling)),
+        "rules": desk.selling is not None and talk.yes_or_no,
         "free": beside.main.key in ("not_free", "not_free_amounts"),
         "advice": beside.main.key == "recipe_quote",
         "bulk": beside.lot is not None or beside.main.key in ("counter", "concede", "meet"),
@@ -202,7 +204,9 @@ def _advice(talk: Talk, desk: Desk) -> Act | Line:
 
 
 def _specials(talk: Talk, desk: Desk) -> Act | Line:
-    return _advice(talk, replace(desk, may_offer=desk.may_offer and not desk.conversation.basket))
+    return _advice(
+        talk, replace(desk, may_offer=desk.may_offer and not (desk.conversation.basket or talk.goods))
+    )
 
 
 def _same_as_the_rival(offer: Terms, desk: Desk) -> Act:
@@ -240,7 +244,10 @@ def _shared(talk: Talk, desk: Desk) -> Line:
     if talk.topic == "occasion":
         return Line("occasion_for", {"person": person}) if person else Line("occasion")
     if talk.topic == "dislikes":
-        return Line("cannot_have", {"good": goods}) if goods else Line("dislikes")
+        either = phrasing.join((desk.voice.in_general([good]) for good in talk.goods), "or")
+        return Line("cannot_have", {"good": either}) if either else Line("dislikes")
+    if talk.goods and desk.pantry.keys() >= {*talk.goods}:
+        return Line("ack")
     return (
         Line("has_some", {"good": goods}) if goods and not desk.voice.is_fresh(Line("have")) else Line("have")
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from agent.seller.acts import Act, Line
-from agent.seller.basket import Bake, Basket, combined
+from agent.seller.basket import Bake, Basket, combined, fullest
 from agent.seller.conversation import Amounts, Terms
 from agent.seller.moves import Audience, Bid, Moves, Pushback, Request, ShortBudget
 from agent.seller.policy import advice, baking
@@ -12,7 +12,7 @@ from agent.seller.pricing import Desk
 
 _LOST_AFTER = 4  # turns since our offer
 _SIGNS_OF_BEING_LOST = {"", "no_answer", "novice"}
-_NO_TIME_FOR_A_LOT = {"hurry", "hardship", "novice", "occasion", "misunderstood"}
+_NO_TIME_FOR_A_LOT = {"novice", "occasion", "misunderstood"}
 _MOST_LOTS = 2  # between one purchase and the next: more would be nagging
 # Lines after which there is nothing to add.
 _LAST_WORDS = (
@@ -80,7 +80,8 @@ def _lot_helps(lot: Terms, moves: Moves, desk: Desk) -> bool:
         return False
     if "bulk" in topics:
         return True
-    if len(conversation.lots) >= _MOST_LOTS or topics & _NO_TIME_FOR_A_LOT or conversation.shared.person:
+    knows_their_mind = conversation.shared.person or conversation.shared.wants_little
+    if len(conversation.lots) >= _MOST_LOTS or topics & _NO_TIME_FOR_A_LOT or knows_their_mind:
         return False
     return (
         isinstance(move, Bid | Pushback) or "lot" not in conversation.told or bool(desk.context.rival.offer)
@@ -89,10 +90,10 @@ def _lot_helps(lot: Terms, moves: Moves, desk: Desk) -> bool:
 
 def _lot_line(lot: Terms, offer: Terms, desk: Desk) -> Line:
     slots = {"list": desk.voice.goods(lot.bundle), "sum": desk.voice.money(lot.price)}
-    bakes = desk.conversation.basket_for(lot.bundle, desk.stock).bakes
+    bakes, fewer = fullest(lot.bundle, desk.stock), fullest(offer.bundle, desk.stock)
     if not combined(desk.bundle, lot.bundle, -1) and lot.price == desk.own_price(desk.bundle):
         return Line("extra_instead", slots)
-    more = sum(bake.count for bake in bakes) > sum(bake.count for bake in desk.conversation.basket.bakes)
+    more = sum(bake.count for bake in bakes) > sum(bake.count for bake in fewer)
     cheaper = lot.price * desk.stock.cost_of(offer.bundle) < offer.price * desk.stock.cost_of(lot.bundle)
     if more and cheaper:
         return Line("bigger_lot", slots | {"bakes": desk.voice.bakes(bakes)})

@@ -20,6 +20,8 @@ REMARKS = (
 # These are answered only when nothing else is.
 PLEASANTRIES = ("greeting", "apology", "thanks", "ack", "approve", "chat", "stall", "")
 _MOST_ANSWERS = 2
+_WORDS_FOR_TWO = 50
+_GENERAL = ("rules", "recipe")  # Another answer to the same line is more to the point.
 # One answer does for these topics and the one that they are like.
 _ALIKE = {
     "price_list": "price", "breakdown": "price", "how_to_buy": "rules", "spent": "money_left",
@@ -76,15 +78,16 @@ def _answered(act: Act | None, talks: tuple[Talk, ...], desk: Desk) -> tuple[Act
     questions = [talk for talk in talks if talk.topic not in (*REMARKS, *PLEASANTRIES)]
     if any(talk.reply for talk in questions):  # The user's own reply stands alone.
         questions = [talk for talk in questions if not is_canned(talk)]
-    if desk.pantry:  # What is still needed says more than the whole recipe does.
-        questions.sort(key=lambda talk: talk.topic == "recipe")
+    questions.sort(key=lambda talk: talk.topic in _GENERAL)
     if act and questions and act.main.key in _NOTHING_TO_ACCEPT:
         act = None  # The "ok" only led up to the question.
     answered: set[str] = set()
     for talk in questions:
         subject = _ALIKE.get(talk.topic, talk.topic)
         if len(answered) < _MOST_ANSWERS and subject not in answered and (reply := respond(talk, desk, act)):
-            act, answered = _joined(act, reply), answered | {subject}
+            both = _joined(act, reply)
+            if not answered or talk.reply or desk.voice.length(both.lines) <= _WORDS_FOR_TWO:
+                act, answered = both, answered | {subject}
     if act is None:
         lone = remarks or [by_topic[topic] for topic in PLEASANTRIES if topic in by_topic] or [Talk("")]
         act, remarks = respond(lone[0], desk, None), remarks[1:]

@@ -89,7 +89,11 @@ def _business(
     if changed:
         overlaps = bool(old.keys() & basket.bundle(context.stock).keys())
         in_full = heard.states(basket.bundle(context.stock))
-        undone = heard.about("misunderstood") and (Source.BEFORE,) in heard.starts
+        undone = (
+            heard.about("misunderstood")
+            and heard.starts
+            and basket_of(scene.orders.get(Source.BEFORE, {}), scene) == basket
+        )
         request = Request(overlaps, heard.sum_as(PriceRole.BUDGET), heard.about("trim"), in_full)
         return Resolved(conversation, request, "what_to_change" if undone else "")
     return (

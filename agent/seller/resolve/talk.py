@@ -45,18 +45,22 @@ def _not_wanted(say: Say, heard: Heard) -> tuple[str, ...]:
     wanted |= {
         each.flavour for each in Dish.among(heard.commands) if each.flavour and each.verb is not Verb.REMOVE
     }
-    return tuple(good for good in say.goods if good not in wanted)
+    goods = tuple(good for good in say.goods if good not in wanted)
+    # In "she loves chocolate, but no blueberries" we cannot tell which is meant.
+    return goods if say.topic != "dislikes" or say.one_list or len(goods) == 1 else ()
 
 
 def _with_shared(say: Say, heard: Heard, conversation: Conversation) -> Conversation:
     shared, goods = conversation.shared, _not_wanted(say, heard)
     if say.topic == "dislikes":
         shared = replace(shared, cannot_have=tuple(dict.fromkeys((*shared.cannot_have, *goods))))
-        conversation = conversation.avoiding(*(goods or (() if heard.edits else say.dishes)))
+        conversation = conversation.avoiding(*(goods if say.goods or heard.edits else say.dishes))
     elif say.topic == "have":
         bought = conversation.pantry  # which they also have, but not at home
         at_home = {good: say.amounts.get(good) for good in goods if good not in bought}
         shared = replace(shared, at_home={**shared.at_home, **at_home})
+    elif say.topic in ("hardship", "hurry"):
+        shared = replace(shared, wants_little=True)
     if say.topic in ("occasion", "likes", "dislikes"):
         shared = replace(shared, person=shared.person or say.person)
     return replace(conversation, shared=shared)

@@ -148,6 +148,15 @@ def test_what_the_buyer_cannot_have_is_never_suggested_and_is_pointed_out(shop):
     assert says("has_unwanted", shop.ask("2 teaspoons of vanilla").text)
 
 
+def test_of_goods_that_a_line_treats_differently_none_is_taken_for_an_allergy(shop):
+    shop.ask("she loves chocolate, but she's allergic to blueberries")
+    assert "chocolate" in shop.ask("what flavourings can go in pancakes?").text
+
+
+def test_the_usual_voice_says_what_changed_too(reader):
+    assert "two fewer eggs" in last(Shop(reader), "6 eggs and 2 cups of flour / take off 2 eggs").text.lower()
+
+
 def test_goods_at_home_are_left_out_of_the_advice(shop):
     assert "only what you buy here counts" in shop.ask("I already have eggs at home").text
     assert shop.ask("what should I buy?").bid.quantity.keys() == {"flour", "milk"}

@@ -67,6 +67,14 @@ def test_whatever_bid_the_seller_words_is_read_back_exactly(reader, data, stock,
         assert (read.price.value, read.price.unit) == (price, stock.currency), text
 
 
+@pytest.mark.parametrize("voice", VOICES)
+@pytest.mark.parametrize("change", ["two fewer eggs", "no flour and one more cup of milk", "one more cake"])
+def test_a_change_is_heard_as_a_price_and_never_as_a_list(reader, voice, change):
+    for wording in shipped_voice(voice).lines["changed"]:
+        bid = reader.read(wording.format(change=change, price="$18.50"), "seller").bid
+        assert (bid.type, bid.quantity, bid.price.value) == ("SellOffer", {}, Decimal("18.50")), wording
+
+
 @pytest.mark.parametrize("key", [key for key in WORDINGS if key not in (*WITH_BID, "changed")])
 def test_a_line_with_no_bid_is_never_heard_as_a_sale(reader, key):
     slots = SLOTS | TIP | {"name": "Watson", "stock": "eggs and milk", "currency": "USD", "things": "eggs"}
