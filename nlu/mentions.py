@@ -111,10 +111,14 @@ class Mentions:
 
     @property
     def person(self) -> str:
-        """The first relation that is named as the speaker's own: "my little sister" is "your sister"."""
+        """Whom it is for: "for my little sister" and "my sister's party" are both "your sister".
+
+        A relation who is merely mentioned may have nothing to do with the purchase.
+        """
         tags = [token.tag for token in self.tokens]
         for at, tag in enumerate(tags):
-            if tag in _RELATIONS and not _OWN.isdisjoint(tags[max(0, at - 2) : at]):
+            is_meant = "for" in tags[max(0, at - 3) : at] or tags[at + 1 : at + 2] == ["'s"]
+            if tag in _RELATIONS and is_meant and not _OWN.isdisjoint(tags[max(0, at - 2) : at]):
                 return f"your {tag}"
         return ""
 

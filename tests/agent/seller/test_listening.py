@@ -140,6 +140,14 @@ def test_whom_it_is_for_is_brought_up_once_with_a_sale(shop):
     assert ["your daughter" in text for text in sales] == [True, False]
 
 
+@pytest.mark.parametrize(
+    "line", ["my late husband always loved vanilla", "my sister hates baking", "my boss says hello"]
+)
+def test_a_relation_who_is_only_mentioned_is_not_whom_it_is_for(shop, line):
+    texts = [shop.ask(text).text for text in (line, "I'm baking for the grandchildren", "a cake", "deal")]
+    assert set(re.findall(r"your (husband|sister|boss|grandchildren)", " ".join(texts))) == {"grandchildren"}
+
+
 def test_what_the_buyer_cannot_have_is_never_suggested_and_is_pointed_out(shop):
     shop.ask("I'm allergic to vanilla")
     texts = [shop.ask(text).text for text in ("a cake", "too expensive", "what flavourings are there?")]
