@@ -44,7 +44,7 @@ class Stock:
         return sum((self.costs[good] * amount for good, amount in bundle.items()), Decimal(0))
 
     def catalogue(self, *names: str) -> Catalogue:
-        words = tuple(word for recipe in self.recipes.values() for word in recipe.words)
+        words = tuple(word for recipe in self.recipes.values() for word in recipe.names)
         goods = tuple(Good(good, unit) for good, unit in self.units.items())
         return Catalogue(goods, names, words, self.currency)
 

@@ -51,6 +51,12 @@ class Recipe:
             *(range_of(row[key]) if key in row else None for key in ("worth", "bonus")),
         )
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Its words, and our own names for it. In "batch of pancakes", the batch is read as a measure."""
+        own = (each for each in (self.singular, self.plural) if " of " not in each)
+        return tuple(dict.fromkeys((*self.words, *own)))
+
     def bundle(self, count: int) -> dict[str, Decimal]:
         return {good: Decimal(amount * count) for good, amount in self.ingredients.items()}
 

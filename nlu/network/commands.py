@@ -182,8 +182,12 @@ class Drawing:
     def _is_explained(self, figure: Figure) -> bool:
         """By an amount of the order, an edit or topic that it goes with, or the noun that it counts."""
         mentions, outcome, (number, token, _) = self._mentions, self._judgement.outcome, figure
-        amounts = {exact(change.amount) for change in outcome.changes.values()} if outcome else set()
-        amounts.update(mentions.scene.totals(mentions.scene.order).values())
+        changes = outcome.changes.values() if outcome else ()
+        amounts = {exact(change.amount) for change in changes if number.thing or change.amount != change.kept}
+        order = mentions.scene.order
+        # "12 for 4" may be a bid for only one of several goods.
+        if number.thing or len(order) == 1:
+            amounts.update(order.values(), mentions.scene.totals(order).values())
         following = mentions.tokens[number.at + 1 : number.at + 2] if number.at is not None else []
         if number.thing:
             return (

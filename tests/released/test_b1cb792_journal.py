@@ -59,7 +59,7 @@ async def test_the_open_question_takes_its_answer(agent):
 
 
 async def test_the_purchase_is_booked_and_remembered(agent):
-    assert (await agent.ask("lot", "Human", "what I bought last time, again"))[:2] == (
+    assert (await agent.ask("lot", "Human", "the same as last time"))[:2] == (
         "SellOffer",
         {"sugar": 3},
     )

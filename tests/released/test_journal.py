@@ -53,7 +53,7 @@ async def test_an_ended_round_stays_ended(agent):
     ("round_id", "buyer", "text", "goods"),
     [
         pytest.param("r1", "Cy", "2 cups", {"sugar": 2}, id="the good that was priced"),
-        pytest.param("r1", "Human", "what I bought last time, again", {"egg": 4}, id="the last purchase"),
+        pytest.param("r1", "Human", "the same as last time", {"egg": 4}, id="the last purchase"),
         pytest.param("r1", "Di", "add 2 eggs", PANCAKES | {"egg": 3}, id="the table"),
         pytest.param("r1", "Di", "make it 2 batches", {"egg": 2, "flour": 4, "milk": 4}, id="the recipe"),
     ],

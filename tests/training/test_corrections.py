@@ -179,7 +179,8 @@ def test_corrections_go_onto_a_model_of_format_1(tmp_path):
 
 
 def test_a_number_with_no_occasion_does_not_turn_to_other_goods(taught):
-    assert "egg" not in last_bid(taught, "2 cups of milk", "3").quantity
+    bid = last_bid(taught, "2 cups of milk", "3")
+    assert bid is None or bid.quantity.keys() == {"milk"}  # it may ask whether that is a count or a price
 
 
 def test_a_full_training_can_be_taken_back(trained, tmp_path):

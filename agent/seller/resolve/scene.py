@@ -35,7 +35,7 @@ def basket_of(order: Order, scene: Scene) -> Basket:
 def recipes_of(stock: Stock) -> dict[str, Recipe]:
     return {
         name: Recipe(
-            recipe.words,
+            recipe.names,
             recipe.ingredients,
             {good: limits.most for good, limits in recipe.flavourings.items() if good in stock.costs},
             recipe.singular.partition(" of ")[0] if " of " in recipe.singular else "",

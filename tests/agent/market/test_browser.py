@@ -297,7 +297,7 @@ def test_no_screen_scrolls_sideways_at_320_pixels(welcome):
     expect(page.locator(".offer button")).to_have_count(2)
     page.locator(".message.buyer summary").click()
     assert sideways(page) == 0
-    say(page, "Watson, I'll give you $49 for 20 eggs, 20 cups of flour, 10 cups of milk and 10 cups of sugar")
+    say(page, "Watson, I'll give you $49 for 12 eggs, 12 cups of flour, 6 cups of milk and 6 cups of sugar")
     press(page, "Confirm purchase")
     expect(page.locator("#score")).to_have_text(re.compile(r"\$\d{3}\."))
     assert sideways(page) == 0

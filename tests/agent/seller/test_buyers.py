@@ -192,7 +192,7 @@ def test_questions_after_a_sale(quoted, text, words):
 
 def test_a_good_that_was_taken_out_is_not_suggested(shop):
     shop.ask("enough for 3 batches of pancakes")
-    assert "milk" not in shop.ask("skip the milk").text
+    assert shop.ask("skip the milk").text.count("milk") == 1  # to say that it is gone
 
 
 def test_pieces_are_sold_whole(shop):

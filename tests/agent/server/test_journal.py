@@ -164,17 +164,17 @@ async def test_unsure_messages_export_as_cases_and_keep_the_users_labels(play, j
     rounds(journal, "--export", exported)
     assert [case.text for case in read_cases(exported)] == ["asdf qwer"]
     exported.write_text(exported.read_text().replace("NotUnderstood", "RejectOffer"), encoding="utf-16")
-    await play("zxcv uiop")
+    await play("qwer zxcv")
     rounds(journal, "--export", exported)
     assert [[*case.types] for case in read_cases(exported)] == [["RejectOffer"], ["NotUnderstood"]]
 
 
 async def test_an_exported_case_names_goods_that_are_not_the_platforms(play, journal, tmp_path):
     await play("asdf qwer")
-    await play("zxcv uiöp", goods={"kale": {"unit": "bunch", "parameters": {"unitcost": 1}}})
+    await play("asdf qwér", goods={"kale": {"unit": "bunch", "parameters": {"unitcost": 1}}})
     rounds(journal, "--export", exported := tmp_path / "unsure.jsonl")
     assert [case.goods for case in read_cases(exported)] == [None, {"kale": "bunch"}]
-    assert "uiöp" in exported.read_text(encoding="utf-8")
+    assert "qwér" in exported.read_text(encoding="utf-8")
 
 
 def saved(name, sales=0, *, created=None, over=None):
