@@ -133,7 +133,9 @@ class Drawing:
             firm = self.confidence * self._willing >= SURE_OF_A_YES
             # Nobody asks whether they may pay more than our price, so such a sum is someone else's.
             outbids = offer.value > mentions.scene.prices.get(Source.ORDER, offer.value)
-            offer.put_forward = firm and not (outbids and mentions.is_question)
+            # A sale is never at a multiple of a sum that may have been the total.
+            multiplied = any(figure.is_unwritten_rate for figure in self._figures)
+            offer.put_forward = firm and not multiplied and not (outbids and mentions.is_question)
         return prices
 
     def _stance_commands(self) -> Iterator[Command]:

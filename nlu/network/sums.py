@@ -35,6 +35,12 @@ class Figure(NamedTuple):
         return self.chances[Role.OFFER] + self.chances[Role.EACH]
 
     @property
+    def is_unwritten_rate(self) -> bool:
+        """An offer that seems to be for each unit, although the speaker did not say so."""
+        is_rate = self.role is Role.OFFER and self.chances[Role.EACH] > self.chances[Role.OFFER]
+        return is_rate and not self.token.unit
+
+    @property
     def role(self) -> Role:
         """OFFER stands for a rate too."""
         chances = self.chances | {Role.OFFER: self.offered, Role.EACH: 0}
@@ -62,8 +68,7 @@ def prices_of(figures: list[Figure], edits: Commands, mentions: Mentions) -> lis
     for figure in figures:
         token, role = figure.token, figure.role
         if role is Role.OFFER:
-            is_rate = figure.chances[Role.EACH] > figure.chances[Role.OFFER]
-            offers.append(replace(token, unit=token.unit or EACH) if is_rate else token)
+            offers.append(replace(token, unit=EACH) if figure.is_unwritten_rate else token)
         elif role is Role.PERCENT:
             share = token.value / 100 if token.value >= 1 else token.value
             prices.append(replace(price_of(PriceRole.LESS, token, mentions), value=share, share=True))

@@ -204,3 +204,13 @@ def test_the_standing_offer_is_the_one_that_a_yes_would_close(shop):
     offer = shop.ask("4 eggs please").bid
     assert shop.seller.standing_offer("Human", shop.now) == offer
     assert shop.seller.standing_offer("Human", shop.now + 310) is None
+
+
+@pytest.mark.parametrize("cents", range(40, 100, 5))
+@pytest.mark.parametrize("line", ["can you do {} for {} dollars?", "{} at {}", "I'll pay {1} for {0}"])
+def test_a_sum_that_may_be_the_total_is_never_charged_for_each_unit(shop, line, cents):
+    goods, price = "2 teaspoons of vanilla", Decimal(cents) / 100
+    for text in (goods, "too expensive", "still too expensive"):
+        shop.ask(text)
+    reply = shop.ask(line.format(goods, f"{price:.2f}"))
+    assert kind(reply) != "Accept" or reply.bid.price <= price
