@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
+from agent.cli.common import tell
 from nlu.textfiles import printable
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def warn(problem: object) -> None:
-    typer.echo(printable(f"Warning: {problem}"), err=True)
+    tell(printable(f"Warning: {problem}"))
 
 
 def _practice(past: "PastRound") -> dict[str, Any] | None:

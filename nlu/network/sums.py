@@ -14,7 +14,6 @@ from nlu.tokens import Token
 
 _ROLES = {
     Role.LESS: PriceRole.LESS,
-    Role.PERCENT: PriceRole.LESS,
     Role.MORE: PriceRole.MORE,
     Role.QUOTED: PriceRole.QUOTED,
     Role.REFUSED: PriceRole.REFUSED,

@@ -32,12 +32,12 @@ def with_warnings(act: Act, moves: Moves, desk: Desk) -> Act:
             act = act.led_by(Line("rounded_up"))
     if conversation.owed_budget_news and not (isinstance(moves.business, ShortBudget) or desk.selling):
         act = act.led_by(Line("short_budget"))
-    if isinstance(waiting, Amounts) and not (waiting.enquiry or _hands_over(act, desk)):
+    if isinstance(waiting, Amounts) and not (waiting.enquiry or hands_over(act, desk)):
         return act.followed_by(desk.voice.amounts_line("still_need_amounts", waiting.goods))
     return act
 
 
-def _hands_over(act: Act, desk: Desk) -> bool:
+def hands_over(act: Act, desk: Desk) -> bool:
     return bool(act.terms or act.waiting or desk.voice.asks(act.lines[-1]))
 
 
@@ -90,9 +90,9 @@ def _lot_helps(lot: Terms, moves: Moves, desk: Desk) -> bool:
 
 def _lot_line(lot: Terms, offer: Terms, desk: Desk) -> Line:
     slots = {"list": desk.voice.goods(lot.bundle), "sum": desk.voice.money(lot.price)}
-    bakes, fewer = fullest(lot.bundle, desk.stock), fullest(offer.bundle, desk.stock)
     if not combined(desk.bundle, lot.bundle, -1) and lot.price == desk.own_price(desk.bundle):
         return Line("extra_instead", slots)
+    bakes, fewer = fullest(lot.bundle, desk.stock), fullest(offer.bundle, desk.stock)
     more = sum(bake.count for bake in bakes) > sum(bake.count for bake in fewer)
     cheaper = lot.price * desk.stock.cost_of(offer.bundle) < offer.price * desk.stock.cost_of(lot.bundle)
     if more and cheaper:

@@ -133,7 +133,7 @@ def _joined(first: Act | None, second: Act) -> Act:
 
 def _awaiting_a_verdict(act: Act, desk: Desk) -> Act:
     """After a reply that offers and asks nothing, a yes can only be to the offer that stands."""
-    idle = not (act.terms or act.waiting or desk.voice.asks(act.lines[-1]))
+    idle = not asides.hands_over(act, desk)
     if idle and desk.context.standing and isinstance(desk.conversation.waiting, Verdict | None):
         return replace(act, waiting=Verdict(reminder=True))
     return act
