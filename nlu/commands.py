@@ -109,6 +109,7 @@ class Goods(Command):
     amount: Decimal | None = None  # in base units
     unclear_unit: str | None = None
     inferred: bool = False  # the amount is not one that the speaker gave this good in so many words
+    enough_for: tuple[str, int] | None = field(default=None, kw_only=True)  # "flour for 3 cakes"
 
 
 @dataclass(slots=True)
@@ -182,6 +183,7 @@ class Unexplained(Command):
     """What no other command accounts for: a "number", a "good", a "change", or the whole "wording"."""
 
     kind: str
+    number: Decimal | None = field(default=None, kw_only=True)  # where it could be some good's amount
 
 
 Edit = Start | Goods | Dish

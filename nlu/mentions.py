@@ -9,7 +9,7 @@ from nlu.grammar.items import Item, Outline, base_amount, outline_of
 from nlu.grammar.measures import join_measures
 from nlu.grammar.readbacks import abridged, read_back
 from nlu.grammar.words import word_class
-from nlu.scene import Scene, Source, Thing
+from nlu.scene import Question, Scene, Source, Thing
 from nlu.stock import Stock
 from nlu.tokenizer import Message
 from nlu.tokens import MARGIN, ONE, Token
@@ -81,7 +81,8 @@ class Mentions:
         for source, order in self.scene.orders.items():
             self.numbers += [Number(abs(amount), None, source, thing) for thing, amount in order.items()]
         if self.scene.number is not None:
-            self.numbers.append(Number(self.scene.number, tag="NUMBER"))
+            may_be_a_price = self.scene.asked is Question.NUMBER
+            self.numbers.append(Number(self.scene.number, tag="NUMBER" if may_be_a_price else ""))
 
     @property
     def called(self) -> bool:

@@ -64,7 +64,7 @@ class Scene:
     asked: Question | None = None
     said: str = ""  # the topic that we have just answered on
     about: tuple[str, ...] = ()  # the goods and recipes of that question or answer
-    number: Decimal | None = None  # that we asked about
+    number: Decimal | None = None  # that we asked about, or the count of the dish that we answered on
     listener: str = "Watson"
     selling: bool = False  # the line is a seller's
 

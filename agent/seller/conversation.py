@@ -67,6 +67,7 @@ class Purse:
 class Clarity:
     """Since our offer, the buyer has asked for terms that we could not follow or quote."""
 
+    number: Decimal | None = None  # that we could not place, and that the answer may leave out
     kind: Literal["clarity"] = "clarity"
 
 

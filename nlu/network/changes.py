@@ -1,6 +1,7 @@
 """The edit commands that lead from the conversation to the order that the network chose."""
 
 from decimal import Decimal
+from math import ceil
 
 from nlu.commands import Command, Dish, Goods, Start, Verb
 from nlu.grammar.items import Item, base_amount
@@ -61,6 +62,17 @@ def _edit(thing: Thing, change: Change, mentions: Mentions) -> Command | None:
     items = [item for item in mentions.items if item.good == thing.name and item.count is not None]
     units = {base_amount(item, mentions.stock): item.unit for item in items}
     unclear = units.get(None) if change.amount < 0 else None
-    return Goods(
-        verb, thing.name, amount, unclear, bool(amount) and amount not in units, start=start, end=end
-    )
+    inferred = bool(amount) and amount not in units
+    dishes = _dishes_served(thing.name, amount, mentions) if inferred else None
+    return Goods(verb, thing.name, amount, unclear, inferred, enough_for=dishes, start=start, end=end)
+
+
+def _dishes_served(good: str, amount: Decimal | None, mentions: Mentions) -> tuple[str, int] | None:
+    """The dish and its count, where the amount is just what those that were spoken of take."""
+    scene = mentions.scene
+    spoken = [number.value for number in mentions.spoken_numbers.values()]
+    for name in (*(thing.name for thing in mentions.named.values()), *scene.about):
+        for count in spoken or [scene.number or 1]:
+            if name in scene.recipes and amount == count * scene.recipes[name].need(good):
+                return name, ceil(count)
+    return None

@@ -205,7 +205,11 @@ class Drawing:
         mentions, spans = self._mentions, {(command.start, command.end) for command in commands}
         for figure in self._figures:
             if figure.role is Role.NONE and not self._is_explained(figure):
-                yield Unexplained("number", start=figure.token.start, end=figure.token.end)
+                token = figure.token
+                counts = token.tag != "MONEY" and token.unit in ("", *mentions.stock.base_units.values())
+                yield Unexplained(
+                    "number", number=token.value if counts else None, start=token.start, end=token.end
+                )
         if self._topics or mentions.is_question or self._changes_the_order:
             return
         scene = mentions.scene

@@ -35,6 +35,7 @@ _STANCES: dict[str, Set[Stance]] = {
 }
 _CHANGING = ("have", "leave", "spend_rest", "undo", "misunderstood", "trim", "dislikes", "reconsider")
 _SECOND_CLAUSE = re.compile(r"[,.!?] \w|^(\S+ ){7}")
+_A_CRY = 4  # words. After "too much!" or "no way", a yes may be a change of mind
 _SENTENCES_SHOWN = 0.3  # the share of the intent and topic files in each epoch
 
 
@@ -58,7 +59,10 @@ class Syllabus:
             for example in read_sentences(path).examples
         ]
         self._sentences = [(kind, text) for kind, text in self._sentences if kind in (*_STANCES, *TOPICS)]
-        self._variations = Variations(self.turns, mentions_of)
+        refusals = [
+            text for kind, text in self._sentences if kind == "RejectOffer" and len(text.split()) > _A_CRY
+        ]
+        self._variations = Variations(self.turns, refusals, mentions_of)
 
     def __len__(self) -> int:
         return len(self.turns) + len(self._sentences)
@@ -70,11 +74,11 @@ class Syllabus:
     def show(self, number: int, pieces: Pieces, chance: random.Random) -> Arrays | None:
         """One lesson's inputs and targets, or None if it is too long."""
         if number < len(self.turns):
-            turn = self.turns[number]
+            turn = self._variations.varied(self.turns[number], chance)
             stances: Set[Stance] = {turn.label.stance}
         else:
             turn, stances = self._in_a_scene(*self._sentences[number - len(self.turns)], chance)
-        turn = self._variations.varied(turn, chance)
+            turn = self._variations.varied(turn, chance)
         mentions = mentions_of(turn)
         aliases = self._variations.aliases(turn, mentions, chance)
         inputs = write(mentions, pieces, aliases)

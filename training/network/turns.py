@@ -113,6 +113,8 @@ def _with_part(scene: Scene, part: str, shop: Shop) -> Scene:
         return replace(scene, bid=_number(rest))
     if word == "said":
         topic, _, things = rest.partition(" ")
+        if (counted := _ENTRY.fullmatch(things)) is not None:
+            scene, things = replace(scene, number=_number(counted[1])), counted[2]
         about = tuple(_known(name, shop.units, shop.recipes) for name in _pieces(things, ","))
         return replace(scene, said=_known(topic, dict.fromkeys(TOPICS)), about=about)
     if word == "asked":

@@ -9,7 +9,7 @@ from decimal import Decimal
 from nlu.labels import AGREEING, Stance, Whom
 from nlu.mentions import Mentions
 from nlu.scene import Order, Source, Thing
-from training.network.turns import BAKERY, Turn
+from training.network.turns import BAKERY, PARTS, Turn
 
 # Topics that can stand beside any line without changing what that means. The first can follow a yes, too.
 _REMARKS = frozenset({"greeting", "thanks", "compliment", "occasion", "novice", "wellbeing", "time", "joke"})
@@ -19,6 +19,7 @@ _ASIDES = _REMARKS | frozenset(
 )
 _NOT_ALONE = re.compile(r"(?i)\d|watson|celia|^(and|ok|yes|no)|\b(it|that|this|them|those)\b")
 _LONGEST_JOINED = 130  # characters
+_SHORT_YES = 30
 _BYSTANDERS = (Source.LOT, Source.BEFORE, Source.BOUGHT, Source.RIVAL, Source.TIP)
 _CORRECTING = ("no, ", "no ", "not quite, ", "yes but ", "almost. ", "yes, but ", "nearly, ", "close, ")
 _UNITS = ("bag", "box", "jar", "kilo", "bottle", "roll", "meter", "gallon", "tin", "bunch", "vial", "pound")
@@ -30,7 +31,9 @@ _RENAMED = 0.35
 class Variations:
     """It borrows from the other turns."""
 
-    def __init__(self, turns: list[Turn], mentions_of: Callable[[Turn], Mentions]) -> None:
+    def __init__(
+        self, turns: list[Turn], refusals: list[str], mentions_of: Callable[[Turn], Mentions]
+    ) -> None:
         bakery = [turn for turn in turns if turn.shop is BAKERY and not turn.scene.selling]
         scenes = (turn.scene for turn in bakery)
         self.quoted = [
@@ -38,13 +41,14 @@ class Variations:
         ]
         self._asides = [turn for turn in bakery if _is_an_aside(turn)]
         self._goods = sorted({good for turn in turns for good in turn.shop.units})
-        self._mentions_of = mentions_of
+        self._refusals, self._mentions_of = refusals, mentions_of
 
     def varied(self, turn: Turn, chance: random.Random) -> Turn:
         """Each way of varying comes with the share of the turns that it is tried on."""
         ways = {
             self._with_more_goods: 0.3,
             self._as_a_correction: 0.06,
+            self._with_refusal: 0.05,
             self._with_aside: 0.15,
             _with_name: 0.08,
             _unmarked: 0.15,
@@ -106,6 +110,15 @@ class Variations:
         prices = {source: price for source, price in scene.prices.items() if source in orders}
         scene = replace(scene, orders=orders, prices=prices, said="", about=())
         return replace(turn, scene=scene, text=chance.choice(_CORRECTING) + turn.text) if earlier else turn
+
+    def _with_refusal(self, turn: Turn, chance: random.Random) -> Turn:
+        """A line that both accepts and refuses is no sale, whichever comes last."""
+        label, texts = turn.label, [turn.text.rstrip(".!"), chance.choice(self._refusals).rstrip(".!")]
+        if label.stance not in AGREEING or label.order != turn.scene.order or len(turn.text) > _SHORT_YES:
+            return turn
+        chance.shuffle(texts)
+        text, label = chance.choice([". ", ", ", " "]).join(texts), replace(label, stance=Stance.MAYBE)
+        return replace(turn, text=text, label=label, unlabelled=frozenset(PARTS) - {"stance"})
 
     def _with_aside(self, turn: Turn, chance: random.Random) -> Turn:
         aside, label = chance.choice(self._asides), turn.label

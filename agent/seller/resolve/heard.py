@@ -49,6 +49,12 @@ class Heard:
     def unexplained(self) -> list[str]:
         return [each.kind for each in Unexplained.among(self.commands)]
 
+    @property
+    def loose_number(self) -> Decimal | None:
+        """The only number that nothing accounts for."""
+        loose = [each.number for each in Unexplained.among(self.commands) if each.kind == "number"]
+        return loose[0] if len(loose) == 1 else None
+
     def states(self, bundle: Bundle) -> bool:
         """Whether the buyer has said every amount of these goods, and of no others."""
         return bundle == {each.good: each.amount for each in Goods.among(self.commands) if not each.inferred}

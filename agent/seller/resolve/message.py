@@ -116,7 +116,8 @@ def _without_an_order(
 ) -> Resolved | None:
     """A message that answers our question about money, spends a sum, or needs a question of its own."""
     waiting, done = conversation.waiting, replace(conversation, waiting=None)
-    if isinstance(waiting, Choice) and heard.about("money") and not (heard.edits or heard.offers):
+    only_says_money = heard.about("money") and not (heard.edits or heard.offers)
+    if isinstance(waiting, Choice | Clarity) and waiting.number is not None and only_says_money:
         return Resolved(done, Bid(waiting.number, doubt="the number might have been a count"))
     if isinstance(waiting, Purse) and conversation.basket and (left := heard.sum_as(PriceRole.BUDGET)):
         return None if heard.edits else Resolved(done, Request(budget=left))
@@ -132,7 +133,8 @@ def _without_an_order(
         if heard.agree or heard.offers or heard.about("misunderstood"):
             return None
         note = "unclear_number" if "number" in heard.unexplained else "unclear_change"
-        return Resolved(replace(conversation, waiting=Clarity()), note=note if scene.order else "catalogue")
+        waiting = Clarity(heard.loose_number)
+        return Resolved(replace(conversation, waiting=waiting), note=note if scene.order else "catalogue")
     return None
 
 

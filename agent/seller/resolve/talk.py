@@ -77,4 +77,8 @@ def with_mentions(heard: Heard, conversation: Conversation) -> Conversation:
             focus = tuple(dict.fromkeys((*conversation.focus, *say.goods))) if carries_on else say.goods
             purpose = _bakes_in(say) or conversation.purpose
             conversation = replace(conversation, topic=say.topic, focus=focus, purpose=purpose)
+    # After "flour for 3 cakes", "and sugar for them" needs the cakes, which are not in the order.
+    served = [Bake(*each.enough_for) for each in Goods.among(heard.commands) if each.enough_for]
+    if served and not conversation.basket.bakes:
+        return replace(conversation, topic="recipe", focus=(), purpose=(served[0],))
     return conversation
