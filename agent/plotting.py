@@ -3,13 +3,15 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nlu.errors import UserError
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMATS = (".png", ".svg", ".pdf")
 
 
-class PlotError(Exception):
+class PlotError(UserError):
     """A chart cannot be drawn or saved."""
 
 

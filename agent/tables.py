@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from decimal import Decimal
 from pathlib import Path
 
+from nlu.errors import UserError
+
 Row = Mapping[str, object]
 
 # Where a formula could begin. A spreadsheet that splits on semicolons or tabs ignores our quotes, and so
@@ -15,13 +17,8 @@ Row = Mapping[str, object]
 _FORMULA = re.compile(r'^(?=[\t\r\n])|(?:^|(?<=[;\t\r\n]))(?=[\s\x00\u200b\ufeff"]*[=+\-@＝＋－＠])')
 
 
-class TableError(Exception):
+class TableError(UserError):
     """A table cannot be written."""
-
-
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    with open_table(path, columns) as add:
-        add(rows)
 
 
 @contextmanager

@@ -4,9 +4,11 @@ import os
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import TypeVar
+
+from nlu.errors import UserError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -37,6 +39,8 @@ def map_in_order(
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+    except BrokenExecutor:
+        raise UserError("a worker process died, perhaps for lack of memory: try fewer with --jobs") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -5,15 +5,19 @@ from difflib import get_close_matches
 from pathlib import Path
 
 
-class ModelError(Exception):
+class UserError(Exception):
+    """Something for the user to put right. A command prints the message, with no traceback."""
+
+
+class ModelError(UserError):
     """A model folder is missing, damaged or of a format that this release cannot load."""
 
 
-class TextTooLongError(ValueError):
+class TextTooLongError(UserError, ValueError):
     """A message is longer than `MAX_TEXT_LENGTH`."""
 
 
-class PatternError(Exception):
+class PatternError(UserError):
     """A pattern file has a mistake. The message names the file and the line."""
 
 
@@ -25,7 +29,7 @@ class RuleError(PatternError):
         self.heading = heading
 
 
-class SourceError(Exception):
+class SourceError(UserError):
     """A file that cannot be used, with the line at fault where there is one."""
 
     def __init__(self, path: Path | str, problem: str, line: int | None = None) -> None:

@@ -8,6 +8,8 @@ from typing import Annotated
 
 import typer
 
+from agent.cli.common import reporting_mistakes
+
 COMMANDS = (
     "serve",
     "play",
@@ -47,7 +49,8 @@ def build_app(commands: Iterable[str] = COMMANDS) -> typer.Typer:
             sys.stdout.reconfigure(errors="backslashreplace")
 
     for name in commands:
-        app.command(name)(getattr(import_module(f"agent.cli.{name}"), name))
+        command = getattr(import_module(f"agent.cli.{name}"), name)
+        app.command(name)(reporting_mistakes()(command))
     return app
 
 

@@ -3,6 +3,7 @@
 import json
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,14 +12,14 @@ import typer
 from agent.cli.common import (
     JsonOption,
     ModelOption,
+    NamedParts,
+    PlotOption,
+    PoliteOption,
     ShopOption,
     StrategyOption,
     VoiceOption,
     fail,
-    load_reader,
-    load_shop,
-    load_voice,
-    or_folders,
+    tell,
 )
 from agent.cli.remote import ListenOption, RulesOption, switchboard_on
 from agent.market.remote import DEFAULT_LISTEN
@@ -37,9 +38,7 @@ def arena(
         str, typer.Option(metavar="NAME", help=f"The seller under test: {SELLERS_HELP}.")
     ] = "ours",
     strategy: StrategyOption = None,
-    polite: Annotated[
-        bool, typer.Option("--polite", help="Never answer a message meant for the rival.")
-    ] = False,
+    polite: PoliteOption = False,
     baseline: Annotated[
         list[str] | None,
         typer.Option(metavar="NAMES", help="Sellers to compare with, or none. Default: sample,undercutter."),
@@ -73,9 +72,7 @@ def arena(
         ),
     ] = None,
     as_json: JsonOption = False,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save a chart: .png, .svg or .pdf.")
-    ] = None,
+    plot: PlotOption = None,
     model: ModelOption = None,
     csv: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a row for each round to DIR/arena.csv.")
@@ -95,23 +92,23 @@ def arena(
     from agent.market.buyers.kinds import buyers_named
     from agent.market.policies import POLICY_NAMES, Policy
     from agent.market.remote.caller import looks_like_address
-    from agent.plotting import PlotError, new_figure, save_figure
-    from agent.seller.strategy import StrategyError, load_strategy
+    from agent.plotting import new_figure, save_figure
+    from agent.seller.strategy import load_strategy
 
     if transcript is not None and (as_json or plot or csv):
         fail("--transcript prints one round, and cannot go with --json, --plot or --csv")
     if seller.lower() == "ours":
-        shop, voice, model, strategy = or_folders(shop=shop, voice=voice, model=model, strategy=strategy)
+        ignored: tuple[str, ...] = ()
     elif ":" in seller and not looks_like_address(seller):  # ours, with that strategy
-        shop, voice, model = or_folders(shop=shop, voice=voice, model=model)
+        ignored = ("strategy",)
     else:
-        shop, model = or_folders(shop=shop, model=model)
-    own_shop = load_shop(shop)
+        ignored = ("voice", "strategy")
+    parts = NamedParts(shop=shop, voice=voice, model=model, strategy=strategy, not_from_folder=ignored)
     try:
         live = any(map(looks_like_address, _names([seller, *(baseline or ()), *(rival or ())])))
         baselines = _names(baseline, *(() if live else ("sample", "undercutter")))
         plan = Plan(
-            replace(Policy.named(seller, strategy, polite), voice=load_voice(voice, own_shop, model)),
+            replace(Policy.named(seller, parts.strategy_name, polite), voice=parts.voice),
             tuple(Policy.named(name) for name in baselines if name != "none"),
             tuple(map(Policy.named, _names(rival, *(("ours",) if live else POLICY_NAMES)))),
             buyers_named(_names(buyer, *(("noisy",) if live else ("classic", "tuning")))),
@@ -119,19 +116,19 @@ def arena(
             seed,
             duration,
             rules,
-            model,
-            own_shop,
+            parts.model,
+            parts.shop,
         )
-        for policy in (*plan.sellers, *plan.rivals):
-            if policy.strategy:
-                load_strategy(policy.strategy)
-        figure = new_figure(plot, 2 + 2.6 * len(plan.rivals), 2 + 0.5 * len(plan.buyers)) if plot else None
-    except (ValueError, StrategyError, PlotError) as error:
+    except ValueError as error:
         fail(error)
+    for policy in (*plan.sellers, *plan.rivals):
+        if policy.strategy:
+            load_strategy(policy.strategy)
+    figure = new_figure(plot, 2 + 2.6 * len(plan.rivals), 2 + 0.5 * len(plan.buyers)) if plot else None
 
     with switchboard_on(listen) if live else nullcontext() as switchboard:
         if transcript is not None:
-            _print_round(plan, transcript, switchboard)
+            _print_round(plan, parts, transcript, switchboard)
             return
         report = _play(plan, jobs, csv, switchboard)
     if as_json:
@@ -141,10 +138,7 @@ def arena(
             Console(soft_wrap=True).print(table)
     if figure and plot:
         display.draw(report, figure)
-        try:
-            save_figure(figure, plot)
-        except PlotError as error:
-            fail(error)
+        save_figure(figure, plot)
 
 
 def _names(given: list[str] | None, *default: str) -> tuple[str, ...]:
@@ -154,42 +148,29 @@ def _names(given: list[str] | None, *default: str) -> tuple[str, ...]:
 
 
 def _play(plan: "Plan", jobs: int | None, csv: Path | None, switchboard: "Switchboard | None") -> "Report":
-    from concurrent.futures import BrokenExecutor
-
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     from agent.market.arena import table
     from agent.market.arena.report import summarise
     from agent.market.arena.schedule import run
-    from agent.tables import TableError, open_table
-    from nlu.errors import ModelError
+    from agent.tables import open_table
 
     console = Console(stderr=True)
     if plan.live_rounds:
         longest = plan.live_rounds * plan.duration / 60
-        typer.echo(f"{plan.live_rounds} rounds are on the real clock: at most {longest:.0f} min.", err=True)
+        tell(f"{plan.live_rounds} rounds are on the real clock: at most {longest:.0f} min.")
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Rounds", total=plan.total_rounds)
-        try:
-            with open_table(csv / table.FILE_NAME, table.COLUMNS) if csv else nullcontext() as add_rows:
-                results = run(
-                    plan,
-                    jobs=jobs,
-                    progress=lambda rounds: bar.advance(task, rounds),
-                    switchboard=switchboard,
-                )
-                if add_rows:
-                    add_rows(table.rows(plan, results))
-            return summarise(plan, results)
-        except (ModelError, TableError) as error:
-            fail(error)
-        except BrokenExecutor:
-            fail("a worker process died, perhaps for lack of memory: try fewer with --jobs")
+        with open_table(csv / table.FILE_NAME, table.COLUMNS) if csv else nullcontext() as add_rows:
+            results = run(plan, jobs=jobs, progress=partial(bar.advance, task), switchboard=switchboard)
+            if add_rows:
+                add_rows(table.rows(plan, results))
+    return summarise(plan, results)
 
 
-def _print_round(plan: "Plan", seat: str, switchboard: "Switchboard | None") -> None:
+def _print_round(plan: "Plan", parts: NamedParts, seat: str, switchboard: "Switchboard | None") -> None:
     from rich.console import Console
 
     from agent.market.arena.display import transcript
@@ -199,7 +180,7 @@ def _print_round(plan: "Plan", seat: str, switchboard: "Switchboard | None") -> 
     if seat not in sellers:
         fail(f"--transcript takes the seller's seat: {' or '.join(sellers)}")
     pairing = plan.pairings[0]
-    match = plan.match(load_reader(plan.model), pairing, plan.first_seed, seat, switchboard)
+    match = plan.match(parts.reader, pairing, plan.first_seed, seat, switchboard)
     labels = {seat: pairing.seller.label, plan.shop.other_seller(seat): pairing.rival.label}
     console = Console(soft_wrap=True)
     console.print(f"Seed {plan.first_seed}, buyer: {pairing.buyer}", highlight=False)

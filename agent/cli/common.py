@@ -1,15 +1,20 @@
 """Options and error reporting that the commands share."""
 
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
+from nlu.errors import UserError
 from nlu.textfiles import printable
 
 if TYPE_CHECKING:
     from agent.seller.script import Script
     from agent.seller.shop import Shop
+    from agent.seller.strategy import Strategy
     from nlu.reader import Reader
 
 ModelOption = Annotated[
@@ -38,6 +43,14 @@ VoiceOption = Annotated[
         "--voice", metavar="NAME|FILE", help="How our seller talks: butler, pirate or your own file."
     ),
 ]
+PoliteOption = Annotated[bool, typer.Option("--polite", help="Never answer a message to the rival.")]
+PlotOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Save a chart: .png, .svg or .pdf.")]
+JournalOption = Annotated[
+    str | None, typer.Option(metavar="PATH|off", help="Default: a file in your state folder.")
+]
+AllowFromOption = Annotated[
+    list[str] | None, typer.Option(metavar="ADDRESS", help="Answer only this address or range. Repeatable.")
+]
 
 
 def fail(problem: object) -> NoReturn:
@@ -46,56 +59,63 @@ def fail(problem: object) -> NoReturn:
     raise typer.Exit(2)
 
 
+@contextmanager
+def reporting_mistakes() -> Iterator[None]:
+    """Every command runs inside this."""
+    try:
+        yield
+    except UserError as error:
+        fail(error)
+
+
 def tell(news: str) -> None:
     """Beside the output, which may be JSON."""
     typer.echo(news, err=True)
 
 
-def or_folders(**flags: Any) -> tuple[Any, ...]:
-    """The flags in their order, with what `agent.toml` names for any that was left out."""
-    from agent.custom.folder import with_folder
-    from nlu.errors import SourceError
+def as_share(share_or_percentage: float) -> float:
+    return share_or_percentage / 100 if share_or_percentage > 1 else share_or_percentage
 
-    try:
-        return tuple(with_folder(tell, **flags).values())
-    except SourceError as error:
-        fail(error)
+
+class NamedParts:
+    """The parts that the flags name, or else `agent.toml`. Each is loaded when it is first used."""
+
+    def __init__(self, *, not_from_folder: Collection[str] = (), **flags: Any) -> None:
+        from agent.custom.folder import with_folder
+
+        flags |= with_folder(tell, **{part: flags[part] for part in flags if part not in not_from_folder})
+        self.shop_file: Path | None = flags.get("shop")
+        self.voice_name: str | None = flags.get("voice")
+        self.model: Path | None = flags.get("model")
+        self.strategy_name: str | None = flags.get("strategy")
+
+    @cached_property
+    def shop(self) -> "Shop":
+        return load_shop(self.shop_file)
+
+    @cached_property
+    def reader(self) -> "Reader":
+        from nlu.reader import Reader
+
+        return Reader.load(self.model)
+
+    @cached_property
+    def voice(self) -> "Script | None":
+        if self.voice_name is None:
+            return None
+        from agent.custom.voices import load_voice
+
+        return load_voice(self.voice_name, self.shop, self.reader)
+
+    @cached_property
+    def strategy(self) -> "Callable[[], Strategy] | None":
+        from agent.seller.strategy import load_strategy
+
+        return load_strategy(self.strategy_name) if self.strategy_name else None
 
 
 def load_shop(path: Path | None) -> "Shop":
-    from agent.seller.shop import BAKERY
-    from nlu.errors import SourceError
-
-    if path is None:
-        return BAKERY
     from agent.custom import shops
+    from agent.seller.shop import BAKERY
 
-    try:
-        return shops.load_shop(path)
-    except SourceError as error:
-        fail(error)
-
-
-def load_voice(voice: str | None, shop: "Shop", model: "Path | Reader | None") -> "Script | None":
-    """Its lines are read back with the model, which is loaded only if there is a voice."""
-    from nlu.errors import SourceError
-
-    if voice is None:
-        return None
-    from agent.custom import voices
-
-    reader = load_reader(model) if isinstance(model, Path | None) else model
-    try:
-        return voices.load_voice(voice, shop, reader)
-    except SourceError as error:
-        fail(error)
-
-
-def load_reader(model: Path | None) -> "Reader":
-    from nlu.errors import ModelError
-    from nlu.reader import Reader
-
-    try:
-        return Reader.load(model)
-    except ModelError as error:
-        fail(error)
+    return shops.load_shop(path) if path else BAKERY

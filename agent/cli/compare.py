@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.common import JsonOption, ModelOption, fail, or_folders
+from agent.cli.common import JsonOption, ModelOption, NamedParts, as_share, tell
 
 
 def compare(
@@ -36,29 +36,22 @@ def compare(
     """Compare a model's readings with recorded Watson output."""
     from rich.console import Console
 
-    from nlu.errors import ModelError, SourceError
     from training.compare import wording
     from training.compare.agreement import FIXTURES, compare_recordings
     from training.compare.console import print_comparison
     from training.compare.page import write_page
     from training.watson.recordings import read_log
 
-    (model,) = or_folders(model=model)
-    try:
-        log = read_log(fixtures or [FIXTURES])
-        comparison = compare_recordings(log.recordings, model, log.skipped)
-        if html:
-            write_page(comparison, html)
-    except (SourceError, ModelError) as error:
-        fail(error)
+    model = NamedParts(model=model).model
+    comparison = compare_recordings(read_log(fixtures or [FIXTURES]), model)
+    if html:
+        write_page(comparison, html)
     if as_json:
         typer.echo(json.dumps(wording.to_json(comparison), indent=2))
     else:
         print_comparison(comparison, Console())
     if html:
-        typer.echo(f"Wrote {html}", err=True)
-    if fail_under is not None and (
-        shortfalls := comparison.shortfalls(fail_under / (100 if fail_under > 1 else 1))
-    ):
-        typer.echo(f"Failed: {'; '.join(shortfalls)}", err=True)
+        tell(f"Wrote {html}")
+    if fail_under is not None and (shortfalls := comparison.shortfalls(as_share(fail_under))):
+        tell(f"Failed: {'; '.join(shortfalls)}")
         raise typer.Exit(1)

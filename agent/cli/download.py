@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.common import fail
-from nlu.errors import ModelError
 from nlu.network.download import FOLDER_VARIABLE
 from nlu.network.shipped import encoder_of, shipped_network
 
@@ -19,10 +17,7 @@ def download(
 ) -> None:
     """Fetch the pretrained encoder now, rather than at first use."""
     encoder = encoder_of(shipped_network.folder)
-    try:
-        folder = encoder.download(to or encoder.folder)
-    except ModelError as error:
-        fail(error)
+    folder = encoder.download(to or encoder.folder)
     typer.echo(f"{encoder.name} is in {folder}, with the right checksums.")
     if folder != encoder.folder:
         typer.echo(f"To use that folder, set {FOLDER_VARIABLE} to its path.")

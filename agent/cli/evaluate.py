@@ -9,14 +9,13 @@ import typer
 from agent.cli.common import (
     JsonOption,
     ModelOption,
+    NamedParts,
     ShopOption,
     StrategyOption,
     VoiceOption,
+    as_share,
     fail,
-    load_reader,
-    load_shop,
-    load_voice,
-    or_folders,
+    tell,
 )
 
 
@@ -42,13 +41,11 @@ def evaluate(
     from rich.console import Console
 
     from agent.rehearsal.scoring import rehearse
+    from agent.seller.protocol import Stock
     from agent.seller.seller import Seller
     from agent.seller.shopkeeper import Shopkeeper
-    from agent.seller.strategy import StrategyError, load_strategy
-    from nlu.errors import SourceError
     from training.cases import read_cases
     from training.dialogues import read_dialogues
-    from training.errors import TrainingError
     from training.evaluation import evaluate_cases
     from training.evaluation_report import show_evaluation
     from training.network.report import TurnReport
@@ -57,18 +54,18 @@ def evaluate(
 
     if fail_under is not None and not 0 <= fail_under <= 100:
         fail(f"--fail-under should be a share (0.9) or a percentage (90), not {fail_under:g}")
-    shop, voice, model, strategy = or_folders(shop=shop, voice=voice, model=model, strategy=strategy)
-    try:
-        turns = {path: read_turns(path) for path in files if holds_turns(path)}
-        files = [path for path in files if path not in turns]
-        dialogues = {path: found for path in files if (found := read_dialogues(path))}
-        cases = {path: read_cases(path) for path in files if path not in dialogues}
-        make_strategy = load_strategy(strategy) if strategy else Shopkeeper
-    except (SourceError, StrategyError) as error:
-        fail(error)
-    own_shop = load_shop(shop)
-    reader, report, accuracies, shows = load_reader(model), dict[str, Any](), [], []
-    script = load_voice(voice, own_shop, reader)
+    parts = NamedParts(shop=shop, voice=voice, model=model, strategy=strategy)
+    turns = {path: read_turns(path) for path in files if holds_turns(path)}
+    files = [path for path in files if path not in turns]
+    dialogues = {path: found for path in files if (found := read_dialogues(path))}
+    cases = {path: read_cases(path) for path in files if path not in dialogues}
+    make_strategy, own_shop = parts.strategy or Shopkeeper, parts.shop
+    reader, script = parts.reader, parts.voice
+
+    def make_seller(name: str, stock: Stock, **options: Any) -> Seller:
+        return Seller(name, stock, strategy=make_strategy(), voice=script, **options)
+
+    report, accuracies, shows = dict[str, Any](), [], []
     if cases:
         evaluation = evaluate_cases(reader, cases)
         report = evaluation.to_json()
@@ -80,25 +77,15 @@ def evaluate(
         accuracies.append(followed.score.accuracy)
         shows.append(partial(followed.show))
     if dialogues:
-        try:
-            rehearsal = rehearse(
-                reader,
-                dialogues,
-                lambda name, stock, **more: Seller(
-                    name, stock, strategy=make_strategy(), voice=script, **more
-                ),
-                own_shop,
-            )
-        except (SourceError, TrainingError) as error:
-            fail(error)
+        rehearsal = rehearse(reader, dialogues, make_seller, own_shop)
         report["dialogues"] = rehearsal.to_json()
         accuracies.append(rehearsal.score.accuracy)
         shows.append(partial(rehearsal.show))
     if as_json:
         typer.echo(json.dumps(report, indent=2))
-    for show in () if as_json else shows:
-        show(Console())
-    least = (fail_under or 0) / (100 if fail_under and fail_under > 1 else 1)
-    if min(accuracies) < least:
-        typer.echo(f"Accuracy {min(accuracies):.1%} is under {least:.1%}.", err=True)
+    else:
+        for show in shows:
+            show(Console())
+    if min(accuracies) < (least := as_share(fail_under or 0)):
+        tell(f"Accuracy {min(accuracies):.1%} is under {least:.1%}.")
         raise typer.Exit(1)

@@ -5,20 +5,14 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.common import fail
-
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
     """Write a folder that is a whole agent: a shop, a voice, a strategy, examples and a test."""
     from agent.custom.starter import write_starter
-    from nlu.errors import SourceError
     from training.scaffold import write_sources
 
-    try:
-        write_sources(folder)
-        write_starter(folder)
-    except SourceError as error:
-        fail(error)
+    write_sources(folder)
+    write_starter(folder)
     typer.echo(f"Wrote {folder}, where each file explains itself. Edit them, then in that folder run:")
     typer.echo("  humaine-agent play")
     typer.echo("  humaine-agent evaluate dialogues.jsonl")

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli.common import JsonOption, ModelOption, ShopOption, fail, load_reader, load_shop, or_folders
+from agent.cli.common import JsonOption, ModelOption, NamedParts, ShopOption, fail
 from nlu import wire
 from nlu.catalogue import Catalogue, Good
-from nlu.errors import TextTooLongError
 from nlu.reading import Reading
 from nlu.scene import Scene
 
@@ -51,21 +50,15 @@ def parse(
 
     if goods and shop:
         fail("--good and --shop both say what is on sale; give one of them")
-    if goods:
-        (model,) = or_folders(model=model)
-    else:
-        shop, model = or_folders(shop=shop, model=model)
-    own_shop = load_shop(shop)
+    parts = NamedParts(model=model) if goods else NamedParts(shop=shop, model=model)
+    own_shop = parts.shop
     catalogue = None if own_shop.is_bakery else own_shop.catalogue
     if goods:
         catalogue = Catalogue(tuple(map(_good, goods)))
     scene = None
     if after is not None:
         scene, catalogue = _conversation(after, role, catalogue, own_shop)
-    try:
-        reading = load_reader(model).read(text, role, catalogue, scene)
-    except TextTooLongError as error:
-        fail(error)
+    reading = parts.reader.read(text, role, catalogue, scene)
     if as_json:
         shape = wire.classification(reading) | {"input": {"text": text, "role": role}}
         shape["bid"] = wire.bid(reading.bid)
@@ -142,7 +135,7 @@ def _show(reading: Reading, explain: bool, console: "Console") -> None:
         lines["Read by"] = reading.account
         lines["Words"] = reading.plain_text
         lines["Sums"] = ", ".join(
-            f"{price.money.value:f} {price.money.unit} {price.role}{' per unit' * price.per_unit}"
+            f"{price.money.value:f} {price.money.unit} {price.role}{' per unit' if price.per_unit else ''}"
             for price in reading.prices
         )
         lines["Commands"] = f"\n{'':<13}".join(

@@ -6,15 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from agent.cli.common import (
+    JournalOption,
     ModelOption,
+    NamedParts,
+    PoliteOption,
     ShopOption,
     StrategyOption,
     VoiceOption,
     fail,
-    load_reader,
-    load_shop,
-    load_voice,
-    or_folders,
 )
 from agent.cli.remote import ListenOption, RulesOption, visitor_at
 from agent.market.remote import DEFAULT_LISTEN
@@ -36,7 +35,7 @@ def play(
         int | None, typer.Option(help="Fixes the costs and your values. Default: random.")
     ] = None,
     strategy: StrategyOption = None,
-    polite: Annotated[bool, typer.Option("--polite", help="Never answer a message to the rival.")] = False,
+    polite: PoliteOption = False,
     transcript: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Add the round's messages to this JSON Lines file.")
     ] = None,
@@ -46,9 +45,7 @@ def play(
     dialogue: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Add the round to this file of tests for `evaluate`.")
     ] = None,
-    journal: Annotated[
-        str | None, typer.Option(metavar="PATH|off", help="Default: a file in your state folder.")
-    ] = None,
+    journal: JournalOption = None,
     shop: ShopOption = None,
     voice: VoiceOption = None,
 ) -> None:
@@ -62,25 +59,19 @@ def play(
 
     from agent.market.practice import views
     from agent.market.practice.dialogue import as_dialogue
-    from agent.market.practice.errors import PracticeError
     from agent.market.practice.recording import Recording
     from agent.market.practice.round import PracticeRound, Settings
     from agent.market.practice.sellers import VISITOR
     from agent.market.practice.terminal import Terminal
     from agent.market.remote.caller import looks_like_address
-    from agent.seller.strategy import StrategyError, load_strategy
     from agent.server.journal.practice import BlockingJournal
     from agent.server.journal.store import default_path
     from agent.server.signals import on_stop_signal
 
-    shop, voice, model, strategy = or_folders(shop=shop, voice=voice, model=model, strategy=strategy)
+    parts = NamedParts(shop=shop, voice=voice, model=model, strategy=strategy)
     address, rival = (rival, VISITOR) if looks_like_address(rival) else (None, rival)
-    try:
-        settings = Settings(duration, rival) if seed is None else Settings(duration, rival, seed)
-        factory = load_strategy(strategy) if strategy else None
-    except (PracticeError, StrategyError) as error:
-        fail(error)
-    own_shop = load_shop(shop)
+    settings = Settings(duration, rival) if seed is None else Settings(duration, rival, seed)
+    factory, own_shop = parts.strategy, parts.shop
     if journal and Path(journal).is_dir():
         fail(f"--journal takes a file, and {journal} is a folder")
     for path in (transcript, dialogue):
@@ -89,21 +80,11 @@ def play(
         with suppress(ImportError):
             import readline  # noqa: F401 (gives `input` its line editing and history)
 
-    reader = load_reader(model)
-    script = load_voice(voice, own_shop, reader)
+    reader, script = parts.reader, parts.voice
     with visitor_at(address, listen, rules) as visitor, ExitStack() as stack:
-        try:
-            practice = PracticeRound(
-                reader,
-                settings,
-                strategy=factory,
-                polite=polite,
-                visitor=visitor,
-                shop=own_shop,
-                voice=script,
-            )
-        except PracticeError as error:
-            fail(error)
+        practice = PracticeRound(
+            reader, settings, strategy=factory, polite=polite, visitor=visitor, shop=own_shop, voice=script
+        )
         if journal != "off":
             kept = stack.enter_context(closing(BlockingJournal(Path(journal or default_path("play")))))
             Recording(uuid.uuid4().hex, practice, kept.save).begin()

@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from agent.cli.common import ModelOption, ShopOption, StrategyOption, VoiceOption, fail, tell
+from agent.cli.common import (
+    AllowFromOption,
+    JournalOption,
+    ModelOption,
+    PoliteOption,
+    ShopOption,
+    StrategyOption,
+    VoiceOption,
+    fail,
+    tell,
+)
 from agent.cli.remote import ListenOption, RulesOption, visitor_at
 from agent.market.remote import DEFAULT_LISTEN
 from agent.seller.platform import Rules
@@ -21,14 +31,9 @@ def serve(
     model: ModelOption = None,
     settings: Annotated[Path | None, typer.Option(metavar="FILE", help="Default: appSettings.json.")] = None,
     strategy: StrategyOption = None,
-    polite: Annotated[bool, typer.Option("--polite", help="Never answer a message to the rival.")] = False,
-    journal: Annotated[
-        str | None, typer.Option(metavar="PATH|off", help="Default: a file in your state folder.")
-    ] = None,
-    allow_from: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ADDRESS", help="Answer only this address or range. Repeatable."),
-    ] = None,
+    polite: PoliteOption = False,
+    journal: JournalOption = None,
+    allow_from: AllowFromOption = None,
     practice: Annotated[bool, typer.Option(help="Serve the practice market at /.")] = True,
     open_practice: Annotated[
         bool, typer.Option("--open-practice", help="Let other machines use the practice market.")
@@ -45,36 +50,32 @@ def serve(
     voice: VoiceOption = None,
 ) -> None:
     """Run the seller agent, with a practice market in the browser."""
-    from agent.server.errors import StartupError
     from agent.server.settings import equipped, load_settings
     from agent.server.sockets import listen as open_port
 
     if rival is not None and not practice:
         fail("--rival is for the practice market, so it cannot go with --no-practice")
-    try:
-        chosen = load_settings(
-            settings,
-            port=port,
-            host=host,
-            name=name,
-            orchestrator=orchestrator,
-            round_id=round_id,
-            model=model,
-            strategy=strategy,
-            polite=polite,
-            journal=journal,
-            allow_from=allow_from,
-            practice=practice,
-            open_practice=open_practice,
-            examples=examples,
-            shop=shop,
-            voice=voice,
-        )
-        sockets = open_port(chosen.host, chosen.port)
-        chosen = equipped(chosen, tell)  # with the port taken, an early call waits and is not lost
-        from agent.server.launch import run
+    chosen = load_settings(
+        settings,
+        port=port,
+        host=host,
+        name=name,
+        orchestrator=orchestrator,
+        round_id=round_id,
+        model=model,
+        strategy=strategy,
+        polite=polite,
+        journal=journal,
+        allow_from=allow_from,
+        practice=practice,
+        open_practice=open_practice,
+        examples=examples,
+        shop=shop,
+        voice=voice,
+    )
+    sockets = open_port(chosen.host, chosen.port)
+    chosen = equipped(chosen, tell)  # with the port taken, an early call waits and is not lost
+    from agent.server.launch import run
 
-        with visitor_at(rival, listen, rules) as visitor:
-            run(replace(chosen, visitor=visitor), sockets)
-    except StartupError as error:
-        fail(error)
+    with visitor_at(rival, listen, rules) as visitor:
+        run(replace(chosen, visitor=visitor), sockets)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from agent.cli.common import JsonOption, fail
+from agent.cli.common import JsonOption, PlotOption, fail
 
 if TYPE_CHECKING:
     from agent.simulation.outcome import Outcome
@@ -20,9 +20,7 @@ def simulate(
     ] = "barter",
     seed: Annotated[int | None, typer.Option(metavar="N", help="Default: the scenario's own.")] = None,
     as_json: JsonOption = False,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save a chart: .png, .svg or .pdf.")
-    ] = None,
+    plot: PlotOption = None,
     show: Annotated[
         bool,
         typer.Option("--show", help="Print the scenario's file, to copy and edit, instead of running it."),
@@ -52,56 +50,46 @@ def simulate(
     """Run an economy or a game on the exchange core."""
     from rich.console import Console
 
-    from agent.plotting import PlotError, new_figure, save_figure
+    from agent.plotting import new_figure, save_figure
     from agent.simulation.changes import parse_changes, parse_seeds
-    from agent.simulation.loader import ScenarioError
     from agent.simulation.plot import SIZE, draw_outcome, draw_sweep
     from agent.simulation.policies import name_of
     from agent.simulation.report import print_report, print_sweep
     from agent.simulation.sweep import Sweep, to_dict
     from agent.simulation.user_policy import load_policy
-    from agent.tables import TableError
-    from nlu.errors import SourceError
 
     if seed is not None and seeds is not None:
         fail("give --seed or --seeds, not both")
     if show and (settings or csv):
         fail("--show prints the file as it is, and cannot go with --set or --csv")
-    try:
-        choices = [parse_changes(option) for option in settings or ()]
-        chosen_seeds = [seed] if seeds is None else parse_seeds(seeds)
-    except ValueError as error:
-        fail(error)
-    try:
-        policies = {name_of(kind): kind for kind in map(load_policy, policy or ())}
-        sweep = Sweep(_read(scenario), scenario, policies, choices, chosen_seeds)
-        sweep.check()
-        if show:
-            typer.echo(sweep.text, nl=False)
-            return
-        figure = None if plot is None else new_figure(plot, *SIZE)
-        summaries, outcome = _run(sweep, csv, jobs)
-        if as_json:
-            # `--seeds` always gives the same shape, so that a script need not count them.
-            report = outcome.to_dict() if outcome and seeds is None else to_dict(summaries)
-            typer.echo(json.dumps(report, indent=2))
-        elif outcome:
-            print_report(outcome, Console(highlight=False))
+    choices = [parse_changes(option) for option in settings or ()]
+    chosen_seeds = [seed] if seeds is None else parse_seeds(seeds)
+    policies = {name_of(kind): kind for kind in map(load_policy, policy or ())}
+    sweep = Sweep(_read(scenario), scenario, policies, choices, chosen_seeds)
+    sweep.check()
+    if show:
+        typer.echo(sweep.text, nl=False)
+        return
+    figure = None if plot is None else new_figure(plot, *SIZE)
+    summaries, outcome = _run(sweep, csv, jobs)
+    if as_json:
+        # `--seeds` always gives the same shape, so that a script need not count them.
+        report = outcome.to_dict() if outcome and seeds is None else to_dict(summaries)
+        typer.echo(json.dumps(report, indent=2))
+    elif outcome:
+        print_report(outcome, Console(highlight=False))
+    else:
+        print_sweep(summaries, Console(highlight=False))
+    if figure is not None and plot is not None:
+        if outcome:
+            draw_outcome(outcome, figure)
         else:
-            print_sweep(summaries, Console(highlight=False))
-        if figure is not None and plot is not None:
-            if outcome:
-                draw_outcome(outcome, figure)
-            else:
-                draw_sweep(summaries, figure)
-            save_figure(figure, plot)
-    except (PlotError, ScenarioError, SourceError, TableError) as error:
-        fail(error)
+            draw_sweep(summaries, figure)
+        save_figure(figure, plot)
 
 
 def _run(sweep: "Sweep", csv: Path | None, jobs: int | None) -> tuple[list["Summary"], "Outcome | None"]:
     """Every run's summary, and the whole outcome if there is just one."""
-    from concurrent.futures import BrokenExecutor
     from contextlib import closing, nullcontext
 
     from rich.console import Console
@@ -111,17 +99,14 @@ def _run(sweep: "Sweep", csv: Path | None, jobs: int | None) -> tuple[list["Summ
 
     summaries, console = [], Console(stderr=True)
     quiet = len(sweep) == 1 or not console.is_terminal
-    try:
-        with (
-            open_tables(csv, sweep.keys) if csv else nullcontext() as add,
-            closing(sweep.run(jobs=jobs, record=csv is not None)) as results,
-        ):
-            for result in track(results, "Runs", len(sweep), console=console, transient=True, disable=quiet):
-                summaries.append(result.summary)
-                if add:
-                    add(result)
-    except BrokenExecutor:
-        fail("a worker process died, perhaps for lack of memory: try fewer with --jobs")
+    with (
+        open_tables(csv, sweep.keys) if csv else nullcontext() as add,
+        closing(sweep.run(jobs=jobs, record=csv is not None)) as results,
+    ):
+        for result in track(results, "Runs", len(sweep), console=console, transient=True, disable=quiet):
+            summaries.append(result.summary)
+            if add:
+                add(result)
     return summaries, result.outcome
 
 

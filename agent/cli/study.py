@@ -13,14 +13,14 @@ from typing import Annotated
 import typer
 
 from agent.cli.common import (
+    AllowFromOption,
     ModelOption,
+    NamedParts,
+    PoliteOption,
     ShopOption,
     StrategyOption,
     VoiceOption,
     fail,
-    load_shop,
-    load_voice,
-    or_folders,
 )
 
 KEY_FILE = "study.key"
@@ -43,14 +43,11 @@ def study(
         bool, typer.Option("--shuffle", help="Give each participant the seeds in an order of their own.")
     ] = False,
     strategy: StrategyOption = None,
-    polite: Annotated[bool, typer.Option("--polite", help="Never answer a message to the rival.")] = False,
+    polite: PoliteOption = False,
     model: ModelOption = None,
     port: Annotated[int, typer.Option(min=0, max=65535)] = 14020,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines take part.")] = "localhost",
-    allow_from: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ADDRESS", help="Answer only this address or range. Repeatable."),
-    ] = None,
+    allow_from: AllowFromOption = None,
     journal: Annotated[
         Path | None, typer.Option(metavar="PATH", help="Default: the study's own file in your state folder.")
     ] = None,
@@ -63,12 +60,9 @@ def study(
     """Serve the same practice rounds to many participants, and keep their results."""
     import shlex
 
-    from agent.market.practice.entry import Design, StoreError
-    from agent.market.practice.errors import PracticeError
+    from agent.market.practice.entry import Design
     from agent.market.practice.round import Settings as RoundSettings
     from agent.market.practice.study import Study, check_design
-    from agent.seller.strategy import StrategyError, load_strategy
-    from agent.server.errors import StartupError
     from agent.server.journal.practice import BlockingJournal, enrolments
     from agent.server.journal.store import default_path
     from agent.server.launch import run
@@ -80,70 +74,50 @@ def study(
     if readmit is not None:
         _readmit(path, name, readmit)
         return
-    shop, voice, model, strategy = or_folders(shop=shop, voice=voice, model=model, strategy=strategy)
+    parts = NamedParts(shop=shop, voice=voice, model=model, strategy=strategy)
+    model = parts.model
     if model is not None and not model.is_dir():
         fail(f"there is no model folder {model}. `humaine-agent train --out {model}` makes one")
-    own_shop = load_shop(shop)
-    script = load_voice(voice, own_shop, model)
-    try:
-        chosen = tuple(parse_seeds(seeds)) if seeds is not None else (RoundSettings().seed,)
-        folder = str(model.resolve()) if model else None
-        design = Design(
-            name,
-            chosen,
-            duration,
-            rival,
-            shuffle,
-            strategy,
-            polite,
-            folder,
-            _mark(shop, own_shop),
-            _mark(voice, script),
-        )
-        check_design(design)
-        factory, networks = load_strategy(strategy) if strategy else None, parse_networks(allow_from or [])
-        sockets = listen(host, port)
-        with closing(BlockingJournal(path)) as kept:
-            if problem := kept.check():
-                fail(f"cannot write the journal {path}: {problem}")
-        earlier = enrolments(path, name)
-        if first := next(iter(earlier.values()), None):
-            design = replace(design, key=first.design.key, seeds=chosen if seeds else first.design.seeds)
-        else:
-            design = replace(design, key=_key_in(path.parent))
-        settings = Settings(
-            host=host,
-            model=model,
-            strategy=factory,
-            polite=polite,
-            journal=path,
-            allow_from=networks,
-            open_practice=True,
-            study=Study(design, earlier),
-            shop=own_shop,
-            voice=script,
-        )
-    except (ValueError, PracticeError, StartupError, StoreError, StrategyError) as error:
-        fail(error)
+    own_shop, script = parts.shop, parts.voice
+    chosen = tuple(parse_seeds(seeds)) if seeds is not None else (RoundSettings().seed,)
+    folder = str(model.resolve()) if model else None
+    marks = _mark(parts.shop_file, own_shop), _mark(parts.voice_name, script)
+    design = Design(name, chosen, duration, rival, shuffle, parts.strategy_name, polite, folder, *marks)
+    check_design(design)
+    factory, networks = parts.strategy, parse_networks(allow_from or [])
+    sockets = listen(host, port)
+    with closing(BlockingJournal(path)) as kept:
+        if problem := kept.check():
+            fail(f"cannot write the journal {path}: {problem}")
+    earlier = enrolments(path, name)
+    if first := next(iter(earlier.values()), None):
+        design = replace(design, key=first.design.key, seeds=chosen if seeds else first.design.seeds)
+    else:
+        design = replace(design, key=_key_in(path.parent))
+    settings = Settings(
+        host=host,
+        model=model,
+        strategy=factory,
+        polite=polite,
+        journal=path,
+        allow_from=networks,
+        open_practice=True,
+        study=Study(design, earlier),
+        shop=own_shop,
+        voice=script,
+    )
     export = ["humaine-agent", "rounds", "--study", name, *(["--journal", str(path)] if journal else [])]
     typer.echo(f"Study {name}: seeds {','.join(map(str, design.seeds))}; {duration} s; rival {rival}.")
     typer.echo(f"Rounds so far: {len(earlier)}, in {path}")
     typer.echo(f"To collect them, at any time: {shlex.join([*export, '--csv', name])}")
-    try:
-        run(settings, sockets)
-    except StartupError as error:
-        fail(error)
+    run(settings, sockets)
 
 
 def _readmit(path: Path, name: str, participant: str) -> None:
-    from agent.market.practice.entry import StoreError
     from agent.market.practice.study import Study
     from agent.server.journal.practice import enrolments
 
-    try:
-        earlier = enrolments(path, name)
-    except StoreError as error:
-        fail(error)
+    earlier = enrolments(path, name)
     first = next(iter(earlier.values()), None)
     if not (code := first and Study(first.design, earlier).return_code(participant)):
         fail(f"nobody has played the study {name} as {participant} in {path}")

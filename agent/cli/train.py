@@ -56,40 +56,35 @@ def train(
 
     from agent.custom import folder
     from agent.custom import sources as own_sources
-    from nlu.errors import ModelError, PatternError, SourceError
     from training.build import correct_model, train_model
-    from training.errors import TrainingError
     from training.report import print_json_progress, print_report, report_json, show_progress
 
     if onto and (not sources or extend is not None or encoder):
         fail("--onto needs case files after --from, and takes no --extend, --replace or --encoder")
-    try:
-        named = folder.named_parts()
-        if named is not None:
-            sources, shop, out = _or_folders(named, sources, shop, out)
-        if out is None:
-            fail(f'say where the model goes, with --out DIR or as model = "DIR" in {folder.FILE}')
-        own_shop = load_shop(shop)
-        is_folders = bool(named and "model" in named and named["model"].resolve() == out.resolve())
-        # Taken first, so that a file which is saved during training counts as newer.
-        trained_from = own_sources.checksums(sources or []) if is_folders and not onto else None
-        with nullcontext(print_json_progress) if as_json else show_progress(Console(stderr=True)) as progress:
-            if onto:
-                report = correct_model(onto, sources or [], out, progress)
-            else:
-                report = train_model(
-                    sources or [],
-                    out,
-                    extend=extend,
-                    encoder=encoder,
-                    seed=seed,
-                    progress=progress,
-                    catalogue=None if own_shop.is_bakery else own_shop.catalogue,
-                )
-        if trained_from is not None:
-            own_sources.record(out, trained_from)
-    except (SourceError, TrainingError, ModelError, PatternError) as error:
-        fail(error)
+    named = folder.named_parts()
+    if named is not None:
+        sources, shop, out = _or_folders(named, sources, shop, out)
+    if out is None:
+        fail(f'say where the model goes, with --out DIR or as model = "DIR" in {folder.FILE}')
+    own_shop = load_shop(shop)
+    is_folders = bool(named and "model" in named and named["model"].resolve() == out.resolve())
+    # Taken first, so that a file which is saved during training counts as newer.
+    trained_from = own_sources.checksums(sources or []) if is_folders and not onto else None
+    with nullcontext(print_json_progress) if as_json else show_progress(Console(stderr=True)) as progress:
+        if onto:
+            report = correct_model(onto, sources or [], out, progress)
+        else:
+            report = train_model(
+                sources or [],
+                out,
+                extend=extend,
+                encoder=encoder,
+                seed=seed,
+                progress=progress,
+                catalogue=None if own_shop.is_bakery else own_shop.catalogue,
+            )
+    if trained_from is not None:
+        own_sources.record(out, trained_from)
     if as_json:
         typer.echo(report_json(report, out))
         return

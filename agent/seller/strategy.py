@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from agent.seller.protocol import Bundle
 from agent.seller.recipes import Recipe
 from agent.user_code import load_class, with_place
+from nlu.errors import UserError
 from nlu.reading import Reading
 
 Party = Literal["us", "rival", "buyer"]
@@ -82,7 +83,7 @@ def answer_of(strategy: Strategy, topic: str, situation: Situation) -> str | Non
     return answer(topic, situation) if callable(answer) else None
 
 
-class StrategyError(Exception):
+class StrategyError(UserError):
     """A strategy cannot be loaded."""
 
 

@@ -1,5 +1,7 @@
 """Mistakes by a caller or in the set-up, as against faults of our own."""
 
+from nlu.errors import UserError
+
 
 class RequestError(Exception):
     """Becomes a JSON reply with this status. Nothing has changed when it is raised."""
@@ -10,5 +12,5 @@ class RequestError(Exception):
         self.field = field
 
 
-class StartupError(Exception):
+class StartupError(UserError):
     """The server cannot start as asked. The message says what to change."""

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from nlu.errors import UserError
+
 MAX_RUNS = 100_000
 
 
@@ -35,13 +37,13 @@ def parse_changes(option: str) -> list[Change]:
     key, equals, values = unicodedata.normalize("NFC", option).partition("=")
     key = key.strip().replace('"', "")
     if not equals or not all(key.split(".")):
-        raise ValueError(f"--set {option}: write KEY=VALUE, such as ticks=200 or agents.farmer.count=2,4")
+        raise UserError(f"--set {option}: write KEY=VALUE, such as ticks=200 or agents.farmer.count=2,4")
     try:
         return list({text: Change(key, value, text) for text, value in _values(values)}.values())
     except RecursionError:
-        raise ValueError(f"--set {key}: the value is nested too deeply") from None
+        raise UserError(f"--set {key}: the value is nested too deeply") from None
     except (ValueError, ArithmeticError) as error:
-        raise ValueError(f"--set {key}: {error}") from None
+        raise UserError(f"--set {key}: {error}") from None
 
 
 def _values(values: str) -> Iterator[tuple[str, object]]:
@@ -90,8 +92,8 @@ def parse_seeds(option: str) -> list[int]:
         found = re.fullmatch(r"\s*([0-9]{1,18})\s*(?:[-–]\s*([0-9]{1,18})\s*)?", part)
         span = range(int(found[1]), int(found[2] or found[1]) + 1) if found else range(0)
         if not span:
-            raise ValueError(f"--seeds {option}: write a range from low to high, such as 0-99, or 1,5,10-12")
+            raise UserError(f"--seeds {option}: write a range from low to high, such as 0-99, or 1,5,10-12")
         if len(seeds) + len(span) > MAX_RUNS:
-            raise ValueError(f"--seeds {option}: the limit is {MAX_RUNS:,} runs")
+            raise UserError(f"--seeds {option}: the limit is {MAX_RUNS:,} runs")
         seeds |= dict.fromkeys(span)
     return list(seeds)

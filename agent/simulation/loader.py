@@ -15,7 +15,7 @@ from agent.simulation.policies import POLICIES, Policy
 from agent.simulation.scenario import MAX_AGENTS, MAX_KEYS, MAX_TURNS, Group, Scenario, WantSpec
 from agent.simulation.trader import INFORMATION, SOCIAL, TRUST
 from agent.simulation.values import Spread, suggest
-from nlu.errors import SourceError
+from nlu.errors import SourceError, UserError
 from nlu.tomltext import parse_toml
 
 MAX_CHARACTERS = 200_000
@@ -33,7 +33,7 @@ _EXPECTED = {
 }
 
 
-class ScenarioError(Exception):
+class ScenarioError(UserError):
     """A scenario cannot be run. The message names the file, the line and the setting."""
 
 

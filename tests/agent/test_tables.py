@@ -3,7 +3,12 @@ from decimal import Decimal
 
 import pytest
 
-from agent.tables import TableError, open_table, write_table
+from agent.tables import TableError, open_table
+
+
+def write_table(path, columns, rows):
+    with open_table(path, columns) as add:
+        add(rows)
 
 
 def read(path):

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from nlu.model import DEFAULT_MODEL, read_meta
 from nlu.reader import Reader
 from nlu.reading import Bid, BidType, Entity, Intent, Money
 from nlu.wire import CONFIDENCE_FLOOR
-from training.watson.recordings import Recording
+from training.watson.recordings import Log, Recording
 
 FIXTURES = Path(__file__).parent / "written.jsonl"
 
@@ -66,7 +66,7 @@ class Comparison:
     rows: Sequence[Row]
     lacking_intents: Mapping[str, int]
     lacking_entities: Mapping[str, int]
-    skipped: Mapping[str, int] = field(default_factory=dict)
+    skipped: Mapping[str, int]
 
     @property
     def disagreements(self) -> list[Row]:
@@ -134,16 +134,16 @@ def _matched(sides: Sequence[Side], entity_type: str | None) -> Share:
     return Share(total - missed, total)
 
 
-def compare_recordings(
-    recordings: Sequence[Recording], model: Path | None = None, skipped: Mapping[str, int] | None = None
-) -> Comparison:
-    """`skipped` counts what was left out of `recordings`, for the report. Raises ModelError."""
+def compare_recordings(log: Log, model: Path | None = None) -> Comparison:
+    """Raises ModelError."""
     reader = Reader.load(model)
     meta = read_meta(model or DEFAULT_MODEL)
-    rows = [_row(recording, reader, meta) for recording in recordings]
+    rows = [_row(recording, reader, meta) for recording in log.recordings]
     intents = (row.watson.intent.name for row in rows if row.watson.intent and not row.intent_known)
-    entities = (e.entity for each in recordings for e in each.entities if e.entity not in meta["entities"])
-    return Comparison(rows, *(dict(Counter(each).most_common()) for each in (intents, entities, skipped)))
+    entities = (
+        e.entity for each in log.recordings for e in each.entities if e.entity not in meta["entities"]
+    )
+    return Comparison(rows, *(dict(Counter(each).most_common()) for each in (intents, entities, log.skipped)))
 
 
 def _row(recording: Recording, reader: Reader, meta: Mapping[str, Any]) -> Row:

@@ -105,10 +105,6 @@ def read_log(paths: Sequence[Path]) -> Log:
     return Log(recordings, skipped)
 
 
-def read_recordings(path: Path) -> list[Recording]:
-    return read_log([path]).recordings
-
-
 def _files(path: Path) -> list[Path]:
     if not is_folder(path):
         return [path]

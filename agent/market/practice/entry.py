@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol
 
 from agent.market.game import Setup
 from agent.seller.protocol import Bundle, Message, OfferType, SellerBid
+from nlu.errors import UserError
 from nlu.wire import json_number
 
 
@@ -118,7 +119,7 @@ class Entry:
         return self.started + (self.played if self.ending else self.duration)
 
 
-class StoreError(Exception):
+class StoreError(UserError):
     """What was stored cannot be read."""
 
 

@@ -1,7 +1,9 @@
 """The one error of the practice market."""
 
+from nlu.errors import UserError
 
-class PracticeError(Exception):
+
+class PracticeError(UserError):
     """The buyer asked for something that cannot be done. The message says why; `status` is for HTTP."""
 
     def __init__(self, message: str, status: int = 400) -> None:

@@ -8,7 +8,7 @@ import pytest
 from nlu.reading import Bid, BidType, Entity, Money
 from tests.training.samples import run, write
 from training.compare.agreement import Share, compare_recordings, sample_agent_bid
-from training.watson.recordings import read_recordings
+from training.watson.recordings import read_log
 
 
 def answer(text, intent, *entities):
@@ -38,7 +38,7 @@ def fixtures(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def comparison(fixtures):
-    return compare_recordings(read_recordings(fixtures))
+    return compare_recordings(read_log([fixtures]))
 
 
 def test_each_row_names_how_it_differs(comparison):
@@ -130,7 +130,7 @@ def test_the_shipped_fixtures_say_that_they_are_written():
 
 
 def test_agreement_with_real_watson(shared):
-    comparison = compare_recordings(read_recordings(shared / "watson/recorded.jsonl"))
+    comparison = compare_recordings(read_log([shared / "watson/recorded.jsonl"]))
     assert comparison.recall().rate >= 0.99
     assert comparison.top_intent.rate >= 0.9
     assert set(comparison.lacking_entities) == {"keyword", "bundle"}

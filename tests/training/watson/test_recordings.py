@@ -4,7 +4,7 @@ import pytest
 
 from nlu.errors import SourceError
 from tests.training.samples import SKILL, write
-from training.watson.recordings import read_log, read_recordings
+from training.watson.recordings import read_log
 
 TEXT = "I want 3 eggs"
 RESULT = {
@@ -17,6 +17,10 @@ RESULT = {
 V1 = RESULT | {"input": {"text": TEXT}, "output": {"text": ["Hello"]}}
 V2_TURN = {"request": {"input": {"text": TEXT}}, "response": {"output": RESULT}}
 OPENING_TURN = {"request": {"input": {}}, "response": {"output": {"generic": []}}}
+
+
+def read_recordings(path):
+    return read_log([path]).recordings
 
 
 def spans(recording):
