@@ -54,6 +54,10 @@ class TrainingReport:
     def accuracy(self) -> float:
         return accuracy_of(self.intents)
 
+    @property
+    def corrections(self) -> int:
+        return sum(map(len, self.sources.lexicon.corrections.values()))
+
 
 def train_model(
     paths: Sequence[Path],

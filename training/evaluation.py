@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from math import sqrt
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from nlu import wire
 from nlu.reading import Bid, BidType
@@ -42,24 +42,13 @@ class CaseResult:
     @property
     def faults(self) -> list[str]:
         """Which of type, goods and price are wrong."""
-        case, bid = self.case, self.bid
-        if self.read_as == OTHER and OTHER in case.types:
+        if self.read_as == OTHER and OTHER in self.case.types:
             # Where a case also allows an offer, its goods and price belong to that reading.
             return []
         right = {
-            "type": self.read_as in case.types,
-            "goods": case.quantity is None
-            or (
-                case.quantity.keys() == bid.quantity.keys()
-                and all(
-                    abs(bid.quantity[good] - amount) <= TOLERANCE for good, amount in case.quantity.items()
-                )
-            ),
-            "price": bid.price is None
-            if case.price is None
-            else bid.price is not None
-            and abs(bid.price.value - case.price) <= TOLERANCE
-            and bid.price.unit == case.currency,
+            "type": self.read_as in self.case.types,
+            "goods": _has_goods(self.bid, self.case),
+            "price": _has_price(self.bid, self.case),
         }
         return [part for part, is_right in right.items() if not is_right]
 
@@ -87,13 +76,31 @@ class CaseResult:
         }
 
 
+def _has_goods(bid: Bid, case: Case) -> bool:
+    if case.quantity is None:
+        return True
+    same_goods = case.quantity.keys() == bid.quantity.keys()
+    return same_goods and all(abs(bid.quantity[good] - n) <= TOLERANCE for good, n in case.quantity.items())
+
+
+def _has_price(bid: Bid, case: Case) -> bool:
+    if bid.price is None or case.price is None:
+        return bid.price is None and case.price is None
+    return abs(bid.price.value - case.price) <= TOLERANCE and bid.price.unit == case.currency
+
+
+class Checked(Protocol):
+    @property
+    def faults(self) -> Sequence[str]: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Score:
     right: int
     total: int
 
     @classmethod
-    def of(cls, outcomes: Sequence[CaseResult]) -> "Score":
+    def of(cls, outcomes: Sequence[Checked]) -> "Score":
         return cls(sum(not outcome.faults for outcome in outcomes), len(outcomes))
 
     @property
@@ -123,13 +130,11 @@ class Evaluation:
 
     @property
     def by_file(self) -> dict[str, Score]:
-        return _scores((outcome.file, outcome) for outcome in self.outcomes)
+        return scores_by_label((outcome.file, outcome) for outcome in self.outcomes)
 
     @property
     def by_tag(self) -> dict[str, Score]:
-        return _scores(
-            (tag, outcome) for outcome in self.outcomes for tag in dict.fromkeys(outcome.case.tags)
-        )
+        return scores_by_label((tag, each) for each in self.outcomes for tag in dict.fromkeys(each.case.tags))
 
     @property
     def confusion(self) -> dict[str, Counter[str]]:
@@ -157,8 +162,8 @@ class Evaluation:
         }
 
 
-def _scores(labelled: Iterable[tuple[str, CaseResult]]) -> dict[str, Score]:
-    groups: dict[str, list[CaseResult]] = {}
+def scores_by_label(labelled: Iterable[tuple[str, Checked]]) -> dict[str, Score]:
+    groups: dict[str, list[Checked]] = {}
     for label, outcome in labelled:
         groups.setdefault(label, []).append(outcome)
     return {label: Score.of(outcomes) for label, outcomes in groups.items()}

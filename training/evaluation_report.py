@@ -4,7 +4,7 @@ import json
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 
 from training.cases import TYPES
 from training.evaluation import CaseResult, Evaluation, Score
@@ -28,12 +28,10 @@ def show_evaluation(evaluation: Evaluation, console: Console) -> None:
 
 def _show_miss(miss: CaseResult, console: Console) -> None:
     shown = miss.to_json()
-    fault = "FALSE ACCEPTANCE" if miss.false_acceptance else f"wrong {' and '.join(miss.faults)}"
-    say(
-        console,
-        f"{miss.file}, line {miss.case.line}: {fault}",
-        "bold red" if miss.false_acceptance else "bold",
-    )
+    fault, style = f"wrong {' and '.join(miss.faults)}", "bold"
+    if miss.false_acceptance:
+        fault, style = "FALSE ACCEPTANCE", "bold red"
+    say(console, f"{miss.file}, line {miss.case.line}: {fault}", style)
     for label, key in ((miss.case.role, "text"), ("expected", "expected"), ("read", "read")):
         say(console, f"  {label:<9}{json.dumps(shown[key], ensure_ascii=False)}")
 
@@ -49,10 +47,8 @@ def _interval(score: Score) -> str:
 def score_table(
     heading: str, scores: dict[str, Score], columns: tuple[str, ...] = ("Right", "Cases", "Accuracy")
 ) -> Table:
-    table = Table(box=box.SIMPLE_HEAD)
-    table.add_column(heading, overflow="fold")
-    for column in (*columns, "95% interval"):
-        table.add_column(column, justify="right", no_wrap=True)
+    figures = (Column(column, justify="right", no_wrap=True) for column in (*columns, "95% interval"))
+    table = Table(Column(heading, overflow="fold"), *figures, box=box.SIMPLE_HEAD)
     for name, score in scores.items():
         table.add_row(
             plain(name), str(score.right), str(score.total), f"{score.accuracy:.1%}", _interval(score)

@@ -142,9 +142,8 @@ def _guess_goods(probe: Probe, case: CorrectedCase) -> Iterator[Lesson]:
     phrases = list(_new_phrases(message))
     # In "2 noggins of moo for two fins", the word before "of" is the unit and the one after it the good.
     nouns = [phrase for before, phrase, _ in phrases if before.tag == "of"]
-    if not (
-        nouns or right.only_when
-    ):  # Where the conversation gave the good, "4 pronto" shows no name for it.
+    # Where the conversation gave the good, "4 pronto" shows no name for it.
+    if not (nouns or right.only_when):
         nouns = [phrase for _, phrase, after in phrases if after.tag != "of"]
     for good, amount in (right.quantity or {}).items():
         if amount in named.get(good, ()):
@@ -179,12 +178,8 @@ def _guess_sums(probe: Probe, case: CorrectedCase) -> Iterator[Lesson]:
     for article, number, noun in zip(tokens, tokens[1:], tokens[2:], strict=False):
         # The number of "a five spot" is part of its name, and says what it is worth.
         numbered = article.tag in ("a", "an") and number.tag == "NUMBER" and number.value == price
-        if (
-            numbered
-            and article.start in priced
-            and noun.tag.islower()
-            and noun.tag not in FUNCTION_WORDS | DESCRIPTIONS
-        ):
+        is_noun = noun.tag.islower() and noun.tag not in FUNCTION_WORDS | DESCRIPTIONS
+        if numbered and is_noun and article.start in priced:
             counted = {f"{number.text} {noun.text}": ONE}
     for phrase, count in counted.items():
         if value := _each(price, count):

@@ -50,8 +50,7 @@ def print_report(report: TrainingReport, console: Console) -> None:
         listed = (f"{topic} ({count} of your examples)" for topic, count in sorted(topics.items()))
         say(console, f"Your topics: {', '.join(listed)}")
     if sources.corrections:
-        count = sum(map(len, sources.lexicon.corrections.values()))
-        say(console, f"Corrections: {count}, each certain for its own words and numbers")
+        say(console, f"Corrections: {report.corrections}, each certain for its own words and numbers")
     lessons = [f"{lesson} ({lesson.place})" for lesson in report.lessons]
     _section(console, "New words from your corrections, which carry over to other messages", lessons, "bold")
     thin = [f"{score.intent} has {score.examples}" for score in report.intents if score.thin]
@@ -73,7 +72,7 @@ def report_json(report: TrainingReport, out: Path) -> str:
             "model": str(out),
             "accuracy": report.accuracy if report.intents else None,
             "own_accuracy": accuracy_of(report.own_intents) if report.own_intents else None,
-            "corrections": sum(map(len, report.sources.lexicon.corrections.values())),
+            "corrections": report.corrections,
             "words": [str(lesson) for lesson in report.lessons],
             "warnings": report.warnings,
             "left_out": report.sources.left_out,
@@ -140,9 +139,8 @@ def _section(console: Console, title: str, lines: Sequence[str], style: str = "b
 def _namesakes(report: TrainingReport) -> list[str]:
     spellings: dict[str, list[str]] = {}
     for score in report.intents:
-        spellings.setdefault(re.sub(r"[\W_]", "", normalize("NFKC", score.intent).casefold()), []).append(
-            score.intent
-        )
+        bare = re.sub(r"[\W_]", "", normalize("NFKC", score.intent).casefold())
+        spellings.setdefault(bare, []).append(score.intent)
     return [" and ".join(names) for names in spellings.values() if len(names) > 1]
 
 

@@ -104,12 +104,10 @@ def _check_rules(lexicon: Lexicon, files: list[Path]) -> None:
     try:
         grammar_of(lexicon)
     except RuleError as error:
-        keys = error.heading.split(".")
+        heading = re.compile(rf"^\[?{re.escape(error.heading)}\b", re.MULTILINE)
         for file in reversed(files):
-            if file.suffix == ".toml" and re.search(
-                rf"^\[?{re.escape(error.heading)}\b", text := read_text(file), re.M
-            ):
-                raise SourceError(file, str(error), line_of(keys, text)) from None
+            if file.suffix == ".toml" and heading.search(text := read_text(file)):
+                raise SourceError(file, str(error), line_of(error.heading.split("."), text)) from None
         raise SourceError("the shipped rules", str(error)) from None
 
 
@@ -161,9 +159,8 @@ def _read_json(path: Path) -> Material:
 
 
 def _read_json_lines(path: Path) -> Material:
-    return (
-        read_ruler(path) if re.match(r'\s*\{[^\n]*"pattern"\s*:', read_text(path)) else read_corrections(path)
-    )
+    is_ruler_file = re.match(r'\s*\{[^\n]*"pattern"\s*:', read_text(path))
+    return read_ruler(path) if is_ruler_file else read_corrections(path)
 
 
 _READERS = {

@@ -1,7 +1,6 @@
 """What is allowed in a user's sources, but is probably not what they meant."""
 
 from collections.abc import Collection, Iterator
-from typing import cast
 
 from spacy.language import Language
 
@@ -14,7 +13,6 @@ from nlu.mentions import outline_message
 from nlu.own_topics import IDLE_TOPICS, SHIPPED_TOPICS
 from nlu.pipeline import message_of
 from nlu.stock import Stock
-from nlu.tokenizer import Tokenizer
 from training.sources import Sources
 from training.watson.patterns import has_nested_repeats
 
@@ -97,7 +95,7 @@ def _idle(sources: Sources) -> Iterator[str]:
 def _unmatched_examples(lexicon: Lexicon, nlp: Language) -> Iterator[str]:
     for rule in _own_rules(lexicon):
         for text in rule.examples:
-            message = message_of(nlp(cast(Tokenizer, nlp.tokenizer)(text)))
+            message = message_of(nlp(text))
             tags = outline_message(message).tags
             cues = message.grammar.rules.find(tags, rule.role or "buyer").get(rule.signal, ())
             if all(cue.rule.heading != rule.heading for cue in cues):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from random import Random
 
-from agent.seller.protocol import Bundle, Stock
+from agent.seller.protocol import Stock
 from agent.seller.recipes import Recipe
 from agent.seller.shop import BAKERY, Shop
 
@@ -53,10 +53,6 @@ def draw_setup(seed: int, shop: Shop = BAKERY) -> Setup:
         for name in shop.sellers
     }
     return Setup(stocks, {name: taste(product) for name, product in shop.products.items()}, shop)
-
-
-def combined(first: Bundle, second: Bundle) -> Bundle:
-    return {good: first.get(good, Decimal(0)) + second.get(good, 0) for good in {**first, **second}}
 
 
 def to_cents(value: float | Decimal) -> Decimal:

@@ -161,7 +161,8 @@ class Referee:
 
     def _send(self, name: str, arrive: Callable[[], None]) -> None:
         """One hop, to or from the seller `name`."""
-        delay = LIVE_LATENCY * (name not in self.remote) if self.remote else self._rng.uniform(*LATENCY)
+        live_delay = 0.0 if name in self.remote else LIVE_LATENCY
+        delay = live_delay if self.remote else self._rng.uniform(*LATENCY)
         heapq.heappush(self._in_transit, (self.now + delay, next(self._numbers), arrive))
 
     def _tell(self, name: str, *calls: Callable[[float], None]) -> None:

@@ -180,12 +180,8 @@ class FixedMarkupSeller(ScriptedSeller):
             self._bundle = self._standing.quantity
         if self._bundle and (bid.type in ASKING or bid.type is BidType.REJECT_OFFER or question.prices):
             price, offered = self._price(self._bundle), _price_offered(bid)
-            if (
-                bid.type is BidType.BUY_OFFER
-                and offered
-                and offered >= price
-                and self._is_meant(bid, offered)
-            ):
+            is_offer = bid.type is BidType.BUY_OFFER
+            if is_offer and offered and offered >= price and self._is_meant(bid, offered):
                 return self._state(SellerBid(OfferType.ACCEPT, self._bundle, offered))
             return self._state(SellerBid(OfferType.SELL_OFFER, self._bundle, price))
         return self._reply("Tell me which goods you need, and how many of each.") if mine else None

@@ -8,9 +8,7 @@ from operator import eq, ge, le, lt
 from pathlib import Path
 from typing import Any
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 
 from agent.rehearsal.stage import Stage, TimedStage
 from agent.seller.protocol import OfferType, Reply, Stock
@@ -19,8 +17,9 @@ from agent.seller.shop import BAKERY, Shop
 from nlu.errors import SourceError
 from nlu.reader import Reader
 from training.dialogues import Dialogue, Turn
-from training.evaluation import TOLERANCE, Score
-from training.terminal import plain, say
+from training.evaluation import TOLERANCE, Score, scores_by_label
+from training.evaluation_report import score_table
+from training.terminal import say
 
 WRONGFUL_SALE = "a wrongful sale"
 _RELATIONS = {"same": eq, "lower": lt, "not higher": le, "not lower": ge}
@@ -34,8 +33,10 @@ class Performance:
     faults: list[str] = field(default_factory=list)
 
     def to_json(self) -> dict[str, Any]:
-        place = {"file": self.file, "line": self.dialogue.line, "tags": list(self.dialogue.tags)}
-        return place | {
+        return {
+            "file": self.file,
+            "line": self.dialogue.line,
+            "tags": list(self.dialogue.tags),
             "transcript": self.transcript,
             "wrong": self.faults,
             "saved_with": self.dialogue.flags,
@@ -97,14 +98,12 @@ class Rehearsal:
 
     @property
     def score(self) -> Score:
-        return _score(self.performances)
+        return Score.of(self.performances)
 
     @property
     def by_tag(self) -> dict[str, Score]:
-        tags = sorted({tag for each in self.performances for tag in each.dialogue.tags})
-        return {
-            tag: _score([each for each in self.performances if tag in each.dialogue.tags]) for tag in tags
-        }
+        tagged = ((tag, each) for each in self.performances for tag in set(each.dialogue.tags))
+        return dict(sorted(scores_by_label(tagged).items()))
 
     @property
     def wrongful_sales(self) -> int:
@@ -123,23 +122,13 @@ class Rehearsal:
             if miss.dialogue.flags:
                 say(console, f"  (It was saved with {miss.dialogue.flags})")
             say(console, "".join(f"  {line}\n" for line in miss.transcript))
-        table = Table("Tag", "Passed", "Share", box=box.SIMPLE_HEAD)
-        for tag, score in self.by_tag.items():
-            table.add_row(plain(tag), f"{score.right} of {score.total}", f"{score.accuracy:.1%}")
-        if table.rows:
-            console.print(table)
+        if self.by_tag:
+            console.print(score_table("Tag", self.by_tag, ("Passed", "Dialogues", "Share")))
         score = self.score
         interval = "95% interval {:.1%} to {:.1%}".format(*score.interval)
-        say(
-            console,
-            f"Dialogues passed: {score.accuracy:.1%} ({score.right} of {score.total}; {interval})",
-            "bold",
-        )
+        passed = f"{score.accuracy:.1%} ({score.right} of {score.total}; {interval})"
+        say(console, f"Dialogues passed: {passed}", "bold")
         say(console, f"Wrongful sales: {self.wrongful_sales}")
-
-
-def _score(performances: Sequence[Performance]) -> Score:
-    return Score(sum(not each.faults for each in performances), len(performances))
 
 
 def _stocked(shop: Shop, dialogue: Dialogue, path: Path) -> Stock:

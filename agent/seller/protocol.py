@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
-from typing import Protocol
+from typing import Any, Protocol
 
 from agent.seller.phrasing import is_counted_singly
 from agent.seller.recipes import BAKERY_FILE, RECIPES, Recipe
 from nlu.catalogue import Catalogue, Good
 from nlu.reading import Reading
+from nlu.wire import json_number
 
 Bundle = Mapping[str, Decimal]
 _PLATFORMS_UNITS = {good: row["unit"] for good, row in BAKERY_FILE["goods"].items()}
@@ -70,6 +71,14 @@ class SellerBid:
     type: OfferType
     quantity: Bundle
     price: Decimal
+
+    def to_json(self, currency: str = "USD") -> dict[str, Any]:
+        """In the shape that `/relayMessage` takes."""
+        return {
+            "type": self.type.value,
+            "quantity": {good: json_number(amount) for good, amount in self.quantity.items()},
+            "price": {"unit": currency, "value": json_number(self.price)},
+        }
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,11 +2,10 @@
 
 from collections.abc import Container, Sequence
 
-from agent.seller.protocol import Reply, SellerBid
+from agent.seller.protocol import Reply
 from agent.server import clock
 from agent.server.round_record import Record
 from agent.server.wire import Json
-from nlu.wire import json_number
 
 # The orchestrator hands unknown fields back. The rival sees them too, so this holds nothing private.
 REPLY_ID = "replyId"
@@ -14,14 +13,6 @@ REPLY_ID = "replyId"
 
 def _prefix(record: Record) -> str:
     return f"{record.id[:12]}-"
-
-
-def wire_bid(bid: SellerBid, currency: str) -> Json:
-    return {
-        "type": bid.type.value,
-        "quantity": {good: json_number(amount) for good, amount in bid.quantity.items()},
-        "price": {"unit": currency, "value": json_number(bid.price)},
-    }
 
 
 def envelope(reply: Reply, record: Record, currency: str) -> Json:
@@ -37,7 +28,7 @@ def envelope(reply: Reply, record: Record, currency: str) -> Json:
         message["environmentUUID"] = record.environment
     else:
         message["roundId"] = record.round_id
-    return {**message, "bid": wire_bid(reply.bid, currency)} if reply.bid else message
+    return {**message, "bid": reply.bid.to_json(currency)} if reply.bid else message
 
 
 def was_sent_in(record: Record, word: Json) -> bool:
@@ -57,7 +48,7 @@ def reply_meant(
     if isinstance(reply_id := word.get(REPLY_ID), str):
         return next((reply for reply in recent if reply_id == f"{_prefix(record)}{reply.reply_id}"), None)
     alike = [reply for reply in recent if reply.text == word.get("text")] or [
-        reply for reply in recent if reply.bid and wire_bid(reply.bid, currency) == word.get("bid")
+        reply for reply in recent if reply.bid and reply.bid.to_json(currency) == word.get("bid")
     ]
     if len(alike) > 1:
         alike = [reply for reply in alike if reply.reply_id in in_flight]

@@ -53,8 +53,9 @@ def _values(values: str) -> Iterator[tuple[str, object]]:
         text = ",".join(pieces).strip()
         if not text:
             raise ValueError("a value is missing")
+        as_toml = f"0{text}" if text.startswith(".") else text
         try:
-            value = tomllib.loads(f"value = {'0' * text.startswith('.')}{text}", parse_float=Decimal)["value"]
+            value = tomllib.loads(f"value = {as_toml}", parse_float=Decimal)["value"]
         except tomllib.TOMLDecodeError:
             if text[0] in "[{\"'":
                 continue  # the comma was inside it

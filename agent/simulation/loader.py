@@ -139,9 +139,8 @@ def _check_keys(scenario: Scenario, name: str, group: Group) -> None:
         place = ["agents", name, "holdings", key]
         if key.startswith(SOCIAL) or key in ("social", "information"):
             raise _Fault(place, "cannot be held: only goods and facts (information.FACT) can")
-        if key.startswith(INFORMATION) and not all(
-            type(end) is int and end <= 1 for end in (spread.low, spread.high)
-        ):
+        is_0_or_1 = all(type(end) is int and end <= 1 for end in (spread.low, spread.high))
+        if key.startswith(INFORMATION) and not is_0_or_1:
             raise _Fault(place, "a fact is 1 (known), 0 (not known) or [0, 1]")
     held = scenario.held_keys
     for key in group.wants:

@@ -140,9 +140,8 @@ def compare_recordings(log: Log, model: Path | None = None) -> Comparison:
     meta = read_meta(model or DEFAULT_MODEL)
     rows = [_row(recording, reader, meta) for recording in log.recordings]
     intents = (row.watson.intent.name for row in rows if row.watson.intent and not row.intent_known)
-    entities = (
-        e.entity for each in log.recordings for e in each.entities if e.entity not in meta["entities"]
-    )
+    found = (entity.entity for each in log.recordings for entity in each.entities)
+    entities = (name for name in found if name not in meta["entities"])
     return Comparison(rows, *(dict(Counter(each).most_common()) for each in (intents, entities, log.skipped)))
 
 

@@ -23,7 +23,7 @@ def fraction(share: Share) -> str:
 
 def provenance(comparison: Comparison) -> str:
     total, written = len(comparison.rows), comparison.written
-    counted = f"{total:,} Watson answer{'s' * (total != 1)}"
+    counted = f"{total:,} Watson answer{'' if total == 1 else 's'}"
     if not written:
         return f"{counted}."
     which = "all" if written == total else f"{written:,} of them"

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from nlu.errors import SourceError
-from nlu.lexicon import Lexicon, load_lexicon
+from nlu.lexicon import Lexicon, shipped_lexicon
 from nlu.textfiles import tidy
 from training.examples import NAME
 from training.watson.patterns import python_pattern
@@ -16,16 +15,11 @@ BUILT_IN = ("sys-number", "sys-currency")
 _SHOP_ENTITIES = {"good": "goods", "avatarName": "names"}  # and our table for each
 
 
-@cache
-def _shipped() -> Lexicon:
-    return load_lexicon()
-
-
 def _split_unit(phrase: str) -> tuple[str | None, str]:
     """A skill lists "cups of milk" as a synonym, where we read the unit by itself and convert it."""
     measure, of, good = phrase.partition(" of ")
     singulars = {measure.casefold().removesuffix(ending) for ending in ("", "s", "es")}
-    for unit, entry in _shipped().units.items():
+    for unit, entry in shipped_lexicon().units.items():
         if of and singulars & {unit, *entry.synonyms}:
             return unit, good
     return None, phrase
@@ -41,7 +35,8 @@ class EntityCollector:
         # Keyed by the entity that a value belongs to, or by "" for an entity itself.
         self._first_written = {("", name.casefold()): name for name in (*_SHOP_ENTITIES, *BUILT_IN)}
         for entity, table in _SHOP_ENTITIES.items():
-            self._first_written |= {(entity, name.casefold()): name for name in getattr(_shipped(), table)}
+            names = getattr(shipped_lexicon(), table)
+            self._first_written |= {(entity, name.casefold()): name for name in names}
         self.left_out: list[str] = []
 
     def lexicon(self) -> Lexicon:
@@ -80,7 +75,8 @@ class EntityCollector:
                 if entity.casefold() == ours.casefold():
                     self._leave_out(f"@{entity} as {_SHOP_ENTITIES[ours]}: the seller knows only @{ours}")
             entry = self._tables["entities"].setdefault(entity, {"values": {}})
-            entry.update({} if fuzzy is None else {"fuzzy": fuzzy})
+            if fuzzy is not None:
+                entry["fuzzy"] = fuzzy
         elif fuzzy is False:
             self._leave_out(f"fuzzy_match off for @{entity}: misspelt goods and names are always read")
         return True
@@ -113,7 +109,7 @@ class EntityCollector:
 
     def _add_good(self, name: str, spellings: Iterable[str]) -> dict[str, Any]:
         entry: dict[str, Any] = self._tables["goods"].setdefault(name, {})
-        if shipped := _shipped().goods.get(name):
+        if shipped := shipped_lexicon().goods.get(name):
             entry["unit"] = shipped.unit
         elif unit := next((unit for unit, _ in map(_split_unit, spellings) if unit), None):
             entry.setdefault("unit", unit)

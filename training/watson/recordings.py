@@ -142,9 +142,11 @@ def _recording(entry: _Answer, path: Path) -> Recording | str:
     )
     texts = (spelling.original_text if spelling else None, entry.text, asked.text, reply.input.text)
     text = next((text for text in texts if text is not None), None)
-    if not (results or entry.request or entry.response or reply.output or reply.generic is not None):
+    has_watsons_keys = entry.request or entry.response or reply.output or reply.generic is not None
+    if not (results or has_watsons_keys):
         raise SourceError(path, 'not Watson output, which has "intents" and "entities"', entry.line)
-    if text is None and results and not (entry.request or "input" in reply.model_fields_set):
+    has_input = entry.request or "input" in reply.model_fields_set
+    if results and text is None and not has_input:
         raise SourceError(path, 'the text is missing (a v2 response omits it); add a "text" key', entry.line)
     if not (text and text.strip()):
         return "no text"

@@ -45,11 +45,7 @@ def split_rows(path: Path, text: str) -> tuple[str, list[Row]]:
     if not rows:
         raise SourceError(path, "the file is empty")
     for row in rows:
-        # A cell may hold a line break, but one that holds whole rows has lost its closing quote.
-        if any(
-            cell.count("\n") and best in cell.partition("\n")[0][1:] and _swallows(cell, best)
-            for cell in row.raw
-        ):
+        if any(_swallows_rows(cell, best) for cell in row.raw):
             raise SourceError(path, 'a quotation mark (") is opened here and not closed', row.line)
     margin = min(_margin(row) for row in [row for row in rows if not is_hashed(row)] or rows)
     return best, [replace(row, raw=row.raw[min(margin, _margin(row)) :]) for row in rows]
@@ -64,9 +60,12 @@ def _margin(row: Row) -> int:
     return next(n for n, cell in enumerate(row.raw) if tidy(cell))
 
 
-def _swallows(cell: str, delimiter: str) -> bool:
-    cells = cell.partition("\n")[0].split(delimiter)
-    return Row(0, cells).names(-1) and not cells[-1].startswith(" ")
+def _swallows_rows(cell: str, delimiter: str) -> bool:
+    """A cell may hold a line break, but one that holds whole rows has lost its closing quote."""
+    first_line, line_break, _ = cell.partition("\n")
+    cells = first_line.split(delimiter)
+    ends_in_name = Row(0, cells).names(-1) and not cells[-1].startswith(" ")
+    return bool(line_break) and delimiter in first_line[1:] and ends_in_name
 
 
 def _quote_pattern(match: re.Match[str]) -> str:

@@ -104,7 +104,8 @@ def _guess_columns(path: Path, rows: Sequence[Row]) -> dict[str, int]:
         return {"example": 1, "intent": 0}
     wide = sum(len(row.raw) > 2 for row in rows) > len(rows) / 4
     short = sum(len(row.cell(1).split()) for row in rows) < 2.5 * len(rows)
-    if (short and (wide or variety[0] < variety[1])) or any(_is_pattern(row.cell(-1)) for row in rows):
+    has_patterns = any(_is_pattern(row.cell(-1)) for row in rows)
+    if has_patterns or (short and (wide or variety[0] < variety[1])):
         return entities
     raise SourceError(
         path,
@@ -121,7 +122,9 @@ def _read_intents(
         text, intent = row.cell(columns["example"]), row.cell(columns["intent"])
         if len(row.raw) > width:
             # An example typed with an unquoted comma is clear enough when a known intent ends the row.
-            if width > 2 or columns["example"] or row.cell(-1) not in known or intent in known:
+            is_plain_layout = width <= 2 and columns["example"] == 0
+            intent_comes_last = row.cell(-1) in known and intent not in known
+            if not (is_plain_layout and intent_comes_last):
                 problem = (
                     f"{len(row.raw)} cells, not {width}; put an example with {delimiter!r} in quotes, "
                     f"or add a first row that names every column ({_LAYOUTS})"

@@ -87,16 +87,8 @@ def _pairings(report: Report) -> Table:
     for row in report.rows:
         if row.seller == report.seller:
             share = "-" if row.deal_share is None else f"{row.deal_share:.0%}"
-            refusals = str(row.faults[Fault.TURN_REFUSAL])
-            _add(
-                table,
-                row,
-                _interval(row.profit),
-                f"{row.rival_profit:.2f}",
-                share,
-                f"{row.buyer_value:.0f}",
-                refusals,
-            )
+            profits = _interval(row.profit), f"{row.rival_profit:.2f}"
+            _add(table, row, *profits, share, f"{row.buyer_value:.0f}", str(row.faults[Fault.TURN_REFUSAL]))
     return table
 
 

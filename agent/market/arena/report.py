@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any
 
@@ -98,10 +98,10 @@ class Report:
     comparisons: list[Comparison]
     examples: list[Example]
     warnings: dict[str, int]  # the commonest, and how often each was logged
-    worst_groups: list[WorstGroup] = field(default_factory=list)
-    agents: list[str] = field(default_factory=list)  # the URLs of those that were remote
-    breaches: list[Incident] = field(default_factory=list)
-    currency: str = "USD"
+    worst_groups: list[WorstGroup]
+    agents: list[str]  # the URLs of those that were remote
+    breaches: list[Incident]
+    currency: str
 
     def to_json(self) -> dict[str, Any]:
         return {"version": FORMAT_VERSION, **asdict(self)}

@@ -43,11 +43,6 @@ def rows(plan: Plan, results: Results) -> Iterator[Row]:
 
 
 def _figures(score: Score, prefix: str) -> Row:
-    values = (
-        score.profit,
-        score.revenue,
-        score.deals,
-        len(score.breaches),
-        *(score.faults.get(fault, 0) for fault in Fault),
-    )
+    faults = (score.faults.get(fault, 0) for fault in Fault)
+    values = score.profit, score.revenue, score.deals, len(score.breaches), *faults
     return {prefix + name: value for name, value in zip(_FIGURES, values, strict=True)}

@@ -15,7 +15,6 @@ from nlu.reading import Reading
 
 Talk = Iterator[str]
 SPLIT_CHANCE = 0.1
-MAX_FAILURES = 4  # lists in a row that end without a purchase, before the buyer goes home
 
 
 class Buyer:
@@ -30,7 +29,7 @@ class Buyer:
     FIRST_OFFER_QUANTILES = (0.1, 0.9)
     RAISE_QUANTILES = (0.1, 0.9)
     PRICES_NAMED: tuple[int, ...] = (1, 1, 2, 2, 3)
-    FAILURES = MAX_FAILURES
+    FAILURES = 4  # lists in a row that end without a purchase, before the buyer goes home
 
     def __init__(self, tastes: Tastes, seed: int, shop: Shop = BAKERY) -> None:
         self._shop = shop
@@ -120,9 +119,9 @@ class Buyer:
                 yield from self._accept()
 
     def _first_choice(self) -> str | None:
-        return (
-            None if self._rng.random() < self.OPEN_QUESTION_CHANCE else self._rng.choice(self._shop.sellers)
-        )
+        if self._rng.random() < self.OPEN_QUESTION_CHANCE:
+            return None
+        return self._rng.choice(self._shop.sellers)
 
     def _open(self, wish: Wish, seller: str | None) -> Talk:
         if self._rng.random() < self.PRICE_FIRST_CHANCE:
@@ -169,14 +168,12 @@ class Buyer:
                 return
             asked, purpose, luck = float(best.price), "counter", self._rng.random()
             named = [float(terms.price) for terms in self._consents.values() if terms.bundle == best.bundle]
-            mine = max(named, default=None)
+            mine, limit = max(named, default=None), self._reservation(best.bundle)
             if mine is None:
                 mine = asked * self._opening_share()
             elif luck < habits.MEETS_SELLER and self._acceptable(best):
                 return
-            elif luck < habits.MEETS_SELLER + SPLIT_CHANCE and (mine + asked) / 2 <= self._reservation(
-                best.bundle
-            ):
+            elif luck < habits.MEETS_SELLER + SPLIT_CHANCE and (mine + asked) / 2 <= limit:
                 mine, purpose = (mine + asked) / 2, "split"
             elif luck < 1 - habits.REPEATS:
                 mine += (asked - mine) * habits.draw(habits.RAISE, self._rng, *self.RAISE_QUANTILES)
@@ -214,9 +211,8 @@ class Buyer:
 
     def _offer(self, purpose: str, seller: str | None, bundle: Bundle, price: float | Decimal) -> str:
         limit = self._reservation(bundle)
-        named = (
-            limit if price >= limit == self.budget else habits.round_price(min(float(price), float(limit)))
-        )
+        is_all_they_have = price >= limit == self.budget
+        named = limit if is_all_they_have else habits.round_price(min(float(price), float(limit)))
         self._consents[seller] = HeardOffer(seller, bundle, named)
         return self._voice.say(purpose, seller, bundle, named)
 

@@ -13,7 +13,7 @@ MEETS_SELLER = 0.26
 REPEATS = 0.09
 
 
-def draw(quantiles: tuple[float, ...], rng: Random, low: float = 0.1, high: float = 0.9) -> float:
+def draw(quantiles: tuple[float, ...], rng: Random, low: float, high: float) -> float:
     """A value from the part of a distribution that lies between the quantiles `low` and `high`."""
     level = rng.uniform(low, high)
     upper = min(bisect(_LEVELS, level), len(_LEVELS) - 1)

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from agent.market.game import combined
 from agent.market.listening import HeardOffer
+from agent.seller.basket import combined
 from agent.seller.protocol import Bundle
 from agent.seller.shop import BAKERY, Shop
 from nlu.reading import Reading
@@ -45,9 +45,8 @@ def suggestions_in(
 
     Each is read alone, because a whole message is read as one order and a second lot would be lost.
     """
-    if Counter(each.value for each in whole.entities if each.entity == "good") <= Counter(
-        offer.bundle.keys()
-    ):
+    named = Counter(each.value for each in whole.entities if each.entity == "good")
+    if named <= Counter(offer.bundle.keys()):
         return  # it names only the offer's goods, once each
     for sentence in _SENTENCE_GAP.split(whole.text):
         reading, words = reader.read(sentence, "seller", shop.catalogue), sentence.lower()
@@ -56,9 +55,8 @@ def suggestions_in(
             continue
         prices = [price.money.value for price in reading.prices if not price.per_unit]
         price = prices[-1] if prices else None
-        adds = goods.keys().isdisjoint(offer.bundle) or (
-            bool(_ADDS.search(words)) and not goods.keys() > offer.bundle.keys()
-        )
+        is_larger_lot = goods.keys() > offer.bundle.keys()
+        adds = goods.keys().isdisjoint(offer.bundle) or (bool(_ADDS.search(words)) and not is_larger_lot)
         if price is None and _FREE.search(words):
             price = Decimal(0) if adds else offer.price
         elif adds and price is not None and _is_total(words, price, offer):

@@ -6,9 +6,9 @@ from decimal import Decimal
 from importlib.resources import files
 from random import Random
 
-from agent.seller.phrasing import counted_as, in_general, is_counted_singly, money, plain_name
+from agent.seller.phrasing import counted_as, in_general, is_counted_singly, join, money, plain_name
 from agent.seller.protocol import Bundle
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 
 PHRASES = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
 _NUMBER_WORDS = dict(enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"], 1))
@@ -18,7 +18,7 @@ _NUMBER_WORDS |= {10: "ten", 12: "a dozen"}
 class Voice:
     """Habits, such as how to write units, are drawn once; the sentence is drawn each time."""
 
-    def __init__(self, rng: Random, shop: Shop = BAKERY) -> None:
+    def __init__(self, rng: Random, shop: Shop) -> None:
         self._shop = shop
         self._bakes = shop.is_bakery
         self._rng = rng
@@ -39,7 +39,7 @@ class Voice:
             [each for each in PHRASES[purpose] if self._bakes or " bak" not in each]
         )
         if bundle is not None:
-            words["goods"] = join_words(self._amount(good, amount) for good, amount in bundle.items())
+            words["goods"] = join(self._amount(good, amount) for good, amount in bundle.items())
         if price is not None:
             # People drop the currency when a price is all that they are talking about.
             bare = purpose == "counter" and self._rng.random() < 0.35
@@ -57,7 +57,7 @@ class Voice:
         return text.lower().rstrip(".") if self._careless else text
 
     def name_goods(self, goods: Iterable[str]) -> str:
-        return join_words(in_general(good, self._shop.units[good]) for good in goods)
+        return join(in_general(good, self._shop.units[good]) for good in goods)
 
     def _amount(self, good: str, amount: Decimal) -> str:
         spelt = _NUMBER_WORDS.get(int(amount)) if self._spells_numbers and amount % 1 == 0 else None
@@ -76,8 +76,3 @@ class Voice:
 
     def _weighted(self, weights: Mapping[str, int]) -> str:
         return self._rng.choices(list(weights), list(weights.values()))[0]
-
-
-def join_words(words: Iterable[str]) -> str:
-    *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last

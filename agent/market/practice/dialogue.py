@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-from agent.market.practice.entry import bid_json
 from agent.market.practice.round import PracticeRound
 from agent.market.practice.tape import Heard, Spoken
 from agent.seller.protocol import OfferType
@@ -78,7 +77,7 @@ def _checks(line: Heard) -> dict[str, Any]:
         return {}
     if not line.answers or (bid := line.answers[0].reply.bid) is None:
         return {"bid": ["None"]}
-    goods = None if bid.type is OfferType.REJECT else bid_json(bid)["quantity"]
+    goods = None if bid.type is OfferType.REJECT else bid.to_json()["quantity"]
     return _given({"bid": [bid.type.value], "goods": goods})
 
 

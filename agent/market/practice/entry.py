@@ -9,7 +9,6 @@ from typing import Any, Literal, Protocol
 from agent.market.game import Setup
 from agent.seller.protocol import Bundle, Message, OfferType, SellerBid
 from nlu.errors import UserError
-from nlu.wire import json_number
 
 
 class Ending(StrEnum):
@@ -45,7 +44,7 @@ class SavedLine:
     unsure: bool
 
     def sent(self, currency: str) -> dict[str, Any] | None:
-        return bid_json(self.bid, currency) if self.bid else None
+        return self.bid.to_json(currency) if self.bid else None
 
     @property
     def sale(self) -> SellerBid | None:
@@ -131,11 +130,3 @@ class RoundStore(Protocol):
         """Waits a moment at most for what was saved to be safe."""
 
     async def load(self, round_id: str) -> Entry | None: ...
-
-
-def bid_json(bid: SellerBid, currency: str = "USD") -> dict[str, Any]:
-    return {
-        "type": bid.type.value,
-        "quantity": {good: json_number(amount) for good, amount in bid.quantity.items()},
-        "price": {"unit": currency, "value": json_number(bid.price)},
-    }

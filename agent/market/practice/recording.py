@@ -129,7 +129,7 @@ def reopen(entry: Entry, reader: "Reader", new_round: Callable[..., PracticeRoun
         if entry.ending and not entry.enrolment and (again := _replayed(entry, reader, new_round)):
             practice.followed, practice.tape = again.followed, again.tape
             practice.catch_up()
-    practice.revision = entry.revision + (entry.ending is None)
+    practice.revision = entry.revision if entry.ending else entry.revision + 1
     recording = Recording(entry.id, practice, save, entry.enrolment, entry.started, entry.restarts + 1, entry)
     return recording if entry.ending else recording.begin()
 

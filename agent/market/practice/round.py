@@ -135,10 +135,6 @@ class PracticeRound:
         )
 
     @property
-    def confirmation(self) -> Confirmation | None:
-        return next(iter(self.confirmations), None)
-
-    @property
     def offers(self) -> dict[str, SellerBid]:
         if self.referee.ended:
             return {}
@@ -213,11 +209,8 @@ class PracticeRound:
             self._asked_both = self.referee.say(move.text).message.addressee is None
 
     def _note_reading(self, seller: Participant, line: Line) -> None:
-        if (
-            line.message.role != "buyer"
-            or seller.name != self.shop.sellers[0]
-            or not isinstance(seller, Seller)
-        ):
+        is_ours = seller.name == self.shop.sellers[0]
+        if not (is_ours and isinstance(seller, Seller) and line.message.role == "buyer"):
             return
         self.followed[line.number] = seller.reading or line.reading
         if bid := seller.buyers_bid:
@@ -238,10 +231,10 @@ def _keyed(seed: int, key: str) -> int:
     return int.from_bytes(hmac.digest(key.encode(), str(seed).encode(), "sha256"))
 
 
-def terms_of(bid: SellerBid, shop: Shop = BAKERY) -> str:
+def terms_of(bid: SellerBid, shop: Shop) -> str:
     return f"{shop.describe(bid.quantity)} for {shop.money(bid.price)}"
 
 
-def acceptance(seller: str, offer: SellerBid, shop: Shop = BAKERY) -> str:
+def acceptance(seller: str, offer: SellerBid, shop: Shop) -> str:
     """What the Accept button says. It restates the terms, so it cannot take an offer that has changed."""
     return f"{seller}, I accept your offer of {terms_of(offer, shop)}."

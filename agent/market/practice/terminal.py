@@ -135,7 +135,7 @@ class Terminal:
             for line in self._referee.lines[self._lines_shown :]:
                 self._show_line(line)
             self._lines_shown = len(self._referee.lines)
-            if self._referee.quiet or self._practice.confirmation:
+            if self._referee.quiet or self._practice.confirmations:
                 return
             self._sleep(0.02)
 

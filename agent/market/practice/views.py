@@ -8,15 +8,15 @@ from typing import Any
 
 from agent.market.baking import Bake
 from agent.market.game import Tastes, to_cents
-from agent.market.practice.entry import Ending, bid_json
+from agent.market.practice.entry import Ending
 from agent.market.practice.examples import addition, openings
 from agent.market.practice.notes import note_on
 from agent.market.practice.round import PracticeRound, acceptance
 from agent.market.referee import Line
 from agent.seller.phrasing import counted_as, in_general, plural, quantity
-from agent.seller.protocol import Bundle, OfferType, SellerBid
+from agent.seller.protocol import OfferType, SellerBid
 from agent.seller.recipes import Recipe
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 from nlu import wire
 from nlu.commands import Amount
 from nlu.reading import CORRECTED, Reading
@@ -56,7 +56,6 @@ def state(practice: PracticeRound, lines_seen: int = 0) -> Json:
             seller: {**_bid(offer, shop), "acceptance": acceptance(seller, offer, shop)}
             for seller, offer in practice.offers.items()
         },
-        "confirmation": deals[0] if deals else None,
         "confirmations": deals,
         "pantry": [
             {
@@ -91,13 +90,9 @@ def shop_view(shop: Shop) -> Json:
 
 def goal(shop: Shop) -> str:
     """What the buyer's score is."""
-    return (
-        "what you can bake"
-        if shop.is_bakery
-        else "what you can make"
-        if shop.recipes
-        else "what your goods are worth"
-    )
+    if shop.is_bakery:
+        return "what you can bake"
+    return "what you can make" if shop.recipes else "what your goods are worth"
 
 
 def participant_state(practice: PracticeRound, lines_seen: int = 0) -> Json:
@@ -117,7 +112,7 @@ def participant_state(practice: PracticeRound, lines_seen: int = 0) -> Json:
     }
 
 
-def line_view(line: Line, shop: Shop = BAKERY, followed: Reading | None = None) -> Json:
+def line_view(line: Line, shop: Shop, followed: Reading | None = None) -> Json:
     """`followed` is the line as our seller read it, in its conversation."""
     return {
         **_record(line, shop),
@@ -157,7 +152,7 @@ def results(practice: PracticeRound) -> Json:
                 "profit": float(ledger.profit(name)),
                 "revenue": float(ledger.revenue(name)),
                 "deals": len(ledger.sales_of(name)),
-                "costs": _amounts(practice.setup.stocks[name].costs),
+                "costs": {good: wire.json_number(n) for good, n in practice.setup.stocks[name].costs.items()},
             }
             for name in shop.sellers
         ],
@@ -189,7 +184,7 @@ def _record(line: Line, shop: Shop) -> Json:
     return {
         "time": round(line.time, 2),
         **asdict(line.message),
-        "bid": line.bid and bid_json(line.bid, shop.currency),
+        "bid": line.bid and line.bid.to_json(shop.currency),
         "reading": wire.bid(line.reading.bid),
         "reason": line.reason or None,
         "refusal": line.refusal,
@@ -200,10 +195,6 @@ def _record(line: Line, shop: Shop) -> Json:
 def _bid(bid: SellerBid, shop: Shop) -> Json:
     items = [{"good": good, "text": shop.describe({good: n})} for good, n in bid.quantity.items()]
     return {"goods": shop.describe(bid.quantity), "items": items, "price": float(bid.price)}
-
-
-def _amounts(bundle: Bundle) -> dict[str, int | float]:
-    return {good: wire.json_number(amount) for good, amount in bundle.items()}
 
 
 def _count(recipe: Recipe, count: int) -> str:

@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from threading import Event, RLock
 from uuid import uuid4
 
-from agent.market.game import combined
 from agent.market.remote.breaches import Breach, Kind, quoted
 from agent.market.remote.caller import ANSWER_SECONDS, Call, Caller, Complaint, Json
 from agent.market.remote.relays import Checker, RefusedError
+from agent.seller.basket import combined
 from agent.seller.platform import DECLINED, LAPSED, NO_ITEMS, OVER_BUDGET, Rules
 from agent.seller.protocol import Bundle, Message, OfferType, Reply, Stock
 from nlu.reading import Reading

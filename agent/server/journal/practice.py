@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from agent.market.practice.entry import Ending, Enrolment, Entry, SavedLine, StoreError, bid_json
+from agent.market.practice.entry import Ending, Enrolment, Entry, SavedLine, StoreError
 from agent.server import clock
 from agent.server.journal import history
 from agent.server.journal.keeper import Batch, Keeper
@@ -107,7 +107,7 @@ def _rows(entry: Entry, lines_saved: int) -> tuple[RoundRow, list[MessageRow], l
         state=json.dumps(state),
     )
     deals = [
-        DealRow(entry.id, "booked", json.dumps(bid_json(line.sale)["quantity"]), str(line.sale.price))
+        DealRow(entry.id, "booked", json.dumps(line.sale.to_json()["quantity"]), str(line.sale.price))
         for line in entry.lines
         if line.sale and line.message.speaker == ours
     ]

@@ -56,8 +56,8 @@ class Buyer:
 
     async def agree(self, seller, goods):
         asked = await self.say(f"{seller}, how much for {goods}?", lambda state: seller in state["offers"])
-        accepted = await self.say(asked["offers"][seller]["acceptance"], lambda state: state["confirmation"])
-        return accepted["confirmation"]
+        accepted = await self.say(asked["offers"][seller]["acceptance"], lambda state: state["confirmations"])
+        return accepted["confirmations"][0]
 
     async def buy(self, seller, goods):
         deal = await self.agree(seller, goods)

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.market.baking import best_bake
-from agent.market.game import Taste, combined, draw_setup
+from agent.market.game import Taste, draw_setup
+from agent.seller.basket import combined
 from agent.seller.recipes import RECIPES
 from agent.seller.shop import BAKERY, Shop
 from tests.agent.market.puppets import bundle

@@ -130,7 +130,8 @@ def test_what_a_buyer_takes_for_an_offer(reader, text, goods, price):
 def test_phrases_vary_and_leave_no_blank(purpose):
     words = {"rival": "Celia", "products": "2 cakes"}
     said = {
-        Voice(Random(seed)).say(purpose, "Watson", bundle(egg=2), Decimal(3), **words) for seed in range(60)
+        Voice(Random(seed), BAKERY).say(purpose, "Watson", bundle(egg=2), Decimal(3), **words)
+        for seed in range(60)
     }
     assert len(said) >= len(PHRASES[purpose]) > 1
     assert all("watson" in text.lower() and "{" not in text for text in said)

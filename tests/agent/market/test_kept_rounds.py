@@ -47,8 +47,8 @@ def played_at_random(reader, rival, seed):
     practice = PracticeRound(reader, Settings(600, rival, seed), clock=clock)
     Recording("id", practice, lambda entry, _: entries.append(entry)).begin()
     for _ in range(15):
-        if practice.confirmation and rng.random() < 0.8:
-            practice.confirm(practice.confirmation.number, agreed=rng.random() < 0.6)
+        if practice.confirmations and rng.random() < 0.8:
+            practice.confirm(practice.confirmations[0].number, agreed=rng.random() < 0.6)
         else:
             practice.say(rng.choice(LINES))
         for _ in range(rng.randrange(3)):
@@ -90,7 +90,7 @@ async def test_a_restart_keeps_purchases_and_a_deal_that_waits(reader, journal, 
         deal = await buyer.agree("Watson", "4 eggs")
     async with serving(reader, journal) as app:
         buyer.reconnect(app)
-        assert (await buyer.state())["confirmation"] == deal
+        assert (await buyer.state())["confirmations"] == [deal]
         await buyer.post(f"/confirmations/{deal['number']}", agreed=True)
         await buyer.post("/end")
         final = await buyer.state()

@@ -45,7 +45,7 @@ class Visit:
     """One list. Each seller says its next line whenever the buyer has spoken, until the buyer accepts."""
 
     def __init__(self, reader, watson, celia, seed=0, budget=50, kind=Person, **traits):
-        self.person = person = kind(TASTES, seed, replace(PLAIN, **traits), reader)
+        self.person = person = kind(TASTES, seed, replace(PLAIN, **traits), reader, BAKERY)
         person.budget, person.PRICE_FIRST_CHANCE = Decimal(budget), 0
         person._next_wish = iter([Wish(LIST, {}), None]).__next__
         self.said, self.deal = [], None

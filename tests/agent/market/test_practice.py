@@ -69,8 +69,8 @@ def test_the_accept_button_buys_from_every_seller(reader, clock, rival, seller):
     practice = PracticeRound(reader, Settings(60, rival, 3), clock=clock)
     say(practice, clock, f"{seller}, how much for {CAKE}?")
     offer = practice.offers[seller]
-    say(practice, clock, acceptance(seller, offer))
-    practice.confirm(practice.confirmation.number, agreed=True)
+    say(practice, clock, acceptance(seller, offer, practice.shop))
+    practice.confirm(practice.confirmations[0].number, agreed=True)
     assert practice.referee.ledger.budget == 50 - offer.price
     assert practice.bake.value == practice.setup.tastes["cake"].worth
     assert seller not in practice.offers
@@ -91,13 +91,13 @@ def test_whatever_was_said_an_offer_on_show_can_be_taken(reader, clock, rival):
         practice = PracticeRound(reader, Settings(1800, rival, seed), clock=clock)
         for _ in range(rng.randint(1, 5)):
             say(practice, clock, rng.choice(["", "Watson, ", "Celia, "]) + rng.choice(CHATTER))
-            if held := practice.confirmation:
+            for held in practice.confirmations[:1]:
                 practice.confirm(held.number, agreed=rng.random() < 0.5)
             clock.sleep(rng.choice([4, 4, 4, 310]))
             practice.catch_up()
         if offers := practice.offers:
             seller = rng.choice(list(offers))
-            say(practice, clock, acceptance(seller, offers[seller]))
+            say(practice, clock, acceptance(seller, offers[seller], practice.shop))
             deals = [(held.seller, held.bid.quantity, held.bid.price) for held in practice.confirmations]
             assert deals == [(seller, offers[seller].quantity, offers[seller].price)], views.transcript(
                 practice
@@ -224,7 +224,7 @@ def test_the_chart_has_the_buyers_bids_as_the_seller_understood_them(reader, pra
 
 def test_pieces_cover_the_text_even_after_an_emoji(practice):
     practice.say("🥚🥚 Watson, 3 eggs for $2")
-    pieces = views.line_view(practice.referee.lines[0])["pieces"]
+    pieces = views.line_view(practice.referee.lines[0], practice.shop)["pieces"]
     assert "".join(piece["text"] for piece in pieces) == "🥚🥚 Watson, 3 eggs for $2"
     assert [piece["text"] for piece in pieces if "entity" in piece] == ["Watson", "3", "eggs", "$2"]
 

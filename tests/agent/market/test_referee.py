@@ -136,7 +136,7 @@ def test_a_seller_that_is_due_but_silent_does_not_stop_the_clock(reader):
 @pytest.mark.parametrize(("other_goods", "kept"), [({}, {"sugar": 1}), ({"jam": "jar"}, {"sugar": 2})])
 def test_the_platforms_game_cuts_each_purchase_to_whole_units(other_goods, kept):
     units = {"sugar": "cup", **other_goods}
-    ledger = Ledger({"Celia": Stock(units, dict.fromkeys(units, Decimal(1)))})
+    ledger = Ledger({"Celia": Stock(units, dict.fromkeys(units, Decimal(1)))}, Decimal(50))
     for amount in ("0.5", "1.5"):
         assert ledger.book("Celia", bundle(sugar=amount), Decimal(3))
     assert (ledger.pantry, ledger.profit("Celia")) == (kept, 4)

@@ -1,11 +1,12 @@
 """Our referee against what the real orchestrators did with the same scripts (commits 20a32e2 and bd2d7c0)."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from agent.market.game import BUYER, combined, draw_setup
+from agent.market.game import BUYER, draw_setup
 from agent.market.referee import Referee
 from agent.market.remote.seller import RemoteSeller
 from agent.seller.platform import Rules
@@ -49,9 +50,9 @@ def replay(reader, name, rules):
     totals = {}
     for sale in referee.ledger.sales:
         for party in (sale.seller, BUYER):
-            total = totals.setdefault(party, {"price": 0, "quantity": {}})
+            total = totals.setdefault(party, {"price": 0, "quantity": Counter()})
             total["price"] += float(sale.price)
-            total["quantity"] = combined(total["quantity"], sale.bundle)
+            total["quantity"].update(sale.bundle)
     return {"verdicts": verdicts(line.calls), "totals": totals}
 
 

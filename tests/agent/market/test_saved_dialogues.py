@@ -64,10 +64,10 @@ def haggled(reader, rival, seed):
     for _ in range(8):
         if practice.referee.ended:
             break
-        if practice.confirmation and chance.random() < 0.7:
-            practice.confirm(practice.confirmation.number, agreed=chance.random() < 0.7)
+        if practice.confirmations and chance.random() < 0.7:
+            practice.confirm(practice.confirmations[0].number, agreed=chance.random() < 0.7)
         elif practice.offers and chance.random() < 0.3:
-            practice.say(acceptance(*chance.choice(sorted(practice.offers.items()))))
+            practice.say(acceptance(*chance.choice(sorted(practice.offers.items())), practice.shop))
         else:
             practice.say(chance.choice(["", "Watson, ", "Celia, "]) + chance.choice(LINES))
         clock.sleep(chance.choice([0.05, 1.5, 3, 6, settings.duration / 3]) * chance.random())
@@ -106,8 +106,8 @@ def shopping_trip(reader, seed):
     practice = PracticeRound(reader, Settings(600, "fixed", seed), clock=clock, polite=True)
     for agreed in (False, True):
         say(practice, clock, "@watson: how much for 4 eggs and 2 cups of milk?")
-        say(practice, clock, acceptance("Watson", practice.offers["Watson"]))
-        practice.confirm(practice.confirmation.number, agreed=agreed)
+        say(practice, clock, acceptance("Watson", practice.offers["Watson"], practice.shop))
+        practice.confirm(practice.confirmations[0].number, agreed=agreed)
         clock.sleep(1)
     say(practice, clock, "Celia, hello")
     practice.say("thanks")
@@ -172,7 +172,7 @@ def test_a_saved_sale_that_hung_on_the_rounds_costs_passes_only_with_them(reader
     practice = PracticeRound(reader, Settings(600, "fixed", seed), clock=clock, polite=True)
     say(practice, clock, "Watson, 4 cups of flour please")
     say(practice, clock, f"Watson, I'll pay ${practice.offers['Watson'].price + 1} for 4 cups of flour")
-    practice.confirm(practice.confirmation.number, agreed=True)
+    practice.confirm(practice.confirmations[0].number, agreed=True)
     clock.sleep(1)
     saved = json.loads(as_dialogue(practice))
     saved["turns"][0]["price"] = str(practice.referee.lines[1].bid.price)
