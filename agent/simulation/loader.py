@@ -15,7 +15,7 @@ from agent.simulation.policies import POLICIES, Policy
 from agent.simulation.scenario import MAX_AGENTS, MAX_KEYS, MAX_TURNS, Group, Scenario, WantSpec
 from agent.simulation.trader import INFORMATION, SOCIAL, TRUST
 from agent.simulation.values import Spread, suggest
-from nlu.errors import SourceError
+from nlu.errors import SourceError, UserError
 from nlu.tomltext import parse_toml
 
 MAX_CHARACTERS = 200_000
@@ -33,7 +33,7 @@ _EXPECTED = {
 }
 
 
-class ScenarioError(Exception):
+class ScenarioError(UserError):
     """A scenario cannot be run. The message names the file, the line and the setting."""
 
 
@@ -139,9 +139,8 @@ def _check_keys(scenario: Scenario, name: str, group: Group) -> None:
         place = ["agents", name, "holdings", key]
         if key.startswith(SOCIAL) or key in ("social", "information"):
             raise _Fault(place, "cannot be held: only goods and facts (information.FACT) can")
-        if key.startswith(INFORMATION) and not all(
-            type(end) is int and end <= 1 for end in (spread.low, spread.high)
-        ):
+        is_0_or_1 = all(type(end) is int and end <= 1 for end in (spread.low, spread.high))
+        if key.startswith(INFORMATION) and not is_0_or_1:
             raise _Fault(place, "a fact is 1 (known), 0 (not known) or [0, 1]")
     held = scenario.held_keys
     for key in group.wants:
