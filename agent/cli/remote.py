@@ -8,6 +8,7 @@ import typer
 
 from agent.cli.common import fail
 from agent.market.remote import DEFAULT_LISTEN
+from agent.network import ListenError
 from agent.seller.platform import Rules
 from nlu.textfiles import printable
 
@@ -26,7 +27,7 @@ RulesOption = Annotated[Rules, typer.Option(help="The orchestrator's generation.
 def switchboard_on(
     listen: str, on_breach: Callable[[str, "Breach"], None] | None = None
 ) -> Iterator["Switchboard"]:
-    from agent.market.remote.switchboard import ListenError, Switchboard
+    from agent.market.remote.switchboard import Switchboard
 
     try:
         switchboard = Switchboard(listen, on_breach)

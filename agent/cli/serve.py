@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from agent import network
 from agent.cli.common import ModelOption, ShopOption, StrategyOption, VoiceOption, fail, tell
 from agent.cli.remote import ListenOption, RulesOption, visitor_at
 from agent.market.remote import DEFAULT_LISTEN
@@ -47,7 +48,6 @@ def serve(
     """Run the seller agent, with a practice market in the browser."""
     from agent.server.errors import StartupError
     from agent.server.settings import equipped, load_settings
-    from agent.server.sockets import listen as open_port
 
     if rival is not None and not practice:
         fail("--rival is for the practice market, so it cannot go with --no-practice")
@@ -70,11 +70,11 @@ def serve(
             shop=shop,
             voice=voice,
         )
-        sockets = open_port(chosen.host, chosen.port)
+        sockets = network.listen(chosen.host, chosen.port)
         chosen = equipped(chosen, tell)  # with the port taken, an early call waits and is not lost
         from agent.server.launch import run
 
         with visitor_at(rival, listen, rules) as visitor:
             run(replace(chosen, visitor=visitor), sockets)
-    except StartupError as error:
+    except (StartupError, network.ListenError) as error:
         fail(error)

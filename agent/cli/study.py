@@ -67,13 +67,13 @@ def study(
     from agent.market.practice.errors import PracticeError
     from agent.market.practice.round import Settings as RoundSettings
     from agent.market.practice.study import Study, check_design
+    from agent.network import ListenError, listen
     from agent.seller.strategy import StrategyError, load_strategy
     from agent.server.errors import StartupError
     from agent.server.journal.practice import BlockingJournal, enrolments
     from agent.server.journal.store import default_path
     from agent.server.launch import run
     from agent.server.settings import Settings, parse_networks
-    from agent.server.sockets import listen
     from agent.simulation.changes import parse_seeds
 
     path = journal or default_path(f"study-{name}")
@@ -123,7 +123,7 @@ def study(
             shop=own_shop,
             voice=script,
         )
-    except (ValueError, PracticeError, StartupError, StoreError, StrategyError) as error:
+    except (ValueError, ListenError, PracticeError, StartupError, StoreError, StrategyError) as error:
         fail(error)
     export = ["humaine-agent", "rounds", "--study", name, *(["--journal", str(path)] if journal else [])]
     typer.echo(f"Study {name}: seeds {','.join(map(str, design.seeds))}; {duration} s; rival {rival}.")

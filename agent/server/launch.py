@@ -1,15 +1,13 @@
 """Starts Hypercorn on the application."""
 
 import asyncio
-import logging
 import socket
 import sys
 from dataclasses import replace
 
-from hypercorn.asyncio import serve
-from hypercorn.config import Config
 from quart import Quart
 
+from agent.network import serve
 from agent.server.app import build_app
 from agent.server.errors import StartupError
 from agent.server.guard import is_loopback, warn_if_exposed
@@ -18,7 +16,6 @@ from agent.server.journal.store import journal_folder
 from agent.server.logs import log, start_logging
 from agent.server.settings import Settings
 from agent.server.signals import on_stop_signal
-from agent.server.sockets import BACKLOG
 
 MANAGED_JOURNAL = "journal-managed.sqlite3"
 
@@ -44,26 +41,22 @@ def run(settings: Settings, sockets: list[socket.socket]) -> None:
         # The competition manager picks a new port for each round, which would leave a file for each.
         settings = replace(settings, journal=journal_folder() / MANAGED_JOURNAL)
     host = Host(settings := replace(settings, port=sockets[0].getsockname()[1]))
-    config = Config()
-    config.bind = [f"fd://{each.detach()}" for each in sockets]
-    config.backlog, config.graceful_timeout = BACKLOG, 1.0
-    config.errorlog = logging.getLogger("hypercorn.error")
     app = build_app(host)
     _announce(settings)
     # The journal's and the loader's threads hand the interpreter back sooner.
     sys.setswitchinterval(0.001)
     if sys.platform == "win32":
-        asyncio.run(_serve(app, config, host))
+        asyncio.run(_serve(app, sockets, host))
     else:
         import uvloop
 
-        uvloop.run(_serve(app, config, host))
+        uvloop.run(_serve(app, sockets, host))
     if host.model_error:
         raise StartupError(host.model_error)
 
 
-async def _serve(app: Quart, config: Config, host: Host) -> None:
+async def _serve(app: Quart, sockets: list[socket.socket], host: Host) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     host.on_model_error = stop.set
     with on_stop_signal(lambda: loop.call_soon_threadsafe(stop.set)):
-        await serve(app, config, shutdown_trigger=stop.wait)
+        await serve(app, sockets, stop)

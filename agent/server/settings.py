@@ -7,8 +7,8 @@ from functools import cached_property
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
+from agent.network import plain_url
 from agent.seller.script import Script
 from agent.seller.shop import Shop
 from agent.seller.strategy import Strategy
@@ -135,15 +135,9 @@ def _port(table: object, key: str) -> int | None:
 
 
 def _checked_url(url: str) -> str:
-    full = url if "://" in url else f"http://{url}"
-    try:
-        parts = urlsplit(full)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or not full.isascii() or "@" in full or any(character.isspace() for character in full):
+    if not (plain := plain_url(url if "://" in url else f"http://{url}")):
         raise StartupError(f"the orchestrator's address {url!r} is not a URL such as http://localhost:14010")
-    return full.rstrip("/").removesuffix("/relayMessage")
+    return plain.removesuffix("/relayMessage")
 
 
 def parse_networks(values: Iterable[str]) -> tuple[IPv4Network | IPv6Network, ...]:

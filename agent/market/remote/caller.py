@@ -1,18 +1,17 @@
 """Our calls to an agent's routes. They go out in order, and never hold up the round."""
 
+import asyncio
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
-from queue import SimpleQueue
-from threading import Event, Thread, Timer
+from threading import Event
 from typing import Any
-from urllib.parse import quote, urlsplit
 
 from agent.market.remote.breaches import Kind, quoted
+from agent.network import plain_url
+from agent.posting import NoAnswerError, NotHttpError, NotSentError, post
 
 ANSWER_SECONDS = 5.0
-MOST_READ = 1 << 20
 
 Json = dict[str, Any]
 Complaint = Callable[[Kind, str, object], None]
@@ -25,15 +24,9 @@ def looks_like_address(text: str) -> bool:
 
 def agent_url(text: str) -> str:
     """The address in its plain form. Raises `ValueError` if it cannot be an agent's."""
-    try:
-        parts = urlsplit(text)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        parts.netloc.encode("idna")
-    except ValueError:
-        valid = False
-    if not valid or "@" in parts.netloc or parts.query or parts.fragment or len(text.split()) > 1:
+    if not (url := plain_url(text)):
         raise ValueError(f"{text!r} is not an agent's address: write it like http://localhost:14008")
-    return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
+    return url
 
 
 @dataclass(slots=True)
@@ -48,64 +41,47 @@ class Call:
 class Caller:
     """An answer is not awaited before the next call, since an agent may relay from inside its handler."""
 
-    def __init__(self, url: str, complain: Complaint, after: Call | None = None) -> None:
-        """`after` is an earlier caller's last call, which ours must not overtake."""
-        self._parts = urlsplit(url)
+    def __init__(
+        self, loop: asyncio.AbstractEventLoop, url: str, complain: Complaint, after: Call | None = None
+    ) -> None:
+        """`loop` runs on another thread. `after` is an earlier caller's last call, which goes first."""
+        self._loop = loop
+        self._url = url
         self._complain = complain
-        self._queue: SimpleQueue[Call | None] = SimpleQueue()
-        Thread(target=self._send_all, args=(after,), daemon=True).start()
+        self._queue: asyncio.Queue[Call | None] = asyncio.Queue()
+        self._sending = asyncio.run_coroutine_threadsafe(self._send_all(after), loop)
 
     def post(self, call: Call) -> None:
-        self._queue.put(call)
+        self._loop.call_soon_threadsafe(self._queue.put_nowait, call)
 
     def close(self) -> None:
         """The calls already made still go out."""
-        self._queue.put(None)
+        self._loop.call_soon_threadsafe(self._queue.put_nowait, None)
 
-    def _send_all(self, after: Call | None) -> None:
+    async def _send_all(self, after: Call | None) -> None:
         if after:
-            after.done.wait(ANSWER_SECONDS)
-        while call := self._queue.get():
-            sent = Event()
-            # A socket's own timeout starts again with each byte, so it would not catch a trickle.
-            alarm = Timer(ANSWER_SECONDS, self._give_up, (call, sent))
-            for thread in (alarm, Thread(target=self._call, args=(call, sent, alarm))):
-                thread.daemon = True
-                thread.start()
-            (call.done if call.alone else sent).wait()
+            await asyncio.to_thread(after.done.wait, ANSWER_SECONDS)
+        async with asyncio.TaskGroup() as calls:
+            while call := await self._queue.get():
+                sent = asyncio.Event()
+                answer = calls.create_task(self._call(call, sent))
+                await (answer if call.alone else sent.wait())
 
-    def _give_up(self, call: Call, sent: Event) -> None:
-        self._complain(Kind.SLOW, f"{call.route} was not answered within {ANSWER_SECONDS:g} s", call.body)
-        sent.set()
-        call.done.set()
-
-    def _call(self, call: Call, sent: Event, alarm: Timer) -> None:
+    async def _call(self, call: Call, sent: asyncio.Event) -> None:
         try:
-            problem = _fault_in(*self._exchange(call, sent))
-            call.answered = not call.done.is_set()
-        except OSError as error:
-            problem = Kind.DOWN, f"could not be reached ({error.strerror or error})"
-        except HTTPException:
+            async with asyncio.timeout(ANSWER_SECONDS):
+                problem = _fault_in(*await post(self._url + call.route, call.body, on_sent=sent.set))
+            call.answered = True
+        except TimeoutError:
+            problem = Kind.SLOW, f"was not answered within {ANSWER_SECONDS:g} s"
+        except NotHttpError:
             problem = Kind.BAD_ANSWER, "was answered with something other than HTTP"
-        alarm.cancel()
-        if problem and not call.done.is_set():
+        except (NotSentError, NoAnswerError) as error:
+            problem = Kind.DOWN, f"could not be reached ({error})"
+        if problem:
             self._complain(problem[0], f"{call.route} {problem[1]}", call.body)
         sent.set()
         call.done.set()
-
-    def _exchange(self, call: Call, sent: Event) -> tuple[int, bytes]:
-        connect = HTTPSConnection if self._parts.scheme == "https" else HTTPConnection
-        connection = connect(self._parts.netloc, timeout=2 * ANSWER_SECONDS)
-        try:
-            path = quote(self._parts.path + call.route, safe="/%")
-            connection.request(
-                "POST", path, json.dumps(call.body).encode(), {"Content-Type": "application/json"}
-            )
-            sent.set()
-            response = connection.getresponse()
-            return response.status, response.read(MOST_READ)
-        finally:
-            connection.close()
 
 
 def _fault_in(status: int, content: bytes) -> tuple[Kind, str] | None:

@@ -1,6 +1,7 @@
 """Real HTTP on loopback, between the arena and small agents that these tests start."""
 
 import json
+import socket
 import time
 from contextlib import ExitStack, closing
 from threading import Event, Thread
@@ -15,7 +16,8 @@ from agent.market.referee import Referee
 from agent.market.remote import caller
 from agent.market.remote.breaches import Kind
 from agent.market.remote.seller import MOST_RELAYS, RemoteSeller
-from agent.market.remote.switchboard import ListenError, Switchboard
+from agent.market.remote.switchboard import Switchboard
+from agent.network import ListenError
 from agent.seller.platform import Rules
 from agent.seller.shop import BAKERY
 from tests.agent.market.mock_agent import Agent, free_port
@@ -119,6 +121,7 @@ def test_a_refused_relay_is_answered_as_its_generation_does(open_table, rules):
         ({"content": "{", "headers": {"Content-Type": "application/json"}}, 400, "valid JSON"),
         ({"content": '{"a": NaN}', "headers": {"Content-Type": "application/json"}}, 400, "valid JSON"),
         ({"content": "[" * 9999, "headers": {"Content-Type": "application/json"}}, 400, "at most"),
+        ({"json": {"text": "x" * 200_000}}, 400, "at most 102,400 bytes"),
         ({"json": [1]}, 400, "JSON object"),
         ({"data": {"text": "hi"}}, 400, "application/json"),
         ({"json": {}, "path": "/relay"}, 400, "only route"),
@@ -131,6 +134,17 @@ def test_rubbish_is_named_and_nobody_hears_it(open_table, request_, status, caus
     assert table.agent.post(**request_).status_code == status
     assert [cause in detail for _, detail in table.breaches] == ([True] if cause else [])
     assert table.seat.due is None
+
+
+def test_a_relay_counts_though_its_sender_does_not_wait_for_the_answer(open_table):
+    table = open_table()
+    table.referee.say("Watson, 2 eggs?")
+    body = json.dumps(table.agent.body(**offer(3, egg=2)))
+    head = f"POST /relayMessage HTTP/1.1\r\nHost: x\r\nContent-Length: {len(body)}\r\n"
+    with socket.create_connection(("127.0.0.1", table.agent.port)) as connection:
+        connection.sendall(f"{head}Content-Type: application/json\r\n\r\n{body}".encode())
+    table.run_until(lambda: len(table.referee.lines) == 2)
+    assert table.breaches == []
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from agent.network import ListenError, listen
 from agent.seller.strategy import Situation
 from agent.server import clock, logs, timed_strategy
-from agent.server.errors import StartupError
 from agent.server.relay import Relay, RelayResult
-from agent.server.sockets import listen
 from agent.server.timed_strategy import TimedStrategy
 from tests.agent.server.stand_in import COMMAND, PATIENCE, utility, wait_for
 
@@ -195,10 +194,10 @@ UNKNOWN_HOST = socket.gaierror(8, "nodename nor servname provided, or not known"
     ],
 )
 async def test_an_unreachable_orchestrator_is_explained(monkeypatch, error, cause):
-    async def open_connection(*_, **__):
+    async def connect_tcp(*_, **__):
         raise error
 
-    monkeypatch.setattr(asyncio, "open_connection", open_connection)
+    monkeypatch.setattr("anyio.connect_tcp", connect_tcp)
     outcome, problem = await Relay("https://localhost:1").send({})
     assert (outcome, cause in problem) == (RelayResult.NOT_SENT, True)
 
@@ -208,7 +207,7 @@ def test_an_address_that_does_not_resolve_is_explained_in_the_resolvers_words(mo
         raise UNKNOWN_HOST
 
     monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
-    with pytest.raises(StartupError, match="nodename nor servname"):
+    with pytest.raises(ListenError, match="nodename nor servname"):
         listen("localhost", 0)
 
 

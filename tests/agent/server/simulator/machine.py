@@ -165,15 +165,29 @@ class Process:
         return True
 
 
-async def open_connection(*_, **__):
-    process, answer = PROCESS.get(), asyncio.StreamReader()
-    send = await process.connect()
+class Socket:
+    """As much of anyio's as httpx uses."""
 
-    def write(request):
-        if process.alive:
-            send(json.loads(request.partition(b"\r\n\r\n")[2]), answer)
+    @classmethod
+    async def connect(cls, **_):
+        return cls(await PROCESS.get().connect())
 
-    return answer, SimpleNamespace(write=write, close=lambda: None)
+    def __init__(self, deliver):
+        self.deliver, self.written, self.answer = deliver, b"", asyncio.StreamReader()
+
+    async def send(self, item):
+        self.written += item
+        if (body := self.written.partition(b"\r\n\r\n")[2]) and PROCESS.get().alive:
+            self.deliver(json.loads(body), self.answer)
+
+    async def receive(self, max_bytes):
+        return await self.answer.read(max_bytes)
+
+    async def aclose(self):
+        pass
+
+    def extra(self, attribute, default):
+        return default
 
 
 def install(monkeypatch):
@@ -204,7 +218,7 @@ def install(monkeypatch):
     monkeypatch.setattr(hosted_round, "_READING", SimpleNamespace(submit=read))
     monkeypatch.setattr(hosted_round, "TimedStrategy", untimed)
     monkeypatch.setattr(round_record, "uuid", SimpleNamespace(uuid4=seeded_id))  # It seeds the seller.
-    monkeypatch.setattr(asyncio, "open_connection", open_connection)
+    monkeypatch.setattr("anyio.connect_tcp", Socket.connect)
 
 
 def remembering(reader):
