@@ -4,7 +4,6 @@ from quart import Blueprint, Response, request
 
 from agent.server.bodies import hang_up, json_body, json_response
 from agent.server.host import Host
-from agent.server.openapi import document
 from agent.server.wire import (
     ACKNOWLEDGED,
     DEFAULT_ENVIRONMENT,
@@ -127,6 +126,8 @@ def inspection_routes(host: Host) -> Blueprint:
 
     @routes.get("/openapi.json")
     async def openapi() -> Response:
+        from agent.server.openapi import document  # Its models would slow the start.
+
         return json_response(document())
 
     return routes
