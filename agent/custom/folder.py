@@ -19,8 +19,8 @@ def named_parts() -> dict[str, Any] | None:
     if not FILE.is_file():
         return None
     file = TomlFile(FILE)
-    table = file.table([], ("version", *_EXAMPLES))
-    named = {part: table[part] for part in _EXAMPLES if part in table}
+    file.check_known([], ("version", *_EXAMPLES), "setting")
+    named = {part: file.root[part] for part in _EXAMPLES if part in file.root}
     for part, name in named.items():
         if not (isinstance(name, str) and name.strip()):
             file.refuse([part], f'should be a name in quotes, such as "{_EXAMPLES[part]}"')

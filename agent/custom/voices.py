@@ -6,8 +6,11 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from string import Formatter
+from typing import Annotated
 
-from agent.custom.tomlfile import Keys, TomlFile, hint
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from agent.custom.tomlfile import Table, TomlFile, hint, otherwise
 from agent.seller.moves import MAX_GOODS_IN_ORDER
 from agent.seller.phrasing import difference
 from agent.seller.platform import MAX_WORDS
@@ -30,6 +33,20 @@ _TERMS = ("goods", "change", "price")
 _SAMPLES = {"why": "to keep your custom", "step": "a little"}
 _RETIRED = ("how_to_choose",)  # lines that a released voice file may have, and that are no longer said
 
+Wordings = Annotated[
+    list[Annotated[str, Field(pattern=r"^\s*\S")]],
+    Field(min_length=1, max_length=MOST_WORDINGS),
+    BeforeValidator(lambda given: given if isinstance(given, list) else [given]),
+    AfterValidator(lambda wordings: [" ".join(wording.split()) for wording in wordings]),
+    otherwise(f'should be a list of 1 to {MOST_WORDINGS} wordings, such as ["Hello!", "Welcome!"]'),
+]
+
+
+class _VoiceFile(Table):
+    version: object = None
+    lines: dict[str, Wordings] = Field({})
+    replies: dict[str, Wordings] = Field({})
+
 
 def load_voice(name_or_path: str, shop: Shop, reader: Reader) -> Script:
     """A shipped voice by name, or a file. Raises SourceError."""
@@ -39,30 +56,21 @@ def load_voice(name_or_path: str, shop: Shop, reader: Reader) -> Script:
     if name_or_path.isalpha() and not path.exists():
         raise SourceError(path, f"no such file or shipped voice{hint(name_or_path, VOICES)}")
     file, proof = TomlFile(path), _Proof(shop, reader)
-    file.table([], ("version", "lines", "replies"))
-    tables = {
-        "lines": [key for key in file.table(["lines"], [*WORDINGS, *_RETIRED], "line") if key in WORDINGS],
-        "replies": file.table(
-            ["replies"], _answerable(reader), "intent or topic to reply to in this model (see --model)"
-        ),
+    file.check_known(["lines"], [*WORDINGS, *_RETIRED], "line")
+    file.check_known(
+        ["replies"], _answerable(reader), "intent or topic to reply to in this model (see --model)"
+    )
+    voice = file.validated(_VoiceFile)
+    script = {
+        "lines": {key: tuple(wordings) for key, wordings in voice.lines.items() if key in WORDINGS},
+        "replies": {key: tuple(wordings) for key, wordings in voice.replies.items()},
     }
-    script = {table: {key: _wordings(file, [table, key]) for key in keys} for table, keys in tables.items()}
     for table, entries in script.items():
         for key, wordings in entries.items():
             for wording in wordings:
                 if problem := proof.fault_in(wording, WORDINGS[key] if table == "lines" else []):
                     file.refuse([table, key], problem, quoting=wording)
     return Script(**script)
-
-
-def _wordings(file: TomlFile, keys: Keys) -> tuple[str, ...]:
-    given = file.table(keys[:1])[keys[1]]
-    wordings = given if isinstance(given, list) else [given]
-    if not (0 < len(wordings) <= MOST_WORDINGS and all(isinstance(w, str) and w.strip() for w in wordings)):
-        file.refuse(
-            keys, f'should be a list of 1 to {MOST_WORDINGS} wordings, such as ["Hello!", "Welcome!"]'
-        )
-    return tuple(" ".join(wording.split()) for wording in wordings)
 
 
 def _answerable(reader: Reader) -> list[str]:
