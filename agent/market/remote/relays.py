@@ -6,7 +6,9 @@ with a rationale of ours. Whatever else is wrong is noted, and the message goes 
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import NoReturn
+from typing import Annotated, NoReturn
+
+from pydantic import BaseModel, Field, ValidationError
 
 from agent.market.game import BUYER, CENT
 from agent.market.remote.breaches import Kind, quoted
@@ -17,6 +19,7 @@ from agent.seller.shop import BAKERY
 from nlu.reading import MAX_TEXT_LENGTH
 
 LARGEST = 10**9  # amount or price
+Number = Annotated[float, Field(strict=True, ge=0, le=LARGEST)]
 
 
 class RefusedError(Exception):
@@ -24,6 +27,16 @@ class RefusedError(Exception):
         super().__init__(detail)
         self.kind = kind
         self.rationale = rationale
+
+
+class _Price(BaseModel):
+    value: Number
+    unit: object = None
+
+
+class _Terms(BaseModel):
+    quantity: dict[str, Number]
+    price: _Price
 
 
 class _UnusableBidError(Exception):
@@ -84,20 +97,21 @@ class Checker:
             return None
 
     def _terms(self, kind: OfferType, bid: Json) -> SellerBid:
-        quantity, price = bid.get("quantity"), bid.get("price")
-        if not isinstance(quantity, dict) or not isinstance(price, dict):
-            raise _UnusableBidError("a bid's quantity and price must be objects")
-        if unknown := [good for good in quantity if good not in self.stock.units]:
+        try:
+            terms = _Terms.model_validate(bid)
+        except ValidationError as error:
+            raise _UnusableBidError(_fault_at(error.errors()[0]["loc"])) from None
+        if unknown := [good for good in terms.quantity if good not in self.stock.units]:
             raise _UnusableBidError(f"there is no good called {quoted(unknown[0][:40])}")
-        bundle = {good: _number(amount, f"the amount of {good}") for good, amount in quantity.items()}
+        bundle = {good: _exact(amount) for good, amount in terms.quantity.items()}
         most = max(
             BAKERY.most_units, int((self.stock.budget or 0) / max(CENT, min(self.stock.costs.values())))
         )
         if kind is OfferType.ACCEPT and any(n + self.sold.get(g, 0) > most for g, n in bundle.items()):
             raise _UnusableBidError(f"a seller may sell at most {most} of a good in a round")
-        if price.get("unit") != self.stock.currency:
+        if terms.price.unit != self.stock.currency:
             self.notes.append((Kind.BAD_BID, f"a price's unit must be {self.stock.currency}"))
-        return SellerBid(kind, bundle, _number(price.get("value"), "a price's value"))
+        return SellerBid(kind, bundle, _exact(terms.price.value))
 
 
 def _missing_from(bid: Json) -> str | None:
@@ -109,10 +123,15 @@ def _missing_from(bid: Json) -> str | None:
     return next((NO_AMOUNT.format(good[:40]) for good in missing), None)
 
 
-def _number(value: object, name: str) -> Decimal:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= LARGEST:
-        raise _UnusableBidError(f"{name} must be a number from 0 to {LARGEST:,}")
-    return Decimal(repr(abs(round(value, 6))))
+def _fault_at(place: tuple[int | str, ...]) -> str:
+    if len(place) == 1:
+        return "a bid's quantity and price must be objects"
+    name = "a price's value" if place[0] == "price" else f"the amount of {str(place[1])[:40]}"
+    return f"{name} must be a number from 0 to {LARGEST:,}"
+
+
+def _exact(number: float) -> Decimal:
+    return Decimal(repr(abs(round(number, 6))).removesuffix(".0"))
 
 
 def _refuse(kind: Kind, detail: str) -> NoReturn:
