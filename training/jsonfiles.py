@@ -1,10 +1,9 @@
 """JSON and JSON Lines whose objects remember their line, so that a mistake can be pointed at."""
 
 import json
-import json.decoder
-import json.scanner
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +13,7 @@ from nlu.errors import SourceError
 from nlu.textfiles import read_text
 
 _BETWEEN_DOCUMENTS = re.compile(r"(?:[\s,]+|#.*)*")  # with comment lines
+_STRING_OR_BRACE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}]')
 
 
 class JsonObject(dict[str, Any]):
@@ -53,29 +53,39 @@ def entries_in(text: str, path: Path) -> list[Any]:
 
 def _documents_in(text: str, path: Path) -> list[Any]:
     line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+    objects: list[JsonObject] = []  # in the order in which they close
 
-    def parse_object(place: tuple[str, int], *options: Any) -> tuple[JsonObject, int]:
-        pairs, end = json.decoder.JSONObject(place, *options)  # type: ignore[attr-defined]
-        found = JsonObject(pairs)
-        found.line, found.span = bisect_right(line_starts, place[1] - 1), (place[1] - 1, end)
-        return found, end
+    def keep(pairs: dict[str, Any]) -> JsonObject:
+        objects.append(JsonObject(pairs))
+        return objects[-1]
 
-    # Only the standard library's Python scanner lets a hook see positions.
-    decoder: Any = json.JSONDecoder()
-    decoder.parse_object = parse_object
-    decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
+    decoder = json.JSONDecoder(object_hook=keep)
+    spans: list[tuple[int, int]] = []
     documents = []
     position = 0
     try:
         while (gap := _BETWEEN_DOCUMENTS.match(text, position)) and gap.end() < len(text):
             document, position = decoder.raw_decode(text, gap.end())
             documents.append(document)
+            spans += _object_spans(text, gap.end(), position)
     except json.JSONDecodeError as error:
         problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
         raise SourceError(path, f"not valid JSON ({problem})", error.lineno) from None
     except (RecursionError, ValueError):
         raise SourceError(path, "the JSON is nested too deeply, or holds an enormous number") from None
+    for found, span in zip(objects, spans, strict=True):
+        found.line, found.span = bisect_right(line_starts, span[0]), span
     return documents
+
+
+def _object_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Of the objects in valid JSON, as each closes. The decoder tells no positions."""
+    opened = []
+    for token in _STRING_OR_BRACE.finditer(text, start, end):
+        if token[0] == "{":
+            opened.append(token.start())
+        elif token[0] == "}":
+            yield opened.pop(), token.end()
 
 
 def validated(shape: type[Shape], data: Any, path: Path) -> Shape:
