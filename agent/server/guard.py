@@ -1,7 +1,6 @@
 """Who may call. The platform has no credentials, so addresses and browser headers are all there is."""
 
 import socket
-from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
 
@@ -12,7 +11,6 @@ from agent.server.logs import log
 from agent.server.settings import Settings
 
 
-@lru_cache(maxsize=64)
 def _address(text: str) -> IPv4Address | IPv6Address | None:
     try:
         address = ip_address(text.strip("[]").partition("%")[0])
