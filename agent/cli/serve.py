@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from agent import network
 from agent.cli.common import (
     AllowFromOption,
     JournalOption,
@@ -51,7 +52,6 @@ def serve(
 ) -> None:
     """Run the seller agent, with a practice market in the browser."""
     from agent.server.settings import equipped, load_settings
-    from agent.server.sockets import listen as open_port
 
     if rival is not None and not practice:
         fail("--rival is for the practice market, so it cannot go with --no-practice")
@@ -73,7 +73,7 @@ def serve(
         shop=shop,
         voice=voice,
     )
-    sockets = open_port(chosen.host, chosen.port)
+    sockets = network.listen(chosen.host, chosen.port)
     chosen = equipped(chosen, tell)  # with the port taken, an early call waits and is not lost
     from agent.server.launch import run
 

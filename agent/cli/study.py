@@ -63,11 +63,11 @@ def study(
     from agent.market.practice.entry import Design
     from agent.market.practice.round import Settings as RoundSettings
     from agent.market.practice.study import Study, check_design
+    from agent.network import listen
     from agent.server.journal.practice import BlockingJournal, enrolments
     from agent.server.journal.store import default_path
     from agent.server.launch import run
     from agent.server.settings import Settings, parse_networks
-    from agent.server.sockets import listen
     from agent.simulation.changes import parse_seeds
 
     path = journal or default_path(f"study-{name}")
