@@ -39,7 +39,7 @@ _ASKING = """haggle split walk_away bulk free trim spend_rest stall quote breakd
     good_price validity rival_price why_us reconsider undo meant_you not_you money finished leave price
     price_list catalogue availability not_stocked units limits quality specials costs delivery payment recipe
     servings how_to_bake flavourings which_bake yield can_bake complete advice rules scoring time how_to_buy
-    both_sellers money_left spent pantry booked joke identity rivalry"""
+    both_sellers money_left spent pantry booked joke identity rivalry same_price"""
 _SHARING = "misunderstood occasion novice hardship hurry likes dislikes have"
 _COURTESY = "greeting thanks apology compliment rude ack wellbeing"
 # The topics of one kind share a chance, so that a greeting takes none from the question that follows it.
