@@ -19,7 +19,7 @@ _ASIDES = _REMARKS | frozenset(
 )
 _NOT_ALONE = re.compile(r"(?i)\d|watson|celia|^(and|ok|yes|no)|\b(it|that|this|them|those)\b")
 _LONGEST_JOINED = 130  # characters
-_SHORT_YES = 30
+_SHORT_YES = 18  # characters. A longer one may give its reason for overruling the refusal
 _BYSTANDERS = (Source.LOT, Source.BEFORE, Source.BOUGHT, Source.RIVAL, Source.TIP)
 _CORRECTING = ("no, ", "no ", "not quite, ", "yes but ", "almost. ", "yes, but ", "nearly, ", "close, ")
 _UNITS = ("bag", "box", "jar", "kilo", "bottle", "roll", "meter", "gallon", "tin", "bunch", "vial", "pound")
@@ -48,7 +48,7 @@ class Variations:
         ways = {
             self._with_more_goods: 0.3,
             self._as_a_correction: 0.06,
-            self._with_refusal: 0.05,
+            self._with_refusal: 0.08,
             self._with_aside: 0.15,
             _with_name: 0.08,
             _unmarked: 0.15,
