@@ -25,7 +25,7 @@ def evaluate(
         list[Path],
         typer.Argument(
             metavar="FILE...",
-            help="Case files (docs/reading.md), dialogues (docs/dialogues.md) or turns (docs/network.md).",
+            help="Files of cases, dialogues or turns. See docs/testing.md.",
         ),
     ],
     model: ModelOption = None,

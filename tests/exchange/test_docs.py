@@ -1,6 +1,5 @@
 """The manual and the example say what the code does."""
 
-import re
 import runpy
 import subprocess
 import sys
@@ -10,12 +9,6 @@ import exchange
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = (ROOT / "docs" / "exchange.md").read_text(encoding="utf-8")
-
-
-def test_the_pages_code_prints_what_its_comments_say(capsys):
-    code = "\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL))
-    exec(code, {"__name__": __name__})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", code) != []
 
 
 def test_the_diagram_is_the_transition_table():

@@ -6,7 +6,8 @@ from decimal import Decimal
 from training.cases import read_cases
 from training.evaluation import evaluate_cases
 
-# docs/reading.md explains these.
+# In a shop, "three hundred and two dozens" is a price and an amount. In "1 $ 10 dollars bill", a sign after
+# a number is that number's unless it touches the next.
 DELIBERATE = {("NumberModel.json", 25), ("CurrencyModel.json", 125)}
 
 

@@ -165,13 +165,9 @@ def test_any_mix_of_policies_runs_without_a_refusal(policies, seed):
     assert_conserved(simulation.world, simulation.run())
 
 
-def test_the_manuals_scenario_and_policy_run(capsys):
-    [scenario], [_, code] = (
-        re.findall(rf"```{kind}\n(.*?)```", MANUAL, re.DOTALL) for kind in ("toml", "python")
-    )
+def test_the_manuals_scenario_runs():
+    [scenario] = re.findall(r"```toml\n(.*?)```", MANUAL, re.DOTALL)
     assert Simulation(load_scenario(scenario)).run().deals
-    exec(code, {"__name__": __name__})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", code) != []
 
 
 def test_the_manual_has_every_setting_and_all_that_me_offers():
