@@ -19,8 +19,10 @@ TURNS = 3
 PROBE = """
 import json, time
 from agent.market.arena.schedule import Plan, _reader_for, run
+from agent.cli.common import load_shop
 
-reader, plan = _reader_for(None), Plan(rounds=2, baselines=(), buyers=Plan().buyers[::3])
+reader, shop = _reader_for(None), load_shop(None)
+plan = Plan(rounds=2, baselines=(), buyers=Plan(shop=shop).buyers[::3], shop=shop)
 orders = [f"{n % 40 + 2} eggs and {n % 7 + 2} cups of flour for ${n + 1}" for n in range(2000)]
 began = time.process_time()
 for order in orders:

@@ -12,13 +12,12 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from itertools import count, cycle, islice
 from pathlib import Path
 
 import psutil
 
-from agent.server.journal import history, store
+from agent.journal import history, store
 from benchmarks.load import COMMAND, HOST, UTILITY, Client, free_port, post_once, read_http, running
 from benchmarks.reading import CASES, TURNS
 from nlu.labels import Whom
@@ -177,9 +176,9 @@ def listing(played: Path) -> bool:
     lines = history.transcript(sample)
     with closing(store.open_for_writing(path)) as journal:
         for number in range(MANY_ROUNDS):
-            row = replace(sample.row, id=f"{number:08}", created=sample.row.created + number)
-            deals = [replace(deal, round=row.id) for deal in sample.deals]
-            store.write(journal, [(row, deals)], [replace(line, round=row.id) for line in lines])
+            row = sample.row._replace(id=f"{number:08}", created=sample.row.created + number)
+            deals = [deal._replace(round=row.id) for deal in sample.deals]
+            store.write(journal, [(row, deals)], [line._replace(round=row.id) for line in lines])
     times = []
     for _ in range(3):
         began = time.perf_counter()

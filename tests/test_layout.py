@@ -19,6 +19,12 @@ def imports_in(*places):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             yield node.module
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def imports_of(modules, place):
+    prefixes = tuple(f"{name}." for name in modules)
+    return [name for name in imports_in(place) if f"{name}.".startswith(prefixes)]
 
 
 @pytest.mark.parametrize(
@@ -28,17 +34,34 @@ def imports_in(*places):
         ("nlu", ("agent", "exchange", "training")),
         ("training", ("agent", "exchange")),
         ("agent/seller", ("agent.server", "agent.market", "training", "asyncio", "time")),
+        ("agent/seller", ("agent.bakery", "agent.journal", "agent.clock")),
+        ("agent/journal", ("agent.server", "agent.cli", "training")),
         ("agent/server", ("training",)),
-        ("agent/market", ("agent.server", "training.build", "training.sources")),
+        ("agent/market", ("agent.server", "agent.journal", "training.build", "training.sources")),
         ("agent/simulation", ("nlu.reader", "agent.seller", "training")),
     ],
 )
 def test_imports_run_one_way(folder, barred):
-    prefixes = tuple(f"{name}." for name in barred)
-    assert [name for name in imports_in(folder) if f"{name}.".startswith(prefixes)] == []
+    assert imports_of(barred, folder) == []
 
 
-DECIDING = [f"agent/seller/{name}" for name in ("resolve", "policy", "consent.py", "pricing.py", "deals.py")]
+def test_the_server_knows_the_market_in_one_place():
+    market = ("agent.market", "agent.journal.practice", "agent.journal.export")
+    files = (ROOT / "agent/server").rglob("*.py")
+    assert [file.name for file in files if imports_of(market, file)] == ["practice.py"]
+
+
+def test_the_bakery_is_no_default_of_an_argument_or_a_field():
+    nodes = [node for _, node in nodes_in("agent")]
+    defaults = [node.value for node in nodes if isinstance(node, ast.AnnAssign)]
+    for arguments in (node for node in nodes if isinstance(node, ast.arguments)):
+        defaults += arguments.defaults + arguments.kw_defaults
+    assert [text for text in map(ast.unparse, filter(None, defaults)) if "BAKERY" in text] == []
+
+
+DECIDING = [
+    f"agent/seller/{name}" for name in ("resolve", "policy", "consent.py", "round_view.py", "deals.py")
+]
 
 
 def test_the_code_that_resolves_consents_and_decides_sees_no_text():

@@ -120,7 +120,7 @@ def arena(
             duration,
             rules,
             model,
-            own_shop,
+            shop=own_shop,
         )
         for policy in (*plan.sellers, *plan.rivals):
             if policy.strategy:

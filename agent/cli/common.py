@@ -8,8 +8,8 @@ import typer
 from nlu.textfiles import printable
 
 if TYPE_CHECKING:
-    from agent.seller.script import Script
     from agent.seller.shop import Shop
+    from agent.seller.voice_lines import VoiceLines
     from nlu.reader import Reader
 
 ModelOption = Annotated[
@@ -63,7 +63,7 @@ def or_folders(**flags: Any) -> tuple[Any, ...]:
 
 
 def load_shop(path: Path | None) -> "Shop":
-    from agent.seller.shop import BAKERY
+    from agent.bakery import BAKERY
     from nlu.errors import SourceError
 
     if path is None:
@@ -76,7 +76,7 @@ def load_shop(path: Path | None) -> "Shop":
         fail(error)
 
 
-def load_voice(voice: str | None, shop: "Shop", model: "Path | Reader | None") -> "Script | None":
+def load_voice(voice: str | None, shop: "Shop", model: "Path | Reader | None") -> "VoiceLines | None":
     """Its lines are read back with the model, which is loaded only if there is a voice."""
     from nlu.errors import SourceError
 

@@ -87,7 +87,7 @@ def evaluate(
                 lambda name, stock, **more: Seller(
                     name, stock, strategy=make_strategy(), voice=script, **more
                 ),
-                own_shop,
+                shop=own_shop,
             )
         except (SourceError, TrainingError) as error:
             fail(error)

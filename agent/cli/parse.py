@@ -49,6 +49,8 @@ def parse(
     """Show the entities and the bid that a message is read as."""
     from rich.console import Console
 
+    from agent.bakery import BAKERY
+
     if goods and shop:
         fail("--good and --shop both say what is on sale; give one of them")
     if goods:
@@ -56,7 +58,7 @@ def parse(
     else:
         shop, model = or_folders(shop=shop, model=model)
     own_shop = load_shop(shop)
-    catalogue = None if own_shop.is_bakery else own_shop.catalogue
+    catalogue = None if own_shop == BAKERY else own_shop.catalogue
     if goods:
         catalogue = Catalogue(tuple(map(_good, goods)))
     scene = None
@@ -88,18 +90,19 @@ def _conversation(
     after: str, role: Role, catalogue: Catalogue | None, own: "Shop"
 ) -> tuple[Scene, Catalogue]:
     """In the bakery, unless goods or a shop were given."""
+    from agent import bakery
     from agent.seller.resolve.scene import recipes_of
     from training.network.turns import BAKERY, Shop, parse_scene
 
     shop = Shop({good.name: good.unit for good in catalogue.goods}) if catalogue else BAKERY
-    if not own.is_bakery:
+    if own != bakery.BAKERY:
         shop = replace(shop, recipes=recipes_of(own.typical_stock))
     try:
         scene = parse_scene(after.strip().removeprefix("@"), shop)
     except ValueError as error:
         fail(f"--after: {error}. Write it as in '4 egg, 2 flour $6.50', in single quotes")
     scene = replace(scene, selling=scene.selling or role is Role.SELLER)
-    if own.is_bakery:
+    if own == bakery.BAKERY:
         return scene, shop.catalogue
     return replace(scene, listener=own.sellers[0]), own.catalogue
 

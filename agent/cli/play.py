@@ -60,6 +60,8 @@ def play(
 
     from rich.console import Console
 
+    from agent.journal.practice import BlockingJournal
+    from agent.journal.store import default_path
     from agent.market.practice import views
     from agent.market.practice.dialogue import as_dialogue
     from agent.market.practice.errors import PracticeError
@@ -69,8 +71,6 @@ def play(
     from agent.market.practice.terminal import Terminal
     from agent.market.remote.caller import looks_like_address
     from agent.seller.strategy import StrategyError, load_strategy
-    from agent.server.journal.practice import BlockingJournal
-    from agent.server.journal.store import default_path
     from agent.server.signals import on_stop_signal
 
     shop, voice, model, strategy = or_folders(shop=shop, voice=voice, model=model, strategy=strategy)

@@ -63,14 +63,14 @@ def study(
     """Serve the same practice rounds to many participants, and keep their results."""
     import shlex
 
+    from agent.journal.practice import BlockingJournal, enrolments
+    from agent.journal.store import default_path
     from agent.market.practice.entry import Design, StoreError
     from agent.market.practice.errors import PracticeError
     from agent.market.practice.round import Settings as RoundSettings
     from agent.market.practice.study import Study, check_design
     from agent.seller.strategy import StrategyError, load_strategy
     from agent.server.errors import StartupError
-    from agent.server.journal.practice import BlockingJournal, enrolments
-    from agent.server.journal.store import default_path
     from agent.server.launch import run
     from agent.server.settings import Settings, parse_networks
     from agent.server.sockets import listen
@@ -136,9 +136,9 @@ def study(
 
 
 def _readmit(path: Path, name: str, participant: str) -> None:
+    from agent.journal.practice import enrolments
     from agent.market.practice.entry import StoreError
     from agent.market.practice.study import Study
-    from agent.server.journal.practice import enrolments
 
     try:
         earlier = enrolments(path, name)
@@ -167,4 +167,5 @@ def _key_in(folder: Path) -> str:
 
 def _mark(file: Path | str | None, contents: object) -> str | None:
     """It changes when the file is edited, so that a study cannot change midway unnoticed."""
-    return f"{Path(file).name} (checksum {zlib.crc32(repr(contents).encode()):08x})" if file else None
+    text = re.sub(r"^VoiceLines", "Script", repr(contents))  # as it stands in stored studies' checksums
+    return f"{Path(file).name} (checksum {zlib.crc32(text.encode()):08x})" if file else None

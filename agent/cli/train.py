@@ -54,6 +54,7 @@ def train(
 
     from rich.console import Console
 
+    from agent.bakery import BAKERY
     from agent.custom import folder
     from agent.custom import sources as own_sources
     from nlu.errors import ModelError, PatternError, SourceError
@@ -84,7 +85,7 @@ def train(
                     encoder=encoder,
                     seed=seed,
                     progress=progress,
-                    catalogue=None if own_shop.is_bakery else own_shop.catalogue,
+                    catalogue=None if own_shop == BAKERY else own_shop.catalogue,
                 )
         if trained_from is not None:
             own_sources.record(out, trained_from)

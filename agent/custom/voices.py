@@ -13,8 +13,8 @@ from agent.seller.phrasing import difference
 from agent.seller.platform import MAX_WORDS
 from agent.seller.readback import PLAIN_OFFER, ReadBack
 from agent.seller.resolve.talk import BUSINESS_TOPICS
-from agent.seller.script import VOICES, Script, shipped_voice
 from agent.seller.shop import Shop
+from agent.seller.voice_lines import VOICES, VoiceLines, shipped_voice
 from agent.seller.wording import WORDINGS, Voice, is_too_long
 from nlu.bid_reader import BidReader
 from nlu.classifier import Trained
@@ -31,7 +31,7 @@ _SAMPLES = {"why": "to keep your custom", "step": "a little"}
 _RETIRED = ("how_to_choose",)  # lines that a released voice file may have, and that are no longer said
 
 
-def load_voice(name_or_path: str, shop: Shop, reader: Reader) -> Script:
+def load_voice(name_or_path: str, shop: Shop, reader: Reader) -> VoiceLines:
     """A shipped voice by name, or a file. Raises SourceError."""
     if name_or_path.lower() in VOICES:
         return shipped_voice(name_or_path.lower())
@@ -52,7 +52,7 @@ def load_voice(name_or_path: str, shop: Shop, reader: Reader) -> Script:
             for wording in wordings:
                 if problem := proof.fault_in(wording, WORDINGS[key] if table == "lines" else []):
                     file.refuse([table, key], problem, quoting=wording)
-    return Script(**script)
+    return VoiceLines(**script)
 
 
 def _wordings(file: TomlFile, keys: Keys) -> tuple[str, ...]:

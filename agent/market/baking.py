@@ -9,7 +9,7 @@ from agent.market.game import Taste, Tastes, to_cents
 from agent.market.packing import Choice, best_counts
 from agent.seller.protocol import Bundle
 from agent.seller.recipes import Recipe
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 
 # What can be done: (product,) makes one, (product, good, LEAST) gives one its least amount of a flavouring,
 # and (product, good, MORE) adds one more unit to an item so flavoured.
@@ -36,7 +36,7 @@ class Bake:
     leftovers: Bundle
 
 
-def best_bake(pantry: Bundle, tastes: Tastes, shop: Shop = BAKERY) -> Bake:
+def best_bake(pantry: Bundle, tastes: Tastes, shop: Shop) -> Bake:
     """The optimum, with goods used in whole units."""
     steps: dict[_Step, Choice] = {}
     for product in shop.products.values():

@@ -7,7 +7,7 @@ from random import Random
 
 from agent.seller.protocol import Bundle, Stock
 from agent.seller.recipes import Recipe
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 
 BUYER = "Human"
 CENT = Decimal("0.01")
@@ -30,10 +30,10 @@ class Setup:
 
     stocks: Mapping[str, Stock]
     tastes: Tastes
-    shop: Shop = BAKERY
+    shop: Shop
 
 
-def draw_setup(seed: int, shop: Shop = BAKERY) -> Setup:
+def draw_setup(seed: int, shop: Shop) -> Setup:
     rng = Random(f"setup {seed}")
 
     def between(low: Decimal, high: Decimal) -> Decimal:

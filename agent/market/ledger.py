@@ -7,7 +7,6 @@ from decimal import Decimal
 from agent.market.game import BUYER
 from agent.seller.basket import Goods, combined
 from agent.seller.protocol import Bundle, Stock
-from agent.seller.shop import BAKERY
 from exchange import (
     ExchangeSystem,
     Inventory,
@@ -30,7 +29,7 @@ class Sale:
 
 
 class Ledger:
-    def __init__(self, stocks: Mapping[str, Stock], budget: Decimal = BAKERY.market_budget) -> None:
+    def __init__(self, stocks: Mapping[str, Stock], budget: Decimal) -> None:
         self.sales: list[Sale] = []
         self._stocks = stocks
         self._held = Inventory({MONEY: budget})

@@ -8,9 +8,9 @@ from agent.market.remote.caller import agent_url, looks_like_address
 from agent.market.rivals import FixedMarkupSeller, SampleSeller, Undercutter
 from agent.seller.platform import Rules
 from agent.seller.protocol import Participant, Stock
-from agent.seller.script import Script
 from agent.seller.seller import Seller
 from agent.seller.strategy import load_strategy
+from agent.seller.voice_lines import VoiceLines
 
 if TYPE_CHECKING:
     from agent.market.remote.switchboard import Switchboard
@@ -30,7 +30,7 @@ class Policy:
     name: str = "ours"
     strategy: str | None = None
     polite: bool = False
-    voice: Script | None = field(default=None, hash=False)
+    voice: VoiceLines | None = field(default=None, hash=False)
 
     def __post_init__(self) -> None:
         if self.name not in POLICY_NAMES and not self.is_remote:

@@ -12,6 +12,7 @@ from agent.seller.platform import (
     NO_ITEMS,
     OVERTAKEN,
     PREMATURE,
+    SELLERS,
     SIMULTANEOUS,
     TOO_LONG,
     TURN_FULL,
@@ -19,13 +20,12 @@ from agent.seller.platform import (
     Rules,
 )
 from agent.seller.protocol import OfferType, SellerBid
-from agent.seller.shop import BAKERY
 
 
-def addressee_of(text: str, sellers: tuple[str, str] = BAKERY.sellers) -> str | None:
+def addressee_of(text: str, sellers: tuple[str, str] = SELLERS) -> str | None:
     """As in the platform's UIs, only a name at the very start addresses a seller."""
     # Those take any word that begins with the name, which would make "Both of you" a message to Bo.
-    end, flags = ("", re.I | re.ASCII) if sellers == BAKERY.sellers else (r"\b", re.I)
+    end, flags = ("", re.I | re.ASCII) if sellers == SELLERS else (r"\b", re.I)
     return next((name for name in sellers if re.match(f"@?{re.escape(name)}{end}", text, flags)), None)
 
 

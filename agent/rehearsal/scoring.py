@@ -15,7 +15,7 @@ from rich.table import Table
 from agent.rehearsal.stage import Stage, TimedStage
 from agent.seller.protocol import OfferType, Reply, Stock
 from agent.seller.seller import Seller
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 from nlu.errors import SourceError
 from nlu.reader import Reader
 from training.dialogues import Dialogue, Turn
@@ -156,7 +156,8 @@ def rehearse(
     reader: Reader,
     files: Mapping[Path, Sequence[Dialogue]],
     make_seller: Callable[..., Seller] = Seller,
-    shop: Shop = BAKERY,
+    *,
+    shop: Shop,
 ) -> Rehearsal:
     """`make_seller` takes a name, a stock and any of `Seller`'s options that a dialogue sets."""
     name, rival = shop.sellers

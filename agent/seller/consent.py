@@ -32,7 +32,9 @@ def ask_consent(
         return Doubt(unseen)
     # 4: the price is the one that they meant, and no higher than our quote.
     price = deal.terms.price
-    if move.price is not None and (move.price < price or (isinstance(move, Yes) and move.price != price)):
+    offers_less = move.price is not None and move.price < price
+    restates_another = isinstance(move, Yes) and move.price not in (None, price)
+    if offers_less or restates_another:
         return Doubt("it names another price")
     if _fits_another_lot(move, bundle, before):
         return Doubt("that price also fits another lot")
@@ -65,17 +67,15 @@ def _unseen(move: Yes | Bid, bundle: Goods, before: Conversation, context: Conte
         return ""
     if isinstance(move, Yes) and move.firm and move.names_goods and before.cut_in:
         return ""
-    waiting = before.waiting
-    turns_to_the_lot = before.is_last_lot(bundle) and before.basket.bundle(context.stock) != bundle
+    waiting, ordered = before.waiting, before.basket.bundle(context.stock)
+    turns_to_the_lot = before.is_last_lot(bundle) and ordered != bundle
     if turns_to_the_lot and isinstance(waiting, Verdict):
         return ""
-    if before.basket.bundle(context.stock) not in (bundle, {}) or all(
-        q.bundle != bundle for q in context.quotes
-    ):
+    was_quoted = any(quote.bundle == bundle for quote in context.quotes)
+    if ordered not in (bundle, {}) or not was_quoted:
         return "the buyer has not seen these amounts"
-    if isinstance(waiting, Clarity | Choice | Guess) or (
-        isinstance(waiting, Amounts) and not waiting.enquiry
-    ):
+    lacks_amounts = isinstance(waiting, Amounts) and not waiting.enquiry
+    if lacks_amounts or isinstance(waiting, Clarity | Choice | Guess):
         return "the order is still being settled"
     if isinstance(move, Bid) or move.firm or move.price:
         return ""
@@ -103,7 +103,8 @@ def _answers_our_offer(yes: Yes, standing: Terms, before: Conversation, context:
         return True
     if yes.names_goods and rival.offer and rival.offer.bundle.keys() != standing.bundle.keys():
         return True
-    if rival.offered_last or before.cut_in or (rival.spoke_last and (yes.answer or not yes.firm)):
+    may_answer_their_remark = rival.spoke_last and (yes.answer or not yes.firm)
+    if rival.offered_last or before.cut_in or may_answer_their_remark:
         return False
     cheaper = standing.price < (rival.price_for(standing.bundle) or 0)
     if isinstance(before.waiting, Verdict) and before.waiting.asked_whose:

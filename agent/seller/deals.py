@@ -68,6 +68,14 @@ class Sale:
     tick: int
     terms: Terms
 
+    @classmethod
+    def of(cls, deal: Negotiation) -> "Sale":
+        return cls(deal.negotiation_id, buyer_of(deal), deal.last_update_tick, terms_of(deal))
+
+    def to_list(self) -> list[Any]:
+        amounts = {good: str(amount) for good, amount in self.terms.bundle.items()}
+        return [self.id, self.buyer, self.tick, str(self.terms.price), amounts]
+
 
 class Deals:
     """A buyer has one negotiation under way at most. A deal stays ACCEPTED until the orchestrator rules."""
@@ -94,12 +102,6 @@ class Deals:
         """Move to `now`, which times out idle offers."""
         self._tick = max(self._tick, int(now))
         self._system.update(self._tick)
-
-    def is_selling(self, buyer: str, bundle: Goods | None = None) -> bool:
-        """Whether an Accept, for any goods or for these, still waits for the orchestrator's word."""
-        return any(
-            buyer_of(each) == buyer and bundle in (None, terms_of(each).bundle) for each in self.unconfirmed
-        )
 
     def under_way(self, buyer: str) -> Deal | None:
         if (current := self._under_way(buyer)) is None:
@@ -183,8 +185,7 @@ class Deals:
 
     def _file(self, negotiation: Negotiation) -> None:
         if negotiation.status is Status.COMPLETED:
-            sold = negotiation.negotiation_id, buyer_of(negotiation), negotiation.last_update_tick
-            self._add_sale(Sale(*sold, terms_of(negotiation)))
+            self._add_sale(Sale.of(negotiation))
             self._finished.clear()
         elif not negotiation.status.is_open:
             self._finished.append(negotiation)
@@ -192,8 +193,7 @@ class Deals:
     def _add_sale(self, sale: Sale) -> None:
         self.sales.append(sale)
         self.revenue, self.sold = self.revenue + sale.terms.price, combined(self.sold, sale.terms.bundle)
-        amounts = {good: str(amount) for good, amount in sale.terms.bundle.items()}
-        self._saved_sales.append([sale.id, sale.buyer, sale.tick, str(sale.terms.price), amounts])
+        self._saved_sales.append(sale.to_list())
 
     def _with(self, buyer: str) -> Iterator[Negotiation]:
         party = _party(buyer)

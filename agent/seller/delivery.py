@@ -73,25 +73,18 @@ class Deliveries:
     def _count_as_heard(self, sent: Sent) -> None:
         memory = self.memory
         conversation = replace(memory.conversation(sent.buyer), owed_budget_news=False)
-        waiting = sent.waiting or (
-            None if isinstance(conversation.waiting, Verdict) else conversation.waiting
-        )
+        open_question = None if isinstance(conversation.waiting, Verdict) else conversation.waiting
+        waiting = sent.waiting or open_question
         if sent.kind is OfferType.REJECT:
             self.deals.end_talks(sent.buyer)
         elif sent.terms and not memory.ended:
             self.deals.record_offer(sent.buyer, sent.terms)
             memory.note("us", sent.terms)
-            fits = sent.basket is not None and sent.basket.bundle(self.stock) == sent.terms.bundle
-            basket = (
-                sent.basket
-                if fits and sent.basket
-                else conversation.basket_for(sent.terms.bundle, self.stock)
-            )
-            conversation = replace(
-                conversation.with_basket(basket),
-                offer_turn=sent.turn,
-                cut_in=sent.barged_in,
-            )
+            basket = sent.basket
+            if not basket or basket.bundle(self.stock) != sent.terms.bundle:
+                basket = conversation.basket_for(sent.terms.bundle, self.stock)
+            conversation = conversation.with_basket(basket)
+            conversation = replace(conversation, offer_turn=sent.turn, cut_in=sent.barged_in)
             waiting = sent.waiting or Verdict()
             memory.rival = replace(memory.rival, offered_last=memory.rival.lines_heard > sent.rival_lines)
         memory.conversations[sent.buyer] = replace(conversation, waiting=waiting)

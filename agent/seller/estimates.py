@@ -1,7 +1,8 @@
 """What a round's quotes and sales tell about the rival and the buyer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import exp, log, prod, tanh
 from statistics import fmean
 
@@ -21,18 +22,36 @@ class Temper:
 
     weights: dict[tuple[float, float], float]  # by lean and blur
 
-    @classmethod
-    def judged(cls, history: Sequence[Event], lean: float, spread: float, at_once: bool = False) -> "Temper":
+    def chance_of_winning(self, ours: float, rivals: float) -> float:
+        gap = log(rivals / ours)
+        wins = sum(weight * _chance(gap + lean, blur) for (lean, blur), weight in self.weights.items())
+        return wins / sum(self.weights.values())
+
+
+class Estimates:
+    """For one quote. The history is cut once into the talks that led to each sale, and those since."""
+
+    def __init__(self, situation: Situation) -> None:
+        self._situation = situation
+        self._sales: list[list[Event]] = []
+        self._unsold: list[Event] = []
+        for event in situation.history:
+            self._unsold.append(event)
+            if event.sold:
+                self._sales.append(self._unsold)
+                self._unsold = []
+
+    def temper(self, lean: float, spread: float) -> Temper:
         """Bayes' rule over the sales that both sellers quoted for, from a prior around `lean`.
 
-        A buyer who chooses `at_once` is judged by the first quotes, and any other by the last.
+        A buyer who chooses at once is judged by the first quotes, and any other by the last.
         """
         contests = [
             (gap, talks[-1].by == "us")
-            for talks in _sales(history)
-            if (gap := _gap(talks, _FIRST if at_once else _LAST)) is not None
+            for talks in self._sales
+            if (gap := _gap(talks, _FIRST if self.chooses_at_once else _LAST)) is not None
         ]
-        return cls(
+        return Temper(
             {
                 (each, blur): exp(-abs(each - lean) / spread)
                 * prod(_chance(gap + each if won else -gap - each, blur) for gap, won in contests)
@@ -41,52 +60,73 @@ class Temper:
             }
         )
 
-    def chance_of_winning(self, ours: float, rivals: float) -> float:
-        gap = log(rivals / ours)
-        wins = sum(weight * _chance(gap + lean, blur) for (lean, blur), weight in self.weights.items())
-        return wins / sum(self.weights.values())
+    @cached_property
+    def chooses_at_once(self) -> bool:
+        """Whether the first quotes settled at least half of the round's sales."""
+        return bool(self._sales) and fmean(map(self._settled_at_once, self._sales)) >= 0.5
+
+    def _settled_at_once(self, talks: list[Event]) -> bool:
+        """The buyer heard both sellers, named one price at most, and gave the dearer one no second word."""
+        first, last, won = _gap(talks, _FIRST), _gap(talks, _LAST), talks[-1].by == "us"
+        if first is None or last is None or len(set(_prices(talks, "buyer"))) > 1:
+            return False
+        if self._situation.rival_undercuts:  # There is then always a second word, to heed or to pass over.
+            return last < 0 if won else last > 0
+        came_from_behind = first < 0 < last if won else last < 0 < first
+        rival_was_asked_again = won and len(set(_prices(talks, "rival"))) > 1
+        return not came_from_behind and not rival_was_asked_again
+
+    @property
+    def has_haggled_and_bought(self) -> bool:
+        """Whether the buyer named a price on the way to an earlier sale."""
+        return any(_prices(talks, "buyer") for talks in self._sales)
+
+    @cached_property
+    def has_chosen_us(self) -> bool:
+        """Whether a buyer with both quotes has stopped comparing them, and is starting to haggle with us."""
+        situation = self._situation
+        ours, rivals = situation.own_price, situation.rival_price
+        starts_with_us = situation.addressed and situation.previous_buyer_price is None
+        if not (ours and rivals and starts_with_us):
+            return False
+        talks = [event for event in self._unsold if event.bundle == situation.bundle]
+        opened_lower = (_gap(talks, _FIRST) or 0) > 0
+        if situation.buyer_price is not None:
+            passed_over_second_word = opened_lower and rivals < ours
+            return passed_over_second_word or self.chooses_at_once
+        # A refusal may be a call to beat the rival, so it needs more proof.
+        first_refusal = situation.pushed_back and len(set(_prices(talks, "us"))) == 1
+        return first_refusal and opened_lower and self.chooses_at_once
+
+    @property
+    def rival_markup(self) -> float | None:
+        """What the rival opens at, over our cost. Its answers to a price already named do not count."""
+        openings = [
+            event
+            for talks in (*self._sales, self._unsold)
+            for index, event in enumerate(talks)
+            if event.by == "rival" and all(earlier.bundle != event.bundle for earlier in talks[:index])
+        ]
+        return self._markup(openings)
+
+    @property
+    def highest_rival_markup(self) -> float:
+        """The most that the rival has asked, over our cost. An undercutter asks no more when left alone."""
+        asked = (self._markup([event]) for event in self._situation.history if event.by == "rival")
+        return max(filter(None, asked), default=0.0)
+
+    @property
+    def paid_markup(self) -> float | None:
+        """What the buyer last paid either seller, over our cost."""
+        return self._markup([talks[-1] for talks in self._sales[-1:]])
+
+    def _markup(self, events: Sequence[Event]) -> float | None:
+        markups = [event.price / cost for event in events if (cost := self._situation.cost_of(event.bundle))]
+        return fmean(markups) if markups else None
 
 
 def _chance(advantage: float, blur: float) -> float:
     return 0.5 + (0.5 - _SLIP) * tanh(advantage / blur)
-
-
-def chooses_at_once(situation: Situation) -> bool:
-    """Whether the first quotes settled at least half of the round's sales."""
-    settled = [_settled_at_once(talks, situation) for talks in _sales(situation.history)]
-    return bool(settled) and fmean(settled) >= 0.5
-
-
-def _settled_at_once(talks: list[Event], situation: Situation) -> bool:
-    """The buyer heard both sellers, named one price at most, and gave the dearer seller no second word."""
-    first, last, won = _gap(talks, _FIRST), _gap(talks, _LAST), talks[-1].by == "us"
-    if first is None or last is None or len(set(_prices(talks, "buyer"))) > 1:
-        return False
-    if situation.rival_undercuts:  # There is then always a second word, to heed or to pass over.
-        return last < 0 if won else last > 0
-    came_from_behind = first < 0 < last if won else last < 0 < first
-    rival_was_asked_again = won and len(set(_prices(talks, "rival"))) > 1
-    return not came_from_behind and not rival_was_asked_again
-
-
-def has_haggled_and_bought(situation: Situation) -> bool:
-    """Whether the buyer named a price on the way to an earlier sale."""
-    return any(_prices(talks, "buyer") for talks in _sales(situation.history))
-
-
-def has_chosen_us(situation: Situation) -> bool:
-    """Whether a buyer with both quotes has stopped comparing them, and is starting to haggle with us."""
-    ours, rivals = situation.own_price, situation.rival_price
-    if not (situation.addressed and ours and rivals) or situation.previous_buyer_price is not None:
-        return False
-    talks = [event for event in _since_last_sale(situation.history) if event.bundle == situation.bundle]
-    opened_lower = (_gap(talks, _FIRST) or 0) > 0
-    if situation.buyer_price is not None:
-        passed_over_second_word = opened_lower and rivals < ours
-        return passed_over_second_word or chooses_at_once(situation)
-    # A refusal may be a call to beat the rival, so it needs more proof.
-    first_refusal = situation.pushed_back and len(set(_prices(talks, "us"))) == 1
-    return first_refusal and opened_lower and chooses_at_once(situation)
 
 
 def _gap(talks: list[Event], which: int) -> float | None:
@@ -98,50 +138,3 @@ def _gap(talks: list[Event], which: int) -> float | None:
 def _prices(talks: list[Event], by: Party) -> list[float]:
     """Those that one party named for the goods that the talks ended on."""
     return [each.price for each in talks if each.by == by and each.bundle == talks[-1].bundle and each.price]
-
-
-def _sales(history: Sequence[Event]) -> list[list[Event]]:
-    return [talks for talks in _talks(history) if talks[-1].sold]
-
-
-def _since_last_sale(history: Sequence[Event]) -> list[Event]:
-    return next((talks for talks in _talks(history) if not talks[-1].sold), [])
-
-
-def _talks(history: Sequence[Event]) -> Iterator[list[Event]]:
-    """The history, cut after each sale."""
-    talks: list[Event] = []
-    for event in history:
-        talks.append(event)
-        if event.sold:
-            yield talks
-            talks = []
-    if talks:
-        yield talks
-
-
-def rival_markup(situation: Situation) -> float | None:
-    """What the rival opens at, over our cost. Its answers to a price already named tell nothing of that."""
-    openings = [
-        event
-        for talks in _talks(situation.history)
-        for index, event in enumerate(talks)
-        if event.by == "rival" and all(earlier.bundle != event.bundle for earlier in talks[:index])
-    ]
-    return _markup(openings, situation)
-
-
-def highest_rival_markup(situation: Situation) -> float:
-    """The most that the rival has asked, over our cost. One that undercuts asks no more when left alone."""
-    asked = (_markup([event], situation) for event in situation.history if event.by == "rival")
-    return max(filter(None, asked), default=0.0)
-
-
-def paid_markup(situation: Situation) -> float | None:
-    """What the buyer last paid either seller, over our cost."""
-    return _markup([event for event in situation.history if event.sold][-1:], situation)
-
-
-def _markup(events: list[Event], situation: Situation) -> float | None:
-    markups = [event.price / cost for event in events if (cost := situation.cost_of(event.bundle))]
-    return fmean(markups) if markups else None

@@ -1,8 +1,10 @@
-"""Lots to offer beside an order: more of the same bake, and the flavouring that is best for its cost."""
+"""Lots other than the order: more of its bake with the best flavouring for the cost, or a part of it."""
 
 from decimal import Decimal
+from math import gcd
 
 from agent.seller.basket import Goods, combined
+from agent.seller.protocol import Stock
 from agent.seller.recipes import Recipe
 from agent.seller.strategy import Situation
 
@@ -45,3 +47,24 @@ def _flavouring(recipe: Recipe, lot: Goods, outlay: float, situation: Situation)
     wanted = recipe.count_from(lot) * limits.least - int(lot.get(good, 0))
     amount = min(wanted, int(outlay / costs[good])) // limits.least * limits.least
     return {good: Decimal(amount)} if amount > 0 else {}
+
+
+def scaled_down(bundle: Goods, share: Decimal, stock: Stock) -> Goods:
+    """At most `share` of `bundle` by cost: in proportion, or in whole bakes, or whatever fits."""
+    whole = all(amount % 1 == 0 for amount in bundle.values())
+    portions = gcd(*(int(amount) for amount in bundle.values())) if whole else 1
+    if kept := int(portions * share):
+        return {good: amount / portions * kept for good, amount in bundle.items()}
+    if recipes := [recipe for recipe in stock.recipes.values() if recipe.count_from(bundle)]:
+        affordable = stock.cost_of(bundle) * share
+        for recipe in recipes:
+            each = stock.cost_of(recipe.bundle(1))
+            if count := min(recipe.count_from(bundle), int(affordable / each) if each else 0):
+                return recipe.bundle(count)
+        return {}  # Part of a recipe bakes nothing.
+    smaller = {good: Decimal(int(amount * share)) for good, amount in bundle.items()}
+    for good in sorted(bundle, key=lambda good: -stock.costs[good]):
+        room = stock.cost_of(bundle) * share - stock.cost_of(smaller)
+        if smaller[good] + 1 <= bundle[good] and stock.costs[good] <= room:
+            smaller[good] += 1
+    return {good: amount for good, amount in smaller.items() if amount}

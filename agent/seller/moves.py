@@ -41,8 +41,10 @@ class Context:
         return self.price_of(basket.bundle(self.stock))
 
     def bid(self, basket: Basket) -> Decimal | None:
-        bundle = basket.bundle(self.stock)
-        return max((bid.price for bid in self.bids if bid.bundle == bundle), default=None)
+        return max(self.bids_for(basket.bundle(self.stock)), default=None)
+
+    def bids_for(self, bundle: Goods) -> list[Decimal]:
+        return [bid.price for bid in self.bids if bid.bundle == bundle]
 
 
 # Business. A message has one of these at most, and it is about the conversation's basket.

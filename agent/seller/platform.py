@@ -19,9 +19,15 @@ UNPROMPTED = "Seller spoke before the buyer"
 # Also ours: an Accept that still waited for the buyer's answer when the round ended.
 LAPSED = "Round ended before confirmation"
 
+SELLERS = ("Watson", "Celia")
 MAX_WORDS = 100
 FIRST_RIGHT_SECONDS = 2.0
 COLLISION_SECONDS = 0.03
+# All that the buyer's page knows of, with their units. It keeps only whole units of a purchase.
+WHOLE_GOODS = {
+    "egg": "each", "flour": "cup", "sugar": "cup", "milk": "cup", "chocolate": "ounce", "vanilla": "teaspoon",
+    "blueberry": "packet",
+}  # fmt: skip
 
 
 class Rules(StrEnum):

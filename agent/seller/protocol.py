@@ -7,12 +7,12 @@ from enum import StrEnum
 from typing import Protocol
 
 from agent.seller.phrasing import is_counted_singly
-from agent.seller.recipes import BAKERY_FILE, RECIPES, Recipe
+from agent.seller.platform import WHOLE_GOODS
+from agent.seller.recipes import Recipe
 from nlu.catalogue import Catalogue, Good
 from nlu.reading import Reading
 
 Bundle = Mapping[str, Decimal]
-_PLATFORMS_UNITS = {good: row["unit"] for good, row in BAKERY_FILE["goods"].items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +22,8 @@ class Stock:
     units: Mapping[str, str]
     costs: Mapping[str, Decimal]
     currency: str = "USD"
-    recipes: Mapping[str, Recipe] = field(default_factory=lambda: RECIPES, repr=False)
-    budget: Decimal | None = Decimal(BAKERY_FILE["budget"])  # the buyer's for the round, if it is known
+    recipes: Mapping[str, Recipe] = field(default_factory=dict, repr=False)
+    budget: Decimal | None = None  # the buyer's for the round, if it is known
 
     def __post_init__(self) -> None:
         """Only the recipes whose ingredients are in stock are kept."""
@@ -35,7 +35,7 @@ class Stock:
     @property
     def is_platforms_game(self) -> bool:
         """In which the buyer's page cuts each amount that is bought down to a whole number."""
-        return self.units.items() <= _PLATFORMS_UNITS.items()
+        return self.units.items() <= WHOLE_GOODS.items()
 
     def is_sold_whole(self, good: str) -> bool:
         return self.is_platforms_game or is_counted_singly(self.units[good])

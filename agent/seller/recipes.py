@@ -1,22 +1,22 @@
 """What a buyer can make from a shop's goods."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from importlib.resources import files
 from typing import Any, Self
 
 from agent.seller.phrasing import plain_name, plural
 
 Range = tuple[Decimal, Decimal]
-BAKERY_FILE = tomllib.loads(
-    files(__package__).joinpath("bakery.toml").read_text(encoding="utf-8"), parse_float=Decimal
-)
 
 
 def range_of(ends: Sequence[Decimal | int]) -> Range:
     return Decimal(ends[0]), Decimal(ends[-1])
+
+
+def _measure_in(name: str) -> str:
+    measure, of, _ = name.partition(" of ")
+    return measure if of else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +52,14 @@ class Recipe:
         )
 
     @property
+    def measure(self) -> str:
+        """What it is counted in, such as the batch of "batch of pancakes". Most dishes have none."""
+        return _measure_in(self.singular)
+
+    @property
     def names(self) -> tuple[str, ...]:
-        """Its words, and our own names for it. In "batch of pancakes", the batch is read as a measure."""
-        own = (each for each in (self.singular, self.plural) if " of " not in each)
+        """Its words, and our own names for it, bar those whose measure would be read as one."""
+        own = (each for each in (self.singular, self.plural) if not _measure_in(each))
         return tuple(dict.fromkeys((*self.words, *own)))
 
     def bundle(self, count: int) -> dict[str, Decimal]:
@@ -63,6 +68,3 @@ class Recipe:
     def count_from(self, pantry: Mapping[str, Decimal]) -> int:
         """How many can be baked from `pantry`."""
         return min(int(pantry.get(good, 0) // amount) for good, amount in self.ingredients.items())
-
-
-RECIPES = {name: Recipe.from_table(name, row) for name, row in BAKERY_FILE["recipes"].items()}

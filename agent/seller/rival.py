@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from agent.seller.basket import Basket
-from agent.seller.basket import Goods as Bundle
 from agent.seller.conversation import Terms
 from agent.seller.memory import Memory
+from agent.seller.offers import terms_heard
 from agent.seller.protocol import Stock
-from nlu.commands import Agree, Goods, offer_in
+from nlu.commands import Agree
 from nlu.reading import BidType, Reading
 
 
@@ -16,7 +16,9 @@ def hear_rival(
 ) -> Terms | None:
     """Brings the memory up to date, and returns the rival's sale if the line was one."""
     rival, kind, conversation = memory.rival, reading.bid.type, memory.conversation(buyer)
-    terms = _terms(reading, conversation.basket.bundle(stock), stock)
+    terms = terms_heard(reading, conversation.basket.bundle(stock))
+    if terms and not terms.bundle.keys() <= stock.costs.keys():  # It was read without our catalogue.
+        terms = None
     heard = replace(rival, spoke_last=False, offered_last=True, lines_heard=rival.lines_heard + 1)
     if (sale := _sale(reading, terms, memory)) is not None:
         memory.note("rival", sale, sold=True)
@@ -41,21 +43,10 @@ def hear_rival(
     return sale
 
 
-def _terms(reading: Reading, under_discussion: Bundle, stock: Stock) -> Terms | None:
-    """A price with no amounts is for the goods under discussion, unless it names others."""
-    price, goods = offer_in(reading.commands), Goods.among(reading.commands)
-    if price is None or price.per is not None or price.value <= 0:
-        return None
-    bundle = {each.good: each.amount for each in goods if each.amount and each.good in stock.costs}
-    if not bundle and {each.good for each in goods} in (set(), under_discussion.keys()):
-        bundle = under_discussion
-    return Terms(bundle, price.value) if bundle else None
-
-
 def _sale(reading: Reading, terms: Terms | None, memory: Memory) -> Terms | None:
     """A bare "Deal!" closes the rival's standing offer only when the buyer has just said yes."""
     just_accepted = memory.acceptance_turn == memory.turn_number
-    confirms = any(agree.firm for agree in Agree.among(reading.commands))
-    if reading.bid.type is not BidType.ACCEPT_OFFER and not (confirms and just_accepted and terms):
+    confirms = just_accepted and terms and any(agree.firm for agree in Agree.among(reading.commands))
+    if reading.bid.type is not BidType.ACCEPT_OFFER and not confirms:
         return None
     return terms or (memory.rival.offer if just_accepted and not reading.unsure else None)

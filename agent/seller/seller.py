@@ -16,13 +16,12 @@ from agent.seller.memory import Memory
 from agent.seller.moves import Audience, Bid, Context, Moves, Pushback, Yes
 from agent.seller.outbox import Fate, Outbox, Sent
 from agent.seller.policy import answer, is_common_knowledge
-from agent.seller.pricing import Desk
 from agent.seller.protocol import Message, OfferType, Reply, SellerBid, Stock
 from agent.seller.resolve import resolve
 from agent.seller.resolve.audience import audience_of
 from agent.seller.resolve.scene import scene_of
 from agent.seller.rival import hear_rival
-from agent.seller.script import Script, shipped_voice
+from agent.seller.round_view import RoundView
 from agent.seller.shopkeeper import Shopkeeper
 from agent.seller.strategy import Strategy
 from agent.seller.turns import (
@@ -38,6 +37,7 @@ from agent.seller.turns import (
     Turn,
     causes,
 )
+from agent.seller.voice_lines import VoiceLines, shipped_voice
 from agent.seller.wording import Voice, is_too_long
 from nlu.reading import Reading
 from nlu.scene import Scene
@@ -65,7 +65,7 @@ class Seller:
         polite: bool = False,
         seed: int | str = 0,
         window: float = CURRENT_WINDOW,
-        voice: Script | None = None,
+        voice: VoiceLines | None = None,
     ) -> None:
         self.name = name
         self.stock = stock
@@ -73,7 +73,7 @@ class Seller:
         self._polite = polite
         self._seed = seed
         self._window = window
-        self._script = voice or shipped_voice("shopkeeper")
+        self._lines = voice or shipped_voice("shopkeeper")
         self._rival_name = ""
         self._rival_said = ""  # in this turn
         self._memory = Memory()
@@ -101,14 +101,11 @@ class Seller:
         bundle = self._memory.conversation(self._moves.buyer).basket.bundle(self.stock)
         return Terms(bundle, self._moves.business.price) if bundle else None
 
-    def is_active(self, now: float) -> bool:
-        return self._memory.is_active(now)
-
     def is_current(self, reply_id: int, now: float) -> bool:
         """Whether a reply that has not gone out yet still answers the buyer's newest message."""
         sent = self.outbox.get(reply_id)
         in_turn = self._turn is not None and sent is not None and sent.turn == self._memory.turn_number
-        return in_turn and self.is_active(now)
+        return in_turn and self._memory.is_active(now)
 
     def standing_offer(self, buyer: str, now: float) -> SellerBid | None:
         """The offer that a yes from this buyer would close now."""
@@ -160,7 +157,7 @@ class Seller:
         if message.speaker == self.name and message.role != "buyer":
             if sent := self.outbox.find(message.text):
                 self.delivered(sent.reply_id, now)
-        elif self.is_active(now):
+        elif self._memory.is_active(now):
             if message.role == "buyer":
                 self._hear_buyer(message, reading, now)
             else:
@@ -172,21 +169,22 @@ class Seller:
         if turn is None or moves is None or turn.due is None or now < turn.due:
             return None
         turn.due = None
-        if not self.is_active(now):
+        if not self._memory.is_active(now):
             return None
         self._deals.advance(now)
         # With no rival in the conversation, a message to nobody is to us.
         alone = moves.audience is Audience.ANYONE and self._memory.rival.lines_heard == 0
         context, voice = self._context(moves.buyer, moves.audience), self._voice
         strategy = Informed(self._strategy, self.reading, self.stock)
-        desk = Desk(moves.buyer, now, context, strategy, self._deals, self._memory, voice)
+        view = RoundView(moves.buyer, now, context, strategy, self._deals, self._memory, voice)
         called = turn.floor is Floor.OURS or moves.audience is Audience.US or moves.to_both
-        act = answer(moves, desk, must_answer=called or alone)
+        act = answer(moves, view, must_answer=called or alone)
         turn.passed = act is None
         if act is None or self._waits_for_rival(turn, moves, act, voice, now):
             return None
         answered = is_common_knowledge(act) and voice.was_answered(act.main)
-        if answered or (act.bid is None and not moves.to_both and voice.would_echo(act.main)):
+        echoes = act.bid is None and not moves.to_both and voice.would_echo(act.main)
+        if answered or echoes:
             if not called:
                 return None
             if moves.to_both:
@@ -207,7 +205,8 @@ class Seller:
             return
         self._deals.advance(now)
         follow_up, turn = self._deliveries.refused(sent, rationale, self._moves), self._turn
-        if turn is None or sent.turn != self._memory.turn_number or Cause.TURN_GONE in why or not follow_up:
+        turn_is_gone = sent.turn != self._memory.turn_number or Cause.TURN_GONE in why
+        if turn is None or turn_is_gone or not follow_up:
             return
         self._brief = Cause.TOO_LONG in why
         if turn.plan_retry(now, why):
@@ -231,7 +230,7 @@ class Seller:
         return saved.dump(self._memory, self.outbox, self._deals)
 
     def restore(self, data: Mapping[str, Any]) -> None:
-        self._memory, self.outbox, self._deals = saved.load(data)
+        self._memory, self.outbox, self._deals = saved.load(data, self.stock.recipes)
 
     @property
     def _voice(self) -> Voice:
@@ -240,8 +239,8 @@ class Seller:
         seat = self.name < rival if rival and len(rival) % 2 == len(self.name) % 2 else len(self.name)
         at_once = self._turn is not None and self._turn.floor is Floor.OPEN and not self._rival_said
         half = (seat + memory.turn_number) % 2 if at_once else None
-        script = self._script.or_skills(self.reading.own_reply if self.reading else None)
-        return Voice(self.name, self.stock, memory.said, script, heard=self._rival_said, half=half)
+        lines = self._lines.or_skills(self.reading.own_reply if self.reading else None)
+        return Voice(self.name, self.stock, memory.said, lines, heard=self._rival_said, half=half)
 
     @property
     def _deliveries(self) -> Deliveries:
@@ -278,24 +277,26 @@ class Seller:
         self._moves, self._brief = replace(moves, buyer=buyer), False
         self._record(self._moves, context)
         self._turn = turn = Turn(Floor.of(message.addressee, self.name), now, self._window)
+        yields_the_floor = self._polite and turn.floor is Floor.RIVALS
         if turn.floor is Floor.OURS or audience is Audience.US:
             turn.plan(now)
-        elif moves.to_both or (
-            audience is Audience.ANYONE and not (self._polite and turn.floor is Floor.RIVALS)
-        ):
+        elif moves.to_both or (audience is Audience.ANYONE and not yields_the_floor):
             turn.plan(now + self._chance("glance").uniform(*GLANCE))
         elif not self._polite:
             turn.plan(now + RIVALS_PRIORITY)
 
     def _record(self, moves: Moves, context: Context) -> None:
         """The buyer's side of the negotiation. A price that meets our offer proposes nothing."""
-        move, basket = moves.business, self._memory.conversation(moves.buyer).basket
+        conversation = self._memory.conversation(moves.buyer)
+        move, basket = moves.business, conversation.basket
         bundle = basket.bundle(self.stock)
         if isinstance(move, Bid):
             self._memory.note("buyer", Terms(bundle, move.price))
         if moves.audience is Audience.RIVAL:
             return
         quoted = context.quoted(basket)
+        refuses = isinstance(move, Pushback) and moves.audience is Audience.US
+        drops_the_order = moves.before.basket and not (basket or move or conversation.waiting)
         if isinstance(move, Yes) and quoted and basket != moves.before.basket:
             # The yes is to the other lot, or to our quote from before we cut in.
             if (moves.before.cut_in and move.names_goods) or moves.before.is_last_lot(bundle):
@@ -304,20 +305,15 @@ class Seller:
             terms, standing = Terms(bundle, move.price), context.standing
             if not (standing and standing.bundle == terms.bundle and standing.price <= terms.price):
                 self._deals.record_bid(moves.buyer, terms)
-        elif (isinstance(move, Pushback) and moves.audience is Audience.US) or (
-            moves.before.basket
-            and not basket
-            and not move
-            and not self._memory.conversation(moves.buyer).waiting
-        ):
+        elif refuses or drops_the_order:
             self._deals.end_talks(moves.buyer)
 
     def _hear_rival(self, message: Message, reading: Reading, now: float) -> None:
         self._rival_name, self._rival_said = message.speaker, message.text
         buyers = self._memory.conversations
-        buyer = (
-            message.addressee if message.addressee in buyers else next(reversed(buyers), message.addressee)
-        )
+        buyer = message.addressee
+        if buyer not in buyers:
+            buyer = next(reversed(buyers), buyer)
         if buyer is not None:
             ours = self._deals.standing_offer(buyer)
             sale = hear_rival(reading, self._memory, buyer, self.stock, ours)

@@ -1,4 +1,4 @@
-"""A shop: its goods, money, sellers and recipes. The bakery is the shipped one."""
+"""A shop: its goods, money, sellers and recipes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import Any, Literal, Self
 
 from agent.seller import phrasing
+from agent.seller.platform import SELLERS
 from agent.seller.protocol import Stock
-from agent.seller.recipes import BAKERY_FILE, Range, Recipe, range_of
+from agent.seller.recipes import Range, Recipe, range_of
 from nlu.catalogue import Catalogue
 
-# What a shop file leaves out has the bakery's proportions. These are multiples of a typical cost.
+# What a shop file leaves out has the platform's proportions. These are multiples of a typical cost.
 _WORTH = (5, 10)
 _BONUS = (Decimal("0.6"), Decimal("2.4"))
 _BUDGET = 16  # of one of each good
@@ -30,7 +31,7 @@ class Shop:
     recipes: Mapping[str, Recipe] = field(default_factory=dict)
     currency: str = "USD"
     budget: Decimal | None = None
-    sellers: tuple[str, str] = ("Watson", "Celia")  # ours, then its rival
+    sellers: tuple[str, str] = SELLERS  # ours, then its rival
     version: Literal[1] = 1
 
     @classmethod
@@ -82,10 +83,6 @@ class Shop:
                 products[good] = Recipe(good, one, many, (), {good: 1}, {}, ware.worth)
         return {name: self._valued(product) for name, product in products.items()}
 
-    @property
-    def is_bakery(self) -> bool:
-        return self == BAKERY
-
     def market_stock(self, costs: Mapping[str, Decimal]) -> Stock:
         return Stock(self.units, costs, self.currency, self.recipes, self.market_budget)
 
@@ -94,9 +91,7 @@ class Shop:
     ) -> Stock:
         """For a round whose goods, costs and currency the platform sets. It never tells the budget."""
         currency = currency or self.currency
-        another_game = self.is_bakery and not units.keys() <= self.goods.keys()
-        known = currency == self.currency and not another_game
-        return Stock(units, costs, currency, self.recipes, self.budget if known else None)
+        return Stock(units, costs, currency, self.recipes, self.budget if currency == self.currency else None)
 
     def other_seller(self, name: str) -> str:
         return self.sellers[1 - self.sellers.index(name)]
@@ -115,6 +110,3 @@ class Shop:
         cost = self.typical_stock.cost_of(product.bundle(1))
         worth, bonus = (range_of([round(cost * n, 2) for n in each]) for each in (_WORTH, _BONUS))
         return replace(product, worth=product.worth or worth, bonus=product.bonus or bonus)
-
-
-BAKERY = Shop.from_table(BAKERY_FILE)

@@ -7,15 +7,7 @@ a few percent off the price cost little margin and win much share, so every move
 from dataclasses import dataclass, replace
 from math import floor as round_down
 
-from agent.seller.estimates import (
-    Temper,
-    chooses_at_once,
-    has_chosen_us,
-    has_haggled_and_bought,
-    highest_rival_markup,
-    paid_markup,
-    rival_markup,
-)
+from agent.seller.estimates import Estimates
 from agent.seller.lots import can_be_trimmed, lot_costing
 from agent.seller.strategy import Alternative, Quote, Situation
 
@@ -73,41 +65,40 @@ class Shopkeeper:
 
     def quote(self, situation: Situation) -> Quote:
         floor = situation.cost * _between(self.opening_floor, self.closing_floor, _lateness(situation))
-        asking = self._asking(situation)
-        steps = [
-            *self._concession(situation, float(asking.price), floor),
-            *self._undercut(situation, floor),
-        ]
+        known = Estimates(situation)
+        asking = self._asking(situation, known)
+        steps = self._concession(situation, known, float(asking.price), floor)
+        steps += self._undercut(situation, known, floor)
         best = self._fitted(min((asking, *steps), key=lambda option: option.price), floor, situation)
         price = self._settled(float(best.price), floor, situation)
         offered = situation.buyer_price
-        if offered is not None and max(floor, self._enough(situation, price)) <= offered < price:
+        if offered is not None and max(floor, self._enough(situation, known, price)) <= offered < price:
             return Quote(offered, "the buyer's price is close enough to mine")
         quote = Quote(price, "standing by my quote" if price == situation.own_price else best.reason)
         return replace(quote, alternative=self._alternative(situation, price, floor))
 
-    def _asking(self, situation: Situation) -> Quote:
+    def _asking(self, situation: Situation, known: Estimates) -> Quote:
         markup = _between(self.opening_markup, self.closing_markup, _lateness(situation))
         asking = Quote(situation.cost * markup, "my asking price at this point in the round")
-        return min((*self._precedent(situation), asking), key=lambda option: option.price)
+        return min((*self._precedent(situation, known), asking), key=lambda option: option.price)
 
-    def _precedent(self, situation: Situation) -> list[Quote]:
+    def _precedent(self, situation: Situation, known: Estimates) -> list[Quote]:
         """What our own quotes, or else the round's prices, allow us to ask."""
         if situation.own_price is not None:
             return [Quote(situation.own_price, "standing by my quote")]
         if situation.related_price is not None:
             return [Quote(situation.related_price, "in line with my last quote")]
-        going = situation.cost * max(rival_markup(situation) or 0, paid_markup(situation) or 0)
+        going = situation.cost * max(known.rival_markup or 0, known.paid_markup or 0)
         if not going:
             return []
-        if situation.rival_price is not None or not chooses_at_once(situation):
+        if situation.rival_price is not None or not known.chooses_at_once:
             return [Quote(going * (1 + self.over_market), "a little over this round's prices")]
         keen = going * (1 - self.under_market)
         if situation.rival_undercuts:  # No opening stays under this rival, so we only keep level with it.
-            keen = max(going, situation.cost * highest_rival_markup(situation))
+            keen = max(going, situation.cost * known.highest_rival_markup)
         return [Quote(keen, "a keen first price, as this buyer chooses at once")]
 
-    def _concession(self, situation: Situation, asking: float, floor: float) -> list[Quote]:
+    def _concession(self, situation: Situation, known: Estimates, asking: float, floor: float) -> list[Quote]:
         """None while the buyer haggles with the rival: that would be bidding against ourselves."""
         if not situation.addressed and situation.rival_price is not None:
             return []
@@ -118,20 +109,19 @@ class Shopkeeper:
             return [Quote(asking * (1 - self.refusal_step * share), "a step down after a refusal")]
         if offered is None or offered >= asking or (before is not None and offered <= before):
             return []
-        if has_chosen_us(situation) and chooses_at_once(situation) and has_haggled_and_bought(situation):
+        if known.has_chosen_us and known.chooses_at_once and known.has_haggled_and_bought:
             return []  # They will buy here anyway. A second bid earns the usual step.
         gap = min(1 - offered / asking, _FAIR_GAP) if offered >= floor else 0
         step = max(gap * self.gap_step, self.refusal_step) * share
         return [Quote(asking * (1 - step), "a step towards the buyer's price")]
 
-    def _undercut(self, situation: Situation, floor: float) -> list[Quote]:
+    def _undercut(self, situation: Situation, known: Estimates, floor: float) -> list[Quote]:
         """The cut that earns most from each dollar of the budget, given how this buyer has chosen so far."""
         rivals = situation.rival_price
-        if rivals is None or rivals <= floor or has_chosen_us(situation):
+        if rivals is None or rivals <= floor or known.has_chosen_us:
             return []
         # The lean allows for a second word, which a buyer who chooses at once does not give.
-        at_once = chooses_at_once(situation)
-        temper = Temper.judged(situation.history, 0.0 if at_once else self.lean, self.lean_spread, at_once)
+        temper = known.temper(0.0 if known.chooses_at_once else self.lean, self.lean_spread)
         highest = min(rivals * (1 - self.undercut), rivals - 0.01)
         prices = (max(floor, highest * (1 - cut / 100), 0.01) for cut in range(_DEEPEST_CUT))
         best = max(
@@ -156,13 +146,14 @@ class Shopkeeper:
             return price
         return price if any(price < mark <= ours for mark in marks) else ours
 
-    def _enough(self, situation: Situation, price: float) -> float:
+    def _enough(self, situation: Situation, known: Estimates, price: float) -> float:
         """The least bid that we take. One that was put to the rival is not ours to take."""
         if not situation.addressed and situation.rival_price is not None:
             return price
-        contested = situation.rival_undercuts and not has_chosen_us(situation)
+        contested = situation.rival_undercuts and not known.has_chosen_us
         near = self.contested_near_enough if contested else self.near_enough
-        near += self.weariness * max(0, situation.quotes_made - 1) * situation.addressed
+        if situation.addressed:
+            near += self.weariness * max(0, situation.quotes_made - 1)
         return min(price * (1 - near), situation.cost * self.handsome_markup)
 
     def _alternative(self, situation: Situation, price: float, floor: float) -> Alternative | None:

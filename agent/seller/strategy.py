@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from math import inf
 from typing import Literal, Protocol
 
 from agent.seller.protocol import Bundle
@@ -30,7 +31,7 @@ class Situation:
     bundle: Bundle
     cost: float
     time_used: float = 0.0  # share of the round, 0 to 1
-    budget_left: float = 50.0  # an estimate, from the sales heard; infinite when the budget is unknown
+    budget_left: float = inf  # an estimate, from the sales heard; infinite when the budget is unknown
     addressed: bool = True  # False when the buyer spoke to the rival or to nobody
     own_price: float | None = None  # our lowest quote for this bundle since the last sale
     related_price: float | None = None  # our latest quote for another bundle, scaled by cost

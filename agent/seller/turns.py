@@ -49,9 +49,8 @@ _RATIONALES = {
 def causes(rationale: str | None) -> set[Cause]:
     """Several broken rules arrive joined in one string."""
     text = (rationale or "").lower()
-    return {cause for words, cause in _RATIONALES.items() if words.lower().rstrip(".") in text} or {
-        Cause.OTHER
-    }
+    found = {cause for words, cause in _RATIONALES.items() if words.lower().rstrip(".") in text}
+    return found or {Cause.OTHER}
 
 
 class Floor(Enum):
@@ -100,7 +99,9 @@ class Turn:
 
     def plan_retry(self, now: float, why: set[Cause]) -> bool:
         """A refused message does not use the turn, so another may follow while the turn lasts."""
-        pause = RIVALS_PRIORITY / 2 if Cause.TOO_EARLY in why else RETRY_PAUSE * (Cause.BUDGET not in why)
+        pause = 0 if Cause.BUDGET in why else RETRY_PAUSE
+        if Cause.TOO_EARLY in why:
+            pause = RIVALS_PRIORITY / 2
         closed = self.floor is Floor.OURS and now + pause > self.heard_at + self.window - WINDOW_MARGIN
         taken = self.floor is Floor.OURS and self.rival_spoke
         if closed or taken or self.attempts >= MAX_ATTEMPTS:

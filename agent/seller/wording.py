@@ -8,22 +8,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from importlib.resources import files
 from statistics import fmean
+from typing import Any
 
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.basket import Bake, Basket
 from agent.seller.platform import MAX_WORDS
 from agent.seller.protocol import Bundle, Stock
-from agent.seller.recipes import RECIPES
-from agent.seller.script import Script, wordings_in
+from agent.seller.voice_lines import VoiceLines, wordings_in
 
 
-def _shipped(name: str) -> dict[str, tuple[str, ...]]:
-    return wordings_in(tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8")))
+def _shipped(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
 
 
-WORDINGS = _shipped("wording.toml")
-_IN_THE_BAKERY = WORDINGS | _shipped("wording.bakery.toml")
+WORDINGS = wordings_in(_shipped("wording.toml"))
+_BAKING = _shipped("wording.baking.toml")
+_BAKING_WORDINGS = WORDINGS | wordings_in(_BAKING["lines"])
 # A voice that has only the general line says that in place of the particular one.
 _GENERAL = {
     "changed": "revised",
@@ -62,15 +63,15 @@ class Voice:
         name: str,
         stock: Stock,
         said: list[int],
-        script: Script | None = None,
+        own_lines: VoiceLines | None = None,
         *,
         heard: str = "",
         half: int | None = None,
     ) -> None:
         self._stock = stock
         self._said = said
-        self._script = script or Script()
-        self._plain = _IN_THE_BAKERY if stock.recipes.keys() & RECIPES.keys() else WORDINGS
+        self._own_lines = own_lines or VoiceLines()
+        self._plain = _BAKING_WORDINGS if stock.recipes.keys() & _BAKING["recipes"] else WORDINGS
         self._heard, self.half = heard.lower(), half
         goods = [phrasing.in_general(good, unit) for good, unit in stock.units.items()]
         listed = [*goods[:_GOODS_LISTED], "more"] if len(goods) > _GOODS_LISTED else goods
@@ -113,8 +114,8 @@ class Voice:
 
     def _wordings(self, key: str) -> Sequence[str]:
         if key.startswith(_REPLY):
-            return self._script.replies[key.removeprefix(_REPLY)]
-        own = self._script.lines
+            return self._own_lines.replies[key.removeprefix(_REPLY)]
+        own = self._own_lines.lines
         return own.get(key) or own.get(_GENERAL.get(key, key)) or self._plain[key]
 
     def _last_said(self, wording: str) -> int:
@@ -159,7 +160,7 @@ class Voice:
         return sum(fmean(words(each, line) for each in self._wordings(line.key)) for line in lines)
 
     def reply_to(self, topic: str) -> Line | None:
-        return Line(_REPLY + topic) if topic in self._script.replies else None
+        return Line(_REPLY + topic) if topic in self._own_lines.replies else None
 
     def has(self, key: str) -> bool:
         return key in WORDINGS
@@ -174,8 +175,8 @@ class Voice:
     def goods(self, bundle: Bundle) -> str:
         return phrasing.describe(bundle, self._stock.units)
 
-    def in_general(self, goods: Iterable[str]) -> str:
-        return phrasing.join(phrasing.in_general(good, self._stock.units[good]) for good in goods)
+    def in_general(self, goods: Iterable[str], last: str = "and") -> str:
+        return phrasing.join((phrasing.in_general(good, self._stock.units[good]) for good in goods), last)
 
     def bakes(self, bakes: Iterable[Bake], figures: bool = False) -> str:
         """ "A chocolate cake and 2 batches of pancakes", or with `figures` "1 cake"."""

@@ -1,12 +1,8 @@
 """Builds the Quart application."""
 
-from collections.abc import Callable
-from functools import partial, update_wrapper
-
 from quart import Quart, Response, request
 from werkzeug.exceptions import HTTPException
 
-from agent.seller.strategy import Strategy
 from agent.server import limits
 from agent.server.bodies import json_response
 from agent.server.errors import RequestError
@@ -14,7 +10,6 @@ from agent.server.guard import Guard
 from agent.server.host import Host
 from agent.server.logs import log
 from agent.server.routes import inspection_routes, round_routes
-from agent.server.timed_strategy import SelfTimedStrategy
 from agent.server.watson_routes import watson_routes
 from agent.server.watson_wire import PREFIXES, watson_error
 from nlu.textfiles import printable
@@ -23,30 +18,16 @@ BODY_SECONDS = 10
 
 
 def build_app(host: Host) -> Quart:
-    app, settings, parts = Quart("agent", static_folder=None), host.settings, host.settings.parts
+    app, settings = Quart("agent", static_folder=None), host.settings
     app.config.update(MAX_CONTENT_LENGTH=limits.BODY_BYTES, BODY_TIMEOUT=BODY_SECONDS)
     app.before_serving(host.open)
     app.after_serving(host.close)
     for routes in () if settings.study else (round_routes, inspection_routes, watson_routes):
         app.register_blueprint(routes(host))
     if settings.practice:
-        from agent.market.web import practice_blueprint
-        from agent.server.journal.practice import PracticeJournal
+        from agent.server.practice import practice_routes
 
-        app.register_blueprint(
-            practice_blueprint(
-                host.reader,
-                strategy=_self_timed(parts.strategy) if parts.strategy else None,
-                polite=settings.polite,
-                examples=settings.examples,
-                visitor=settings.visitor,
-                store=PracticeJournal(host.journal),
-                study=settings.study,
-                shop=parts.shop,
-                voice=parts.voice,
-                train_command=settings.train_command,
-            )
-        )
+        app.register_blueprint(practice_routes(host))
     guard = Guard(settings)
 
     @app.before_request
@@ -56,11 +37,6 @@ def build_app(host: Host) -> Quart:
     app.register_error_handler(RequestError, _refusal)
     app.register_error_handler(HTTPException, _http_error)
     return app
-
-
-def _self_timed(make: Callable[[], Strategy]) -> Callable[[], Strategy]:
-    """It keeps the strategy's name, which a saved test gives."""
-    return update_wrapper(partial(SelfTimedStrategy, make), make, updated=())
 
 
 def _error_response(status: int, problem: str, field: str | None = None) -> Response:

@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Sequence
 
+from agent import clock
 from agent.seller.protocol import Reply, SellerBid
-from agent.server import clock
 from agent.server.round_record import Record
 from agent.server.wire import Json
 from nlu.wire import json_number

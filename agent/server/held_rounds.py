@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 
-from agent.server import clock, limits
+from agent import clock
+from agent.journal.store import RoundRow
+from agent.journal.writer import Journal
+from agent.server import limits
 from agent.server.arrivals import Arrivals, Call
 from agent.server.envelope import was_sent_in
 from agent.server.errors import RequestError
 from agent.server.hosted_round import HostedRound
-from agent.server.journal.store import RoundRow
-from agent.server.journal.writer import Journal
 from agent.server.logs import log
 from agent.server.round_record import Record, from_row
 from agent.server.settings import Settings

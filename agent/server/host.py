@@ -7,14 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING
 
+from agent import clock
+from agent.bakery import BAKERY
+from agent.journal.store import default_path
+from agent.journal.writer import Journal
 from agent.seller.protocol import Message
-from agent.server import clock, limits
+from agent.server import limits
 from agent.server.arrivals import Call
 from agent.server.errors import RequestError
 from agent.server.held_rounds import HeldRounds
 from agent.server.hosted_round import HostedRound
-from agent.server.journal.store import default_path
-from agent.server.journal.writer import Journal
 from agent.server.logs import log
 from agent.server.round_record import Record
 from agent.server.settings import Settings
@@ -43,6 +45,7 @@ class Host:
         path = default_path(settings.port) if settings.journal == "default" else settings.journal
         self.journal = Journal(None if isinstance(path, str) else path)
         self._load_reader = load_reader or partial(load_warm_reader, settings.parts.model)
+        self._own_shop = None if settings.parts.shop == BAKERY else settings.parts.shop
         self._rounds = HeldRounds(settings, self.journal)
         self._claim: Claim | None = None
         self._resuming: asyncio.Task[None] | None = None  # while a lock hides the journal's rounds
@@ -108,8 +111,7 @@ class Host:
 
     def catalogue(self, round_id: str | int | None) -> Catalogue | None:
         hosted = self.latest if round_id is None else self.find(round_id)
-        shop = self.settings.parts.shop
-        return (hosted and hosted.catalogue) or (None if shop.is_bakery else shop.catalogue)
+        return (hosted and hosted.catalogue) or (self._own_shop.catalogue if self._own_shop else None)
 
     async def set_utility(self, utility: Utility, body: Json) -> None:
         key = self._key(utility.roundId)
@@ -209,9 +211,9 @@ class Host:
         return key
 
     def _record(self, round_id: str | int | None) -> Record:
-        shop, launch_id = self.settings.parts.shop, self.settings.round_id
-        own = None if shop.is_bakery else shop
-        return Record(launch_id if round_id is None else round_id, self.name, shop=own, launch_id=launch_id)
+        launch_id = self.settings.round_id
+        round_id = launch_id if round_id is None else round_id
+        return Record(round_id, self.name, shop=self._own_shop, launch_id=launch_id)
 
     def _round_for_utility(self, hosted: HostedRound | None, round_id: str | int | None) -> HostedRound:
         """The round that is yet to start, or whose start has overtaken its utility. Or else a new one."""

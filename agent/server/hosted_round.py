@@ -8,21 +8,22 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial, wraps
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
+from agent import clock
+from agent.bakery import stock_of
+from agent.journal.store import MessageRow
+from agent.journal.writer import Journal
 from agent.seller.protocol import Message, OfferType, Reply, Stock
-from agent.seller.shop import BAKERY
 from agent.seller.turns import CURRENT_WINDOW, WINDOW_2020
-from agent.server import clock, limits
+from agent.server import limits
 from agent.server.arrivals import Call
 from agent.server.envelope import REPLY_ID, envelope, reply_meant
 from agent.server.errors import RequestError
-from agent.server.journal.store import MessageRow
-from agent.server.journal.writer import Journal
 from agent.server.logs import log, summarise
 from agent.server.relay import MOVED_ON, Relay, RelayResult
-from agent.server.round_record import Record, Rows, live_until
+from agent.server.round_record import Record, Rows
 from agent.server.settings import Settings
 from agent.server.timed_strategy import TimedStrategy
-from agent.server.wire import ChatMessage, Json, Rejection, Utility, checked
+from agent.server.wire import ChatMessage, Json, Rejection
 from nlu import wire as nlu_wire
 from nlu.catalogue import Catalogue
 from nlu.reading import Bid, BidType, Reading
@@ -101,9 +102,8 @@ class HostedRound:
 
     @property
     def live_until(self) -> float:
-        return live_until(
-            self.record, bool(self._thinking or (self.seller and self.seller.awaits_confirmation))
-        )
+        may_await_word = self._thinking or (self.seller is not None and self.seller.awaits_confirmation)
+        return self.record.live_until(may_await_word)
 
     def is_active(self, now: float) -> bool:
         return self.record.deadline is not None and now < self.record.deadline
@@ -112,9 +112,8 @@ class HostedRound:
         return self.record.deadline is None or self.is_active(now)
 
     def set_utility(self, body: Json) -> None:
-        utility = checked(Utility, body)
-        self.utility, self.stock = body, utility.stock(self.record.shop or BAKERY)
-        self.record.name = (utility.name or "").strip() or self.record.name
+        self.utility, self.stock = body, stock_of(body, self.record.shop)
+        self.record.name = (body.get("name") or "").strip() or self.record.name
         self.record.arrivals.note_utility(body)
         if (strategy := self._settings.parts.strategy) and not (self._strategy or self.record.ended):
             self._strategy = TimedStrategy(strategy)  # made during the warm-up
@@ -207,12 +206,9 @@ class HostedRound:
     def hear(self, message: Message, at: float, reader: "Reader") -> None:
         if message.role == "buyer":
             self._unheard = message
-        self._have_read(message, at, reader)
-
-    @_when_free
-    def _have_read(self, message: Message, at: float, reader: "Reader") -> None:
         self._send_to_reader(message, at, reader)
 
+    @_when_free
     def _send_to_reader(self, message: Message, at: float, reader: "Reader") -> None:
         seller, scene = self._listener(), None
         if seller and message.role == "buyer":
@@ -233,7 +229,9 @@ class HostedRound:
             self._unheard = None
         self.note(f"heard  {message.speaker} to {message.addressee or 'all'}: {message.text}")
         self.note(f"read   {summarise(reading.bid)}")
-        self._record_heard(message, reading, at)
+        unsure = reading.unsure or reading.bid.type is BidType.NOT_UNDERSTOOD
+        said = message.speaker, message.role, message.text, json.dumps(nlu_wire.bid(reading.bid))
+        self._unsaved.append(MessageRow(self.record.id, at, "heard", *said, unsure=unsure))
         if seller := self._listener():
             seller.hear(message, reading, at)
         self._changed()
@@ -293,14 +291,6 @@ class HostedRound:
         label = "" if self.record.key is None else f"[{self.record.key[:8]}] "
         log.info("%s", printable(label + line))
 
-    def _record_heard(self, message: Message, reading: Reading, at: float) -> None:
-        unsure = reading.unsure or reading.bid.type is BidType.NOT_UNDERSTOOD
-        bid = json.dumps(nlu_wire.bid(reading.bid))
-        row = MessageRow(
-            self.record.id, at, "heard", message.speaker, message.role, message.text, bid, "", unsure
-        )
-        self._unsaved.append(row)
-
     def _record_own(self, event: str, text: str, bid: Json | None, note: str) -> None:
         record, saved_bid = self.record, json.dumps(bid) if bid else None
         self._unsaved.append(
@@ -322,7 +312,6 @@ class HostedRound:
 
     def _speak(self, seller: "Seller") -> None:
         if self._strategy:
-            self._strategy.begin_reply()
             self._thinking = True
             self._await(_THINKING.submit(seller.speak, clock.now()), partial(self._say, seller))
         else:

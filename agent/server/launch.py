@@ -10,11 +10,11 @@ from hypercorn.asyncio import serve
 from hypercorn.config import Config
 from quart import Quart
 
+from agent.journal.store import journal_folder
 from agent.server.app import build_app
 from agent.server.errors import StartupError
 from agent.server.guard import is_loopback, warn_if_exposed
 from agent.server.host import Host
-from agent.server.journal.store import journal_folder
 from agent.server.logs import log, start_logging
 from agent.server.settings import Settings
 from agent.server.signals import on_stop_signal

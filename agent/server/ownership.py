@@ -11,8 +11,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
-from agent.server import clock
-from agent.server.journal.store import RoundRow
+from agent import clock
+from agent.journal.store import RoundRow
 from agent.server.logs import log
 from agent.server.round_record import launch_id
 from agent.server.settings import Settings

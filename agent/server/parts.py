@@ -5,9 +5,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from agent.seller.script import Script
-from agent.seller.shop import BAKERY, Shop
+from agent.bakery import BAKERY
+from agent.seller.shop import Shop
 from agent.seller.strategy import Strategy, StrategyError, load_strategy
+from agent.seller.voice_lines import VoiceLines
 from agent.server.errors import StartupError
 from nlu.errors import ModelError, SourceError
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 class Parts(NamedTuple):
     shop: Shop
-    voice: Script | None
+    voice: VoiceLines | None
     model: Path | None  # The host loads it once it is listening.
     strategy: Callable[[], Strategy] | None
 
@@ -64,8 +65,8 @@ def _strategy(strategy: Callable[[], Strategy] | str | None) -> Callable[[], Str
     return strategy
 
 
-def _voice(voice: Script | Path | str | None, shop: Shop, model: Path | None) -> Script | None:
-    if isinstance(voice, Script | None):
+def _voice(voice: VoiceLines | Path | str | None, shop: Shop, model: Path | None) -> VoiceLines | None:
+    if isinstance(voice, VoiceLines | None):
         return voice
     from agent.custom.voices import load_voice
     from nlu.network.shipped import shipped_network

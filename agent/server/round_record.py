@@ -2,18 +2,19 @@
 
 import json
 import uuid
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import TYPE_CHECKING, cast
 
 from pydantic import TypeAdapter
 
+from agent import clock
+from agent.journal.store import DealRow, RoundRow, shared_start
 from agent.seller.shop import Shop
-from agent.server import clock
 from agent.server.arrivals import Arrivals, Call
-from agent.server.journal.store import DealRow, RoundRow, shared_start
 from agent.server.wire import DEFAULT_ENVIRONMENT, Json
-from nlu.wire import json_number
 
 if TYPE_CHECKING:
     from agent.seller.seller import Seller
@@ -47,16 +48,15 @@ class Record:
     def key(self) -> str | None:
         return None if self.round_id is None else str(self.round_id)
 
+    def live_until(self, awaits_confirmation: bool) -> float:
+        """After this the round needs no resuming."""
+        if self.deadline is None:
+            return self.created + LONGEST_WARM_UP
+        return self.deadline + CONFIRMATION_GRACE if awaits_confirmation else self.deadline
+
 
 _RECORD = TypeAdapter(Record)
 _COMPACT = json.JSONEncoder(check_circular=False, separators=(",", ":"), default=str)  # a shop has Decimals
-
-
-def live_until(record: Record, awaits_confirmation: bool) -> float:
-    """After this the round needs no resuming."""
-    if record.deadline is None:
-        return record.created + LONGEST_WARM_UP
-    return record.deadline + CONFIRMATION_GRACE * awaits_confirmation
 
 
 class Rows:
@@ -64,8 +64,7 @@ class Rows:
 
     def __init__(self, record: Record, port: int) -> None:
         self._record, self._port = record, port
-        self._deals: list[object] = []
-        self._booked = 0
+        self._deals: Sequence[object] = ()
         self._rows: list[DealRow] = []
 
     def make(self, utility: Json | None, seller: "Seller | None") -> tuple[RoundRow, list[DealRow]]:
@@ -77,7 +76,7 @@ class Rows:
             round_id=record.key,
             name=record.name,
             created=record.created,
-            live_until=live_until(record, bool(result and result.unconfirmed)),
+            live_until=record.live_until(bool(result and result.unconfirmed)),
             revenue=str(result.revenue if result else 0),
             profit=str(result.profit if result else 0),
             utility=json.dumps(utility) if utility else None,
@@ -86,18 +85,10 @@ class Rows:
             ),
         )
         if result:
-            deals, booked = [*result.sales, *result.unconfirmed], len(result.sales)
-            kept = min(shared_start(self._deals, deals), self._booked, booked)
-            self._rows = self._rows[:kept] + [
-                DealRow(
-                    record.id,
-                    "booked" if place < booked else "unconfirmed",
-                    json.dumps(dict(deal.bundle), default=json_number),
-                    str(deal.price),
-                )
-                for place, deal in enumerate(deals[kept:], kept)
-            ]
-            self._deals, self._booked = [*deals], booked
+            deals = [*zip(repeat("booked"), result.sales), *zip(repeat("unconfirmed"), result.unconfirmed)]
+            kept = shared_start(self._deals, deals)
+            new = [DealRow.of(record.id, status, deal.bundle, deal.price) for status, deal in deals[kept:]]
+            self._deals, self._rows = deals, self._rows[:kept] + new
         return row, self._rows
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from agent.seller.script import Script
 from agent.seller.shop import Shop
 from agent.seller.strategy import Strategy
+from agent.seller.voice_lines import VoiceLines
 from agent.server import limits
 from agent.server.errors import StartupError
 from agent.server.parts import Parts, as_path, load_parts
@@ -19,8 +19,7 @@ from nlu.errors import SourceError
 from nlu.textfiles import read_text
 
 if TYPE_CHECKING:
-    from agent.market.practice.study import Study
-    from agent.market.remote.visitor import Visitor
+    from agent.server.practice import Study, Visitor
 
 SETTINGS_FILE = Path("appSettings.json")
 
@@ -45,7 +44,7 @@ class Settings:
     visitor: "Visitor | None" = None  # another agent, offered as a rival in the practice market
     study: "Study | None" = None  # with one, nothing is served but its page
     shop: Shop | Path | str | None = None
-    voice: Script | Path | str | None = None  # or a shipped one's name
+    voice: VoiceLines | Path | str | None = None  # or a shipped one's name
     train_command: str | None = None  # that puts `examples` into the model, where the usual one would not do
 
     @cached_property

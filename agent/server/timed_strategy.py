@@ -11,7 +11,7 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from agent.seller.strategy import Quote, Situation, Strategy, answer_of
 
@@ -19,7 +19,6 @@ from agent.seller.strategy import Quote, Situation, Strategy, answer_of
 SECONDS_PER_REPLY = 1.0
 MOST_MISSED = 3  # deadlines in a row, after which a round stops asking
 
-Price = Quote | float | Decimal | None
 Result = TypeVar("Result")
 Question = Callable[[Strategy], Result]
 
@@ -29,61 +28,65 @@ class Overdue(BaseException):
 
 
 class TimedStrategy:
-    """One round's strategy. `quote` raises when it has no answer, and the seller then uses the default.
-
-    The strategy is made and asked on one thread, so it may keep objects that are bound to theirs.
-    """
+    """One round's strategy. `quote` raises when it has no answer, and the seller then uses the default."""
 
     def __init__(self, make: Callable[[], Strategy]) -> None:
-        self._questions: queue.SimpleQueue[tuple[Question[Any], Future[Any]] | None] = queue.SimpleQueue()
+        self._thread = _StrategyThread(make)
+        self._moment: float | None = None
         self._deadline = 0.0
         self._missed = 0
         self._overdue: Future[Any] | None = None
-        self._lock = threading.Lock()
-        self._quoting = False
-        self._thread = threading.Thread(target=self._serve, args=(make,), name="strategy", daemon=True)
-        self._thread.start()
+        self.close = weakref.finalize(self, self._thread.questions.put, None)
 
-    def begin_reply(self) -> None:
-        self._deadline = time.monotonic() + SECONDS_PER_REPLY
-
-    def quote(self, situation: Situation) -> Price:
-        return self._ask(lambda strategy: strategy.quote(situation))
+    def quote(self, situation: Situation) -> Quote | float | Decimal | None:
+        return self._ask(lambda strategy: strategy.quote(situation), situation.time_used)
 
     def answer(self, topic: str, situation: Situation) -> str | None:
-        return self._ask(lambda strategy: answer_of(strategy, topic, situation))
+        return self._ask(lambda strategy: answer_of(strategy, topic, situation), situation.time_used)
 
-    def _ask(self, question: Question[Result]) -> Result:
+    def _ask(self, question: Question[Result], moment: float) -> Result:
+        if moment != self._moment:  # The questions behind one reply share their moment.
+            self._moment, self._deadline = moment, time.monotonic() + SECONDS_PER_REPLY
         if self._missed >= MOST_MISSED:
             raise TimeoutError(f"it missed {MOST_MISSED} deadlines in a row, so this round no longer asks it")
         if self._overdue and not self._overdue.done():
             raise TimeoutError("it is still busy with an earlier quote")
         if (left := self._deadline - time.monotonic()) <= 0:
             raise TimeoutError(f"it has used up the {SECONDS_PER_REPLY:g} s for this reply")
-        self._questions.put((question, answer := Future[Result]()))
+        self._thread.questions.put((question, answer := Future[Result]()))
         if wait([answer], left).done:
             self._missed = 0
             return answer.result()
-        self._give_up_on(answer)
+        self._overdue = answer
+        if not answer.cancel():  # Or else the strategy is still being made, which is left to finish.
+            self._missed += 1
+            self._thread.interrupt()
         raise TimeoutError(f"it gave no answer within {SECONDS_PER_REPLY:g} s")
 
-    def close(self) -> None:
-        self._questions.put(None)
 
-    def _give_up_on(self, answer: "Future[Any]") -> None:
+class _StrategyThread(threading.Thread):
+    """The strategy is made and asked on one thread, so it may keep objects that are bound to theirs."""
+
+    def __init__(self, make: Callable[[], Strategy]) -> None:
+        super().__init__(target=self._serve, args=(make,), name="strategy", daemon=True)
+        self.questions: queue.SimpleQueue[tuple[Question[Any], Future[Any]] | None] = queue.SimpleQueue()
+        self._lock = threading.Lock()
+        self._quoting = False
+        self.start()
+
+    def interrupt(self) -> None:
         """A loop left running would take the interpreter from every other round."""
-        self._overdue = answer
         with self._lock:
-            if answer.cancel():  # The strategy is still being made, which is left to finish.
-                return
-            self._missed += 1
             if self._quoting:
-                thread = ctypes.c_ulong(self._thread.ident or 0)
+                thread = ctypes.c_ulong(self.ident or 0)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Overdue))
 
     def _serve(self, make: Callable[[], Strategy]) -> None:
-        strategy = _made(make)
-        while asked := self._questions.get():
+        try:
+            strategy = make()
+        except BaseException as error:
+            strategy = _Unmade(error)
+        while asked := self.questions.get():
             question, answer = asked
             with contextlib.suppress(Overdue):
                 self._answer(partial(question, strategy), answer)
@@ -106,37 +109,9 @@ class TimedStrategy:
                 answer.set_result(result)
 
 
-class SelfTimedStrategy:
-    """The same deadline for a host that does not say when a reply begins or the round is over."""
-
-    def __init__(self, make: Callable[[], Strategy]) -> None:
-        self._timed = TimedStrategy(make)
-        self._moment: float | None = None
-        weakref.finalize(self, self._timed.close)
-
-    def quote(self, situation: Situation) -> Price:
-        return self._at(situation).quote(situation)
-
-    def answer(self, topic: str, situation: Situation) -> str | None:
-        return self._at(situation).answer(topic, situation)
-
-    def _at(self, situation: Situation) -> TimedStrategy:
-        if situation.time_used != self._moment:  # the questions behind one reply share their moment
-            self._moment = situation.time_used
-            self._timed.begin_reply()
-        return self._timed
-
-
 @dataclass(frozen=True)
 class _Unmade:
     error: BaseException
 
-    def quote(self, situation: Situation) -> Price:
+    def quote(self, situation: Situation) -> NoReturn:
         raise RuntimeError(f"it could not be made: {self.error!r}")
-
-
-def _made(make: Callable[[], Strategy]) -> Strategy:
-    try:
-        return make()
-    except BaseException as error:
-        return _Unmade(error)

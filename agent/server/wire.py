@@ -2,14 +2,12 @@
 
 import json
 import math
-from decimal import Decimal
 from typing import Annotated, Any, Literal, NoReturn, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import PydanticCustomError
 
-from agent.seller.protocol import Message, Stock
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.protocol import Message
 from agent.server import limits
 from agent.server.errors import RequestError
 
@@ -68,13 +66,6 @@ class Utility(InRound):
     currencyUnit: OptionalName = None
     name: OptionalName = None
     utility: dict[Name, GoodUtility] = Field(min_length=1, max_length=limits.GOODS)
-
-    def stock(self, shop: Shop = BAKERY) -> Stock:
-        return shop.round_stock(
-            {good: entry.unit or "each" for good, entry in self.utility.items()},
-            {good: Decimal(repr(entry.parameters.unitcost)) for good, entry in self.utility.items()},
-            self.currencyUnit,
-        )
 
 
 class RoundStart(InRound):

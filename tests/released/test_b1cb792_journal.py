@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from agent.journal.history import past_rounds
+from agent.journal.practice import entry_of
 from agent.market.game import draw_setup
 from agent.server.app import build_app
 from agent.server.host import Host
-from agent.server.journal.history import past_rounds
-from agent.server.journal.practice import entry_of
 from tests.agent.market.shopfront import Buyer, command, tables
 from tests.released.resumed import restore, resuming
 

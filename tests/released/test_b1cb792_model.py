@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from agent.seller.script import Script
+from agent.seller.voice_lines import VoiceLines
 from nlu import wire
 from nlu.reader import Reader
 from tests.agent.seller.shop import Shop, kind
@@ -42,7 +42,7 @@ def own_reader(model):
 
 @pytest.fixture
 def after_quote(own_reader):
-    voice = Script(replies={"parking": ("Behind the shop.",)})
+    voice = VoiceLines(replies={"parking": ("Behind the shop.",)})
     shop = Shop(own_reader, strategy=Obliging(), voice=voice)
     quote = shop.ask("4 eggs and 2 cups of flour").bid
     assert (quote.quantity, quote.price) == (ORDER, QUOTE)

@@ -1,7 +1,7 @@
 from pathlib import Path
 
+from agent.bakery import BAKERY
 from agent.custom.voices import load_voice
-from agent.seller.shop import BAKERY
 from tests.agent.seller.shop import Shop
 
 FULL = Path(__file__).with_name("b1cb792") / "full-voice.toml"

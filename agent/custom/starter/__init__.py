@@ -4,6 +4,7 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
+from agent.bakery import SHOP_FILE
 from agent.seller.wording import WORDINGS
 from nlu.errors import SourceError
 
@@ -12,7 +13,7 @@ def write_starter(folder: Path) -> None:
     """Raises SourceError."""
     names = ("agent.toml", "voice.toml", "my_strategy.py", "dialogues.jsonl")
     texts = {name: files(__package__).joinpath(name).read_text(encoding="utf-8") for name in names}
-    texts["shop.toml"] = files("agent.seller").joinpath("bakery.toml").read_text(encoding="utf-8")
+    texts["shop.toml"] = SHOP_FILE
     texts["voice.toml"] += "".join(
         f"# {key} = {json.dumps(wordings[:1], ensure_ascii=False)}\n"
         for key, wordings in WORDINGS.items()

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
@@ -14,7 +14,7 @@ from agent.market.buyers.kinds import BUYER_NAMES, PARTS, buyers_named, draw_buy
 from agent.market.game import draw_setup
 from agent.market.policies import POLICY_NAMES, Policy
 from agent.seller.platform import Rules
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 from agent.workers import cores, map_in_order
 from nlu.network.shipped import shipped_network
 
@@ -60,7 +60,7 @@ class Plan:
     duration: float = 600
     rules: Rules = Rules.CURRENT
     model: Path | None = None
-    shop: Shop = BAKERY
+    shop: Shop = field(kw_only=True)
 
     def __post_init__(self) -> None:
         if unknown := [buyer for buyer in self.buyers if buyer not in BUYER_NAMES]:

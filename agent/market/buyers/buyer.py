@@ -10,7 +10,7 @@ from agent.market.buyers.voice import Voice
 from agent.market.game import Tastes, to_cents
 from agent.market.listening import HeardOffer, offer_in
 from agent.seller.protocol import Bundle, SellerBid
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 from nlu.reading import Reading
 
 Talk = Iterator[str]
@@ -32,7 +32,7 @@ class Buyer:
     PRICES_NAMED: tuple[int, ...] = (1, 1, 2, 2, 3)
     FAILURES = MAX_FAILURES
 
-    def __init__(self, tastes: Tastes, seed: int, shop: Shop = BAKERY) -> None:
+    def __init__(self, tastes: Tastes, seed: int, shop: Shop) -> None:
         self._shop = shop
         self.budget = shop.market_budget
         self.time_used = 0.0  # share of the round

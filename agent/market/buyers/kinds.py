@@ -13,7 +13,7 @@ from agent.market.buyers.planning import Wish
 from agent.market.buyers.population import GROUPS, HELD_OUT, TUNING, draw_traits
 from agent.market.game import Tastes
 from agent.market.listening import HeardOffer
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 
 if TYPE_CHECKING:
     from nlu.reader import Reader
@@ -167,7 +167,7 @@ def part_of(name: str) -> str:
     return next(part for part, members in PARTS.items() if name in members)
 
 
-def draw_buyer(name: str, tastes: Tastes, seed: int, reader: "Reader", shop: Shop = BAKERY) -> Buyer:
+def draw_buyer(name: str, tastes: Tastes, seed: int, reader: "Reader", shop: Shop) -> Buyer:
     if name in BUYERS:
         return BUYERS[name](tastes, seed, shop)
     return _PEOPLE.get(name, Person)(tastes, seed, draw_traits(name, seed), reader, shop)

@@ -12,7 +12,7 @@ from agent.market.buyers.suggestions import Suggestion, suggestions_in
 from agent.market.game import Tastes, to_cents
 from agent.market.listening import HeardOffer
 from agent.seller.protocol import Bundle
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 from nlu.reading import Reading
 
 if TYPE_CHECKING:
@@ -23,9 +23,7 @@ BLUFF = (0.75, 0.95)  # a rival's price as reported, over the true one
 
 
 class Person(Buyer):
-    def __init__(
-        self, tastes: Tastes, seed: int, traits: Traits, reader: "Reader", shop: Shop = BAKERY
-    ) -> None:
+    def __init__(self, tastes: Tastes, seed: int, traits: Traits, reader: "Reader", shop: Shop) -> None:
         self.RESERVATION_SHARE = (traits.limit, traits.limit)
         self.LIST_SHARE = (0.75 * traits.order_size, 1.25 * traits.order_size)
         self.PRICES_NAMED = tuple(range(traits.counters // 2, traits.counters + 1))

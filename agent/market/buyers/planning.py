@@ -9,7 +9,7 @@ from agent.market.baking import Bake, best_bake
 from agent.market.game import Tastes, combined
 from agent.seller.protocol import Bundle
 from agent.seller.recipes import Recipe
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 
 # Money that can buy nothing still counts for this share of its usual worth: nobody likes paying for padding.
 SMALL_CHANGE_SHARE = 0.25
@@ -32,7 +32,7 @@ class Wish:
 class Planner:
     """Turns the budget into bakeable bundles, at the price level that the buyer has come to expect."""
 
-    def __init__(self, tastes: Tastes, rng: Random, shop: Shop = BAKERY) -> None:
+    def __init__(self, tastes: Tastes, rng: Random, shop: Shop) -> None:
         self._shop = shop
         self.markup = rng.uniform(2.0, 3.0)  # expected price over typical cost; quotes correct it
         self._tastes = tastes

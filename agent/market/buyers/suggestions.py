@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from agent.market.game import combined
 from agent.market.listening import HeardOffer
 from agent.seller.protocol import Bundle
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 from nlu.reading import Reading
 
 if TYPE_CHECKING:
@@ -38,9 +38,7 @@ class Suggestion:
         return offer.price + self.price if self.adds and self.price is not None else self.price
 
 
-def suggestions_in(
-    whole: Reading, offer: HeardOffer, reader: "Reader", shop: Shop = BAKERY
-) -> Iterator[Suggestion]:
+def suggestions_in(whole: Reading, offer: HeardOffer, reader: "Reader", shop: Shop) -> Iterator[Suggestion]:
     """One for each sentence that names amounts of goods, other than the sentence that makes `offer`.
 
     Each is read alone, because a whole message is read as one order and a second lot would be lost.

@@ -6,9 +6,10 @@ from decimal import Decimal
 from importlib.resources import files
 from random import Random
 
+from agent.bakery import BAKERY
 from agent.seller.phrasing import counted_as, in_general, is_counted_singly, money, plain_name
 from agent.seller.protocol import Bundle
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 
 PHRASES = tomllib.loads(files(__package__).joinpath("phrases.toml").read_text(encoding="utf-8"))
 _NUMBER_WORDS = dict(enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"], 1))
@@ -18,9 +19,9 @@ _NUMBER_WORDS |= {10: "ten", 12: "a dozen"}
 class Voice:
     """Habits, such as how to write units, are drawn once; the sentence is drawn each time."""
 
-    def __init__(self, rng: Random, shop: Shop = BAKERY) -> None:
+    def __init__(self, rng: Random, shop: Shop) -> None:
         self._shop = shop
-        self._bakes = shop.is_bakery
+        self._bakes = shop == BAKERY
         self._rng = rng
         self._unit_style = rng.choices(range(3), (6, 2, 2))[0]
         self._spells_numbers = rng.random() < 0.15

@@ -4,10 +4,10 @@ from agent.market import turns
 from agent.market.practice.examples import sample_offer
 from agent.market.referee import Line
 from agent.seller import platform
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 
 
-def note_on(line: Line, duration: float, shop: Shop = BAKERY) -> str | None:
+def note_on(line: Line, duration: float, shop: Shop) -> str | None:
     if line.refusal is None:
         return None
     seller, rationales = line.message.speaker, line.refusal.split(", ")

@@ -17,10 +17,10 @@ from agent.market.practice.tape import Tape, TapedSeller
 from agent.market.referee import Confirmation, Line, Referee
 from agent.seller.platform import Rules
 from agent.seller.protocol import Participant, SellerBid
-from agent.seller.script import Script
 from agent.seller.seller import Seller
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 from agent.seller.strategy import Strategy
+from agent.seller.voice_lines import VoiceLines
 from nlu.reading import Reading
 
 if TYPE_CHECKING:
@@ -60,8 +60,8 @@ class PracticeRound:
         polite: bool = False,
         clock: Callable[[], float] = time.monotonic,
         visitor: "Visitor | None" = None,
-        shop: Shop = BAKERY,
-        voice: Script | None = None,
+        shop: Shop,
+        voice: VoiceLines | None = None,
         key: str | None = None,
     ) -> None:
         """With a secret `key`, nobody can search for the seed that gives their values, and so the costs."""
@@ -238,10 +238,10 @@ def _keyed(seed: int, key: str) -> int:
     return int.from_bytes(hmac.digest(key.encode(), str(seed).encode(), "sha256"))
 
 
-def terms_of(bid: SellerBid, shop: Shop = BAKERY) -> str:
+def terms_of(bid: SellerBid, shop: Shop) -> str:
     return f"{shop.describe(bid.quantity)} for {shop.money(bid.price)}"
 
 
-def acceptance(seller: str, offer: SellerBid, shop: Shop = BAKERY) -> str:
+def acceptance(seller: str, offer: SellerBid, shop: Shop) -> str:
     """What the Accept button says. It restates the terms, so it cannot take an offer that has changed."""
     return f"{seller}, I accept your offer of {terms_of(offer, shop)}."

@@ -6,9 +6,9 @@ from agent.market.game import BUYER
 from agent.market.policies import POLICY_NAMES, Policy
 from agent.market.referee import Line
 from agent.seller.protocol import OfferType, Participant, SellerBid, Stock
-from agent.seller.script import shipped_voice
 from agent.seller.seller import Seller
 from agent.seller.strategy import Quote, Situation
+from agent.seller.voice_lines import shipped_voice
 
 DEFAULT_RIVAL = "steady"
 RIVALS = (DEFAULT_RIVAL, *POLICY_NAMES)

@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import accumulate, pairwise
 from typing import Any
 
+from agent.bakery import BAKERY
 from agent.market.baking import Bake
 from agent.market.game import Tastes, to_cents
 from agent.market.practice.entry import Ending, bid_json
@@ -16,7 +17,7 @@ from agent.market.referee import Line
 from agent.seller.phrasing import counted_as, in_general, plural, quantity
 from agent.seller.protocol import Bundle, OfferType, SellerBid
 from agent.seller.recipes import Recipe
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 from nlu import wire
 from nlu.commands import Amount
 from nlu.reading import CORRECTED, Reading
@@ -82,7 +83,7 @@ def shop_view(shop: Shop) -> Json:
         "currency": shop.currency,
         "budget": float(shop.market_budget),
         "goods": list(shop.goods),
-        "bakery": shop.is_bakery,
+        "bakery": shop == BAKERY,
         "goal": goal(shop),
         "openings": openings(shop),
         "addition": addition(shop),
@@ -93,7 +94,7 @@ def goal(shop: Shop) -> str:
     """What the buyer's score is."""
     return (
         "what you can bake"
-        if shop.is_bakery
+        if shop == BAKERY
         else "what you can make"
         if shop.recipes
         else "what your goods are worth"
@@ -117,7 +118,7 @@ def participant_state(practice: PracticeRound, lines_seen: int = 0) -> Json:
     }
 
 
-def line_view(line: Line, shop: Shop = BAKERY, followed: Reading | None = None) -> Json:
+def line_view(line: Line, shop: Shop, followed: Reading | None = None) -> Json:
     """`followed` is the line as our seller read it, in its conversation."""
     return {
         **_record(line, shop),

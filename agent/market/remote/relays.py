@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NoReturn
 
+from agent.bakery import BAKERY
 from agent.market.game import BUYER, CENT
 from agent.market.remote.breaches import Kind, quoted
 from agent.market.remote.caller import Json
 from agent.seller.platform import NO_AMOUNT, NO_PRICE, TOO_LONG, Rules
 from agent.seller.protocol import Bundle, OfferType, SellerBid, Stock
-from agent.seller.shop import BAKERY
 from nlu.reading import MAX_TEXT_LENGTH
 
 LARGEST = 10**9  # amount or price

@@ -15,9 +15,9 @@ if TYPE_CHECKING:
     from agent.market.practice.study import Study
     from agent.market.remote.visitor import Visitor
     from agent.market.web.handlers import Handlers
-    from agent.seller.script import Script
     from agent.seller.shop import Shop
     from agent.seller.strategy import Strategy
+    from agent.seller.voice_lines import VoiceLines
     from nlu.reader import Reader
 
 # Each is answered by the method of `Handlers` that it names.
@@ -64,13 +64,13 @@ def practice_blueprint(
     store: "RoundStore | None" = None,
     study: "Study | None" = None,
     shop: "Shop | None" = None,
-    voice: "Script | None" = None,
+    voice: "VoiceLines | None" = None,
     train_command: str | None = None,
 ) -> Blueprint:
     blueprint = Blueprint("practice", __name__)
 
     def shop_on_offer() -> "Shop":
-        from agent.seller.shop import BAKERY
+        from agent.bakery import BAKERY
 
         return shop or BAKERY
 

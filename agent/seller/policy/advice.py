@@ -4,13 +4,12 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.basket import Bake, Basket, Goods, combined
 from agent.seller.conversation import Purse, Terms
 from agent.seller.moves import MAX_AMOUNT
-from agent.seller.pricing import Desk
 from agent.seller.recipes import Recipe
+from agent.seller.round_view import RoundView
 from agent.seller.safety import SafeQuote
 
 DECLINED = Act(Line("decline"), "the strategy declined")
@@ -21,34 +20,34 @@ class Tip(NamedTuple):
     goods: Basket
 
 
-def best_recipe(desk: Desk) -> Recipe | None:
+def best_recipe(view: RoundView) -> Recipe | None:
     """Of those that the buyer can have, the one that is worth most for what they must buy."""
-    conversation = desk.conversation
+    conversation = view.conversation
 
     def drawbacks(recipe: Recipe) -> tuple[bool, Decimal]:
         to_buy = Basket((Bake(recipe.name),), left_out=tuple(conversation.shared.at_home))
-        outlay = desk.stock.cost_of(to_buy.bundle(desk.stock)) / sum(recipe.worth or (1,))
+        outlay = view.stock.cost_of(to_buy.bundle(view.stock)) / sum(recipe.worth or (1,))
         return recipe.name in conversation.unwelcome, outlay
 
-    recipes = desk.stock.recipes.values()
+    recipes = view.stock.recipes.values()
     safe = (each for each in recipes if each.ingredients.keys().isdisjoint(conversation.shared.cannot_have))
     return min(safe, key=drawbacks, default=None)
 
 
-def no_recipe_suits(desk: Desk) -> Act:
-    recipes, cannot_have = desk.stock.recipes.values(), desk.conversation.shared.cannot_have
+def no_recipe_suits(view: RoundView) -> Act:
+    recipes, cannot_have = view.stock.recipes.values(), view.conversation.shared.cannot_have
     if needed := [good for good in cannot_have if any(good in recipe.ingredients for recipe in recipes)]:
-        goods = phrasing.join((desk.voice.in_general([good]) for good in needed), "or")
+        goods = view.voice.in_general(needed, "or")
         return Act(Line("all_need", {"good": goods}), "each recipe has something that the buyer cannot have")
     return Act(Line("catalogue"), "I know no recipe for these goods")
 
 
-def lacking(goods: Goods, desk: Desk, bakes: tuple[Bake, ...] = ()) -> tuple[Bake, Goods] | None:
+def lacking(goods: Goods, view: RoundView, bakes: tuple[Bake, ...] = ()) -> tuple[Bake, Goods] | None:
     """What `goods` and those at home lack for the bake asked about, or else for the nearest one."""
-    stock, at_hand = desk.stock, desk.with_own(goods)
+    stock, at_hand = view.stock, view.with_own(goods)
     wanted = bakes or [Bake(name, max(1, supported(recipe, goods))) for name, recipe in stock.recipes.items()]
     gaps = [(bake, combined(stock.recipes[bake.recipe].bundle(bake.count), at_hand, -1)) for bake in wanted]
-    meant = {bake.recipe for bake in desk.conversation.purpose}
+    meant = {bake.recipe for bake in view.conversation.purpose}
 
     def distance(gap: tuple[Bake, Goods]) -> tuple[bool, bool, int, int]:
         unused = len(goods.keys() - stock.recipes[gap[0].recipe].ingredients.keys())
@@ -63,11 +62,11 @@ def supported(recipe: Recipe, goods: Goods) -> int:
     return min(filter(None, counts), default=0)
 
 
-def tip(basket: Basket, desk: Desk, most_lacking: int, told: tuple[str, ...] = ()) -> Tip | None:
+def tip(basket: Basket, view: RoundView, most_lacking: int, told: tuple[str, ...] = ()) -> Tip | None:
     """A flavouring for what this basket makes, or else the ingredients that it lacks, but none `told`."""
-    stock, bundle, conversation = desk.stock, basket.bundle(desk.stock), desk.conversation
+    stock, bundle, conversation = view.stock, basket.bundle(view.stock), view.conversation
     goods, unwelcome = combined(conversation.pantry, bundle), {*conversation.unwelcome, *told}
-    if not (found := lacking(goods, desk, tuple(replace(bake, flavour=None) for bake in basket.bakes[:1]))):
+    if not (found := lacking(goods, view, tuple(replace(bake, flavour=None) for bake in basket.bakes[:1]))):
         return None
     bake, gap = found
     recipe = stock.recipes[bake.recipe]
@@ -80,69 +79,69 @@ def tip(basket: Basket, desk: Desk, most_lacking: int, told: tuple[str, ...] = (
     if not gap or gap.keys() & unwelcome:
         return None
     key = "lacks_ingredient" if gap.keys() & recipe.ingredients.keys() else "flavouring"
-    slots = {"good": desk.voice.in_general(gap), "bake": desk.voice.bakes((Bake(recipe.name),))}
+    slots = {"good": view.voice.in_general(gap), "bake": view.voice.bakes((Bake(recipe.name),))}
     return Tip(Line(key, slots), Basket((), gap))
 
 
-def quoted(line: Line, bundle: Goods, quote: SafeQuote, desk: Desk) -> Act:
+def quoted(line: Line, bundle: Goods, quote: SafeQuote, view: RoundView) -> Act:
     """An offer with what the strategy adds to it. Another lot may be named only beside a new price."""
-    lot = quote.lot if quote.price != desk.own_price(bundle) else None
+    lot = quote.lot if quote.price != view.own_price(bundle) else None
     act = Act(line, quote.reason, Terms(bundle, quote.price), lot=lot)
     return act.followed_by(Line("own_words", {"words": quote.say})) if quote.say else act
 
 
-def advise(money: Decimal | None, desk: Desk, may_add: bool = True) -> Act:
+def advise(money: Decimal | None, view: RoundView, may_add: bool = True) -> Act:
     """The order with what it lacks, or what the pantry lacks, or the best bake for the money."""
-    basket, conversation = desk.conversation.basket, desk.conversation
-    if (recipe := best_recipe(desk)) is None and (desk.stock.recipes or not basket):
-        return no_recipe_suits(desk)
-    found = tip(basket, desk, 3) if money is None else None
-    ours = desk.own_price(desk.bundle)
-    if found and (ours is None or desk.leaves_room(ours)):
+    basket, conversation = view.conversation.basket, view.conversation
+    if (recipe := best_recipe(view)) is None and (view.stock.recipes or not basket):
+        return no_recipe_suits(view)
+    found = tip(basket, view, 3) if money is None else None
+    ours = view.own_price(view.bundle)
+    if found and (ours is None or view.leaves_room(ours)):
         if basket and (found.line.key == "flavouring" or not may_add):  # The order grows only if they say so.
-            return replace(offer("restate", basket, desk), idea=found.goods).followed_by(found.line)
-        return offer("with_tip" if basket else "plain_quote", basket.joined(found.goods), desk).led_by(
+            return replace(offer("restate", basket, view), idea=found.goods).followed_by(found.line)
+        return offer("with_tip" if basket else "plain_quote", basket.joined(found.goods), view).led_by(
             found.line
         )
     if recipe is None or (basket and money is None):
-        return offer("basket_full" if found else "basket_fine", basket, desk)
+        return offer("basket_full" if found else "basket_fine", basket, view)
     lot = Basket((Bake(recipe.name),), left_out=tuple(conversation.shared.at_home))
-    lot = lot if lot.bundle(desk.stock) else replace(lot, left_out=())
-    spends_the_rest = conversation.pantry and desk.stock.budget is not None
-    act = fill(lot, money, desk) if money or spends_the_rest else offer("recipe_quote", lot, desk)
+    lot = lot if lot.bundle(view.stock) else replace(lot, left_out=())
+    spends_the_rest = conversation.pantry and view.stock.budget is not None
+    act = fill(lot, money, view) if money or spends_the_rest else offer("recipe_quote", lot, view)
     return act.led_by(Line("best_value", {"bake": recipe.plural})) if act.terms else act
 
 
-def offer(key: str, basket: Basket, desk: Desk) -> Act:
-    bundle = basket.bundle(desk.stock)
-    if (quote := desk.quote(bundle)) is None:
+def offer(key: str, basket: Basket, view: RoundView) -> Act:
+    bundle = basket.bundle(view.stock)
+    if (quote := view.quote(bundle)) is None:
         return DECLINED
-    line = Line(key, {"bakes": desk.voice.bakes(basket.bakes)})
-    return Act(line, quote.reason, Terms(bundle, desk.own_price(bundle) or quote.price), basket=basket)
+    line = Line(key, {"bakes": view.voice.bakes(basket.bakes)})
+    return Act(line, quote.reason, Terms(bundle, view.own_price(bundle) or quote.price), basket=basket)
 
 
-def fill(lot: Basket, money: Decimal | None, desk: Desk) -> Act:
+def fill(lot: Basket, money: Decimal | None, view: RoundView) -> Act:
     """Offers a lot as many times over as the money buys, or once."""
-    if not money and desk.stock.budget is None:
+    if not money and view.stock.budget is None:
         return Act(Line("ask_budget"), "I do not know the budget", waiting=Purse())
     if not lot:
-        return advise(money or desk.budget_left, desk)
-    money, bundle = min(money or desk.budget_left, desk.budget_left), lot.bundle(desk.stock)
-    if (one := desk.quote(bundle)) is None:
+        return advise(money or view.budget_left, view)
+    money, bundle = min(money or view.budget_left, view.budget_left), lot.bundle(view.stock)
+    if (one := view.quote(bundle)) is None:
         return DECLINED
     count = max(1, int(min(money // one.price, MAX_AMOUNT // max(bundle.values()))))
-    return within(lot.scaled(Decimal(count), desk.stock), money, desk)
+    return within(lot.scaled(Decimal(count), view.stock), money, view)
 
 
-def within(basket: Basket, money: Decimal, desk: Desk) -> Act:
+def within(basket: Basket, money: Decimal, view: RoundView) -> Act:
     """A budget that the buyer only claims moves us no more than an offer of that sum would."""
-    act = offer("recipe_quote" if basket.bakes else "plain_quote", basket, desk)
+    act = offer("recipe_quote" if basket.bakes else "plain_quote", basket, view)
     if not isinstance(act.terms, Terms) or act.terms.price <= money:
         return act
     bundle = act.terms.bundle
-    if (quote := desk.quote(bundle, money)) is None:
+    if (quote := view.quote(bundle, money)) is None:
         return DECLINED
     terms = Terms(bundle, quote.price)
-    if fitted := terms if quote.price <= money else desk.shrink(terms, money):
+    if fitted := terms if quote.price <= money else view.shrink(terms, money):
         return Act(Line("smaller"), "fitted to the stated budget", fitted, basket=basket)
     return Act(Line("plain_quote"), quote.reason, terms, after=(Line("over_budget"),), basket=basket)

@@ -9,9 +9,9 @@ from agent.seller.basket import Bake, Basket
 from agent.seller.conversation import Amounts, Choice, Clarity, Guess, Terms
 from agent.seller.moves import MAX_GOODS_IN_ORDER, Incomplete, Moves, Talk
 from agent.seller.policy import advice, baking
-from agent.seller.pricing import Desk
+from agent.seller.round_view import RoundView
 
-_Answer = Callable[[Talk, Desk], Act | Line]
+_Answer = Callable[[Talk, RoundView], Act | Line]
 # Beside an offer these say nothing new, or would make a second one.
 _COVERED_BY_AN_OFFER = (
     "quote", "price_for_what", "unclear_change", "farewell", "validity", "not_you", "specials",
@@ -20,20 +20,19 @@ _COVERED_BY_AN_OFFER = (
 _UNASKING = {"catalogue": "what_i_have", "unit_price": "unit_prices"}
 
 
-def respond(talk: Talk, desk: Desk, beside: Act | None) -> Act | None:
+def respond(talk: Talk, view: RoundView, beside: Act | None) -> Act | None:
     """None when the act that it would stand `beside` already covers it."""
     topic, own = talk.topic, talk.reply
-    if beside and not own and _is_covered(talk, beside, desk):
+    if beside and not own and _is_covered(talk, beside, view):
         return None
     found: Act | Line
     if own:
         found = own
     elif topic in _ANSWERS:
-        found = _ANSWERS[topic](
-            talk, replace(desk, may_offer=not (beside and (beside.terms or beside.waiting)))
-        )
+        has_business = beside and (beside.terms or beside.waiting)
+        found = _ANSWERS[topic](talk, replace(view, may_offer=not has_business))
     else:
-        found = Line(topic if desk.voice.has(topic) else "no_answer" if topic else "not_understood")
+        found = Line(topic if view.voice.has(topic) else "no_answer" if topic else "not_understood")
     reason = f"the buyer's topic: {topic.replace('_', ' ')}" if topic else "I could not follow the message"
     act = Act(found, reason) if isinstance(found, Line) else found
     if beside and act.main.key in _UNASKING:
@@ -46,17 +45,17 @@ def is_canned(talk: Talk) -> bool:
     return talk.topic not in _ANSWERS and not talk.reply
 
 
-def _is_covered(talk: Talk, beside: Act, desk: Desk) -> bool:
+def _is_covered(talk: Talk, beside: Act, view: RoundView) -> bool:
     if not (beside.terms or beside.waiting):
         return False
     about_prices = talk.topic in ("price", "availability") or (talk.topic == "breakdown" and not beside.terms)
-    if (about_prices or (talk.topic == "price_list" and talk.goods)) and not desk.selling:
-        return set(talk.goods) <= desk.bundle.keys()
+    if (about_prices or (talk.topic == "price_list" and talk.goods)) and not view.selling:
+        return set(talk.goods) <= view.bundle.keys()
     # An offer for a dish lists its recipe, and one that moves or names a larger lot is the bulk rate.
     answered = {
         "recipe": beside.main.key == "recipe_quote"
-        or (bool(desk.conversation.basket.bakes) and not (talk.goods or desk.selling)),
-        "rules": desk.selling is not None and talk.yes_or_no,
+        or (bool(view.conversation.basket.bakes) and not (talk.goods or view.selling)),
+        "rules": view.selling is not None and talk.yes_or_no,
         "free": beside.main.key in ("not_free", "not_free_amounts"),
         "advice": beside.main.key == "recipe_quote",
         "bulk": beside.lot is not None or beside.main.key in ("counter", "concede", "meet"),
@@ -64,16 +63,16 @@ def _is_covered(talk: Talk, beside: Act, desk: Desk) -> bool:
     return talk.topic in _COVERED_BY_AN_OFFER or answered.get(talk.topic, False)
 
 
-def ask_for_the_rest(move: Incomplete, moves: Moves, desk: Desk) -> Act:
-    waiting, voice = desk.conversation.waiting, desk.voice
+def ask_for_the_rest(move: Incomplete, moves: Moves, view: RoundView) -> Act:
+    waiting, voice = view.conversation.waiting, view.voice
     if isinstance(waiting, Choice):
-        basket = desk.conversation.basket
+        basket = view.conversation.basket
         counted = voice.bakes((replace(basket.bakes[0], count=int(waiting.number)),)) if basket.bakes else ""
         things = counted or voice.goods(dict.fromkeys(basket.extras, waiting.number))
         slots = {"things": things, "sum": voice.money(waiting.number)}
         return Act(Line("count_or_price", slots), "the number may be a count or a price", waiting=waiting)
     if isinstance(waiting, Guess):
-        line = Line("did_you_mean", {"list": voice.goods(waiting.basket.bundle(desk.stock))})
+        line = Line("did_you_mean", {"list": voice.goods(waiting.basket.bundle(view.stock))})
         return Act(line, "I am not sure that I followed the change", waiting=waiting)
     goods = waiting.goods if isinstance(waiting, Amounts) else ()
     if unclear := [good for good in move.unclear_units if good in goods]:
@@ -83,201 +82,201 @@ def ask_for_the_rest(move: Incomplete, moves: Moves, desk: Desk) -> Act:
     return Act(voice.amounts_line(key, goods), "an amount is missing", waiting=waiting)
 
 
-def _rules(talk: Talk, desk: Desk) -> Line:
-    bakes = phrasing.join(recipe.plural for recipe in desk.stock.recipes.values())
-    budget = desk.voice.money(desk.budget_left) if desk.stock.budget else "your budget"
+def _rules(talk: Talk, view: RoundView) -> Line:
+    bakes = phrasing.join(recipe.plural for recipe in view.stock.recipes.values())
+    budget = view.voice.money(view.budget_left) if view.stock.budget else "your budget"
     return Line(
-        talk.topic if bakes else "how_to_buy", {"budget": budget, "length": _left(desk), "bakes": bakes}
+        talk.topic if bakes else "how_to_buy", {"budget": budget, "length": _left(view), "bakes": bakes}
     )
 
 
-def _scoring(talk: Talk, desk: Desk) -> Act | Line:
+def _scoring(talk: Talk, view: RoundView) -> Act | Line:
     """What was asked about: a flavouring, a dish, what they have bought, or else the rule."""
-    if baking.names_a_flavouring(talk, desk):
-        return baking.flavourings(talk, desk)
-    rule, worth = _rules(talk, desk), baking.worths(desk)
+    if baking.names_a_flavouring(talk, view):
+        return baking.flavourings(talk, view)
+    rule, worth = _rules(talk, view), baking.worths(view)
     if talk.bakes and worth and not talk.yes_or_no:
         return worth
-    score = baking.score_of(desk.pantry, desk)
-    details = (score,) if score else tuple(filter(None, (worth, baking.bonus(desk))))
+    score = baking.score_of(view.pantry, view)
+    details = (score,) if score else tuple(filter(None, (worth, baking.bonus(view))))
     return Act(rule, "the buyer asked about the scoring", after=details)
 
 
-def _how_to_bake(_: Talk, desk: Desk) -> Act:
-    act, makes = Act(Line("how_to_bake"), "how the round ends"), baking.bakes_from(desk.pantry, desk)
+def _how_to_bake(_: Talk, view: RoundView) -> Act:
+    act, makes = Act(Line("how_to_bake"), "how the round ends"), baking.bakes_from(view.pantry, view)
     return act.followed_by(Line("have_enough", {"bakes": makes})) if makes else act
 
 
-def _left(desk: Desk) -> str:
-    return phrasing.duration(desk.memory.duration * (1 - desk.memory.time_used(desk.now)))
+def _left(view: RoundView) -> str:
+    return phrasing.duration(view.memory.duration * (1 - view.memory.time_used(view.now)))
 
 
-def _time(_: Talk, desk: Desk) -> Line:
-    return Line("time", {"length": phrasing.duration(desk.memory.duration), "left": _left(desk)})
+def _time(_: Talk, view: RoundView) -> Line:
+    return Line("time", {"length": phrasing.duration(view.memory.duration), "left": _left(view)})
 
 
-def _money(_: Talk, desk: Desk) -> Act:
-    if desk.stock.budget is None:
-        return Act(Line("budget_unknown", {"spent": desk.voice.money(desk.spent)}), "by the sales heard")
-    sums = {"spent": desk.spent, "left": desk.budget_left, "budget": desk.spent + desk.budget_left}
-    slots = {name: desk.voice.money(value) for name, value in sums.items()}
-    act = Act(Line("money_left" if desk.spent else "nothing_spent", slots), "by the sales heard")
-    offer = desk.context.standing if desk.may_offer else None
-    if offer and offer.price <= desk.budget_left:
+def _money(_: Talk, view: RoundView) -> Act:
+    if view.stock.budget is None:
+        return Act(Line("budget_unknown", {"spent": view.voice.money(view.spent)}), "by the sales heard")
+    sums = {"spent": view.spent, "left": view.budget_left, "budget": view.spent + view.budget_left}
+    slots = {name: view.voice.money(value) for name, value in sums.items()}
+    act = Act(Line("money_left" if view.spent else "nothing_spent", slots), "by the sales heard")
+    offer = view.context.standing if view.may_offer else None
+    if offer and offer.price <= view.budget_left:
         return act.followed_by(
-            Line("would_leave", {"left": desk.voice.money(desk.budget_left - offer.price)})
+            Line("would_leave", {"left": view.voice.money(view.budget_left - offer.price)})
         )
     return act
 
 
-def _pantry(talk: Talk, desk: Desk) -> Act | Line:
-    if not desk.pantry and desk.deals.is_selling(desk.buyer):
+def _pantry(talk: Talk, view: RoundView) -> Act | Line:
+    if not view.pantry and view.context.unconfirmed:
         return Line("awaiting_confirmation")
-    if not desk.pantry:
+    if not view.pantry:
         act = Act(Line("no_sales"), "I have heard no sale")
-        return act.followed_by(baking.included(talk, desk)) if desk.bundle else act
-    act = Act(Line("pantry", {"sold": desk.voice.goods(desk.pantry)}), "the sales that I have heard")
-    if absent := [good for good in talk.goods if good not in desk.pantry]:
-        return act.followed_by(Line("none_bought", {"good": desk.voice.in_general(absent)}))
-    makes = baking.bakes_from(desk.pantry, desk)
+        return act.followed_by(baking.included(talk, view)) if view.bundle else act
+    act = Act(Line("pantry", {"sold": view.voice.goods(view.pantry)}), "the sales that I have heard")
+    if absent := [good for good in talk.goods if good not in view.pantry]:
+        return act.followed_by(Line("none_bought", {"good": view.voice.in_general(absent)}))
+    makes = baking.bakes_from(view.pantry, view)
     return act.followed_by(Line("that_makes", {"bakes": makes})) if makes else act
 
 
-def _booked(talk: Talk, desk: Desk) -> Line:
-    sales = [sale.terms for sale in desk.deals.sales[-1:]]
-    if desk.deals.is_selling(desk.buyer) or not sales:
-        return Line("awaiting_confirmation" if desk.deals.is_selling(desk.buyer) else "not_booked")
-    return Line("booked", {"sold": desk.voice.goods(sales[0].bundle)})
+def _booked(talk: Talk, view: RoundView) -> Line:
+    if view.context.unconfirmed:
+        return Line("awaiting_confirmation")
+    sales = view.deals.sales
+    return Line("booked", {"sold": view.voice.goods(sales[-1].terms.bundle)}) if sales else Line("not_booked")
 
 
-def _prices(talk: Talk, desk: Desk) -> Act | Line:
-    standing, voice = desk.context.standing, desk.voice
-    if talk.topic == "price" and not (talk.goods or standing) and desk.memory.rival.offer and desk.may_offer:
-        return _same_as_the_rival(desk.memory.rival.offer, desk)
-    meant = desk.bundle if standing or not desk.may_offer else desk.conversation.focus
+def _prices(talk: Talk, view: RoundView) -> Act | Line:
+    standing, voice = view.context.standing, view.voice
+    asks_for_a_total = talk.topic == "price" and not (talk.goods or standing)
+    if asks_for_a_total and view.rival.offer and view.may_offer:
+        return _same_as_the_rival(view.rival.offer, view)
+    meant = view.bundle if standing or not view.may_offer else view.conversation.focus
     goods = talk.goods or (() if talk.topic == "price_list" else tuple(meant))
     # When this reply has an offer of its own, the one that stood is out of date.
-    if standing and desk.may_offer and talk.topic != "price_list" and set(goods) <= standing.bundle.keys():
+    is_about_our_offer = view.may_offer and talk.topic != "price_list"
+    if standing and is_about_our_offer and set(goods) <= standing.bundle.keys():
         # The total, shared out as our costs are.
-        markup = standing.price / (desk.stock.cost_of(standing.bundle) or 1)
-        rates = {good: desk.stock.costs[good] * markup for good in goods or standing.bundle}
+        markup = standing.price / (view.stock.cost_of(standing.bundle) or 1)
+        rates = {good: view.stock.costs[good] * markup for good in goods or standing.bundle}
         slots = {"prices": voice.rates(rates), "total": voice.money(standing.price)}
         return Act(Line("works_out", slots), "the buyer asked what my offer comes to")
-    prices = desk.unit_prices(list(goods or desk.stock.units)[:MAX_GOODS_IN_ORDER])
+    prices = view.unit_prices(list(goods or view.stock.units)[:MAX_GOODS_IN_ORDER])
     if not prices:
         return advice.DECLINED
     line = Line("unit_price" if len(prices) == 1 else "unit_prices", {"prices": voice.rates(prices)})
-    waiting = (
-        Amounts(goods, enquiry=True) if goods and not isinstance(desk.conversation.waiting, Amounts) else None
-    )
+    asked_already = isinstance(view.conversation.waiting, Amounts)
+    waiting = Amounts(goods, enquiry=True) if goods and not asked_already else None
     return Act(line, "the buyer asked for prices", listed_prices=prices, waiting=waiting)
 
 
-def _availability(talk: Talk, desk: Desk) -> Act | Line:
+def _availability(talk: Talk, view: RoundView) -> Act | Line:
     if not talk.goods:
         return Line("catalogue")
-    line = desk.voice.amounts_line("ask_amounts_in_stock", talk.goods)
+    line = view.voice.amounts_line("ask_amounts_in_stock", talk.goods)
     return Act(
-        line, "the goods are in stock", waiting=Amounts(talk.goods, enquiry=True) if desk.selling else None
+        line, "the goods are in stock", waiting=Amounts(talk.goods, enquiry=True) if view.selling else None
     )
 
 
-def _units(talk: Talk, desk: Desk) -> Line:
-    goods = talk.goods or desk.conversation.focus or tuple(desk.stock.units)[:MAX_GOODS_IN_ORDER]
-    return Line("units", {"list": phrasing.join(desk.voice.sold_by(good) for good in goods)})
+def _units(talk: Talk, view: RoundView) -> Line:
+    goods = talk.goods or view.conversation.focus or tuple(view.stock.units)[:MAX_GOODS_IN_ORDER]
+    return Line("units", {"list": phrasing.join(view.voice.sold_by(good) for good in goods)})
 
 
-def _advice(talk: Talk, desk: Desk) -> Act | Line:
-    if talk.bakes and desk.pantry and not (talk.money or desk.bundle):
-        return baking.enough(replace(talk, topic="complete"), desk)
-    if desk.may_offer:
-        act = advice.advise(talk.money, desk, may_add=not talk.yes_or_no)
+def _advice(talk: Talk, view: RoundView) -> Act | Line:
+    if talk.bakes and view.pantry and not (talk.money or view.bundle):
+        return baking.enough(replace(talk, topic="complete"), view)
+    if view.may_offer:
+        act = advice.advise(talk.money, view, may_add=not talk.yes_or_no)
         return act.led_by(Line("specials")) if talk.topic == "specials" else act
-    best = advice.best_recipe(desk)
+    best = advice.best_recipe(view)
     if best is None or talk.topic == "specials":
-        return Line("specials") if talk.topic == "specials" else advice.no_recipe_suits(desk)
+        return Line("specials") if talk.topic == "specials" else advice.no_recipe_suits(view)
     return Act(
         Line("best_value", {"bake": best.plural}),
         "advice",
-        idea=Basket((Bake(best.name),)) if desk.selling else None,
+        idea=Basket((Bake(best.name),)) if view.selling else None,
     )
 
 
-def _specials(talk: Talk, desk: Desk) -> Act | Line:
-    return _advice(
-        talk, replace(desk, may_offer=desk.may_offer and not (desk.conversation.basket or talk.goods))
-    )
+def _specials(talk: Talk, view: RoundView) -> Act | Line:
+    has_goods_in_mind = view.conversation.basket or talk.goods
+    return _advice(talk, replace(view, may_offer=False) if has_goods_in_mind else view)
 
 
-def _same_as_the_rival(offer: Terms, desk: Desk) -> Act:
-    return advice.offer("plain_quote", desk.conversation.basket_for(offer.bundle, desk.stock), desk)
+def _same_as_the_rival(offer: Terms, view: RoundView) -> Act:
+    return advice.offer("plain_quote", view.conversation.basket_for(offer.bundle, view.stock), view)
 
 
-def _rivals_price(_: Talk, desk: Desk) -> Act | Line:
-    latest = desk.memory.rival.latest
-    slots = {"list": desk.voice.goods(latest.bundle), "sum": desk.voice.money(latest.price)} if latest else {}
-    if desk.memory.rival.offer and desk.may_offer and not desk.context.standing:
-        return _same_as_the_rival(desk.memory.rival.offer, desk).followed_by(Line("rival_price", slots))
+def _rivals_price(_: Talk, view: RoundView) -> Act | Line:
+    latest = view.rival.latest
+    slots = {"list": view.voice.goods(latest.bundle), "sum": view.voice.money(latest.price)} if latest else {}
+    if view.rival.offer and view.may_offer and not view.context.standing:
+        return _same_as_the_rival(view.rival.offer, view).followed_by(Line("rival_price", slots))
     return Line("rival_price" if latest else "no_rival_price", slots)
 
 
-def _why_us(_: Talk, desk: Desk) -> Line:
-    ours = desk.context.standing
-    theirs = desk.memory.rival.price_for(ours.bundle) if ours else None
+def _why_us(_: Talk, view: RoundView) -> Line:
+    ours = view.context.standing
+    theirs = view.rival.price_for(ours.bundle) if ours else None
     if ours and theirs:
         return Line("cheaper_here" if ours.price < theirs else "not_cheaper_here")
     return Line("why_us")
 
 
-def _good_price(talk: Talk, desk: Desk) -> Act | Line:
+def _good_price(talk: Talk, view: RoundView) -> Act | Line:
     """What the order would add to their score, and how our price compares."""
-    if not desk.bundle:
-        return baking.worths(desk) or Line("why_price")
-    act = Act(baking.value_of_the_order(desk), "what the order is worth to the buyer")
-    compared = _why_us(talk, desk)
+    if not view.bundle:
+        return baking.worths(view) or Line("why_price")
+    act = Act(baking.value_of_the_order(view), "what the order is worth to the buyer")
+    compared = _why_us(talk, view)
     return act if compared.key == "why_us" else act.followed_by(compared)
 
 
-def _shared(talk: Talk, desk: Desk) -> Line:
+def _shared(talk: Talk, view: RoundView) -> Line:
     """A word on what the buyer has told us, which names it where we could make it out."""
-    person, goods = desk.conversation.shared.person, desk.voice.in_general(talk.goods)
+    person, goods = view.conversation.shared.person, view.voice.in_general(talk.goods)
     if talk.topic == "occasion":
         return Line("occasion_for", {"person": person}) if person else Line("occasion")
     if talk.topic == "dislikes":
-        either = phrasing.join((desk.voice.in_general([good]) for good in talk.goods), "or")
+        either = view.voice.in_general(talk.goods, "or")
         return Line("cannot_have", {"good": either}) if either else Line("dislikes")
-    if talk.goods and desk.pantry.keys() >= {*talk.goods}:
+    if talk.goods and view.pantry.keys() >= {*talk.goods}:
         return Line("ack")
     return (
-        Line("has_some", {"good": goods}) if goods and not desk.voice.is_fresh(Line("have")) else Line("have")
+        Line("has_some", {"good": goods}) if goods and not view.voice.is_fresh(Line("have")) else Line("have")
     )
 
 
-def _quote(_: Talk, desk: Desk) -> Act | Line:
-    if desk.memory.rival.offer and desk.may_offer:  # "And you?"
-        return _same_as_the_rival(desk.memory.rival.offer, desk)
-    paid = {"spent": desk.voice.money(desk.deals.revenue)}
-    return Line("paid", paid) if desk.deals.sales else Line("nothing_standing")
+def _quote(_: Talk, view: RoundView) -> Act | Line:
+    if view.rival.offer and view.may_offer:  # "And you?"
+        return _same_as_the_rival(view.rival.offer, view)
+    paid = {"spent": view.voice.money(view.deals.revenue)}
+    return Line("paid", paid) if view.deals.sales else Line("nothing_standing")
 
 
-def _next_order(talk: Talk, desk: Desk) -> Act | Line:
+def _next_order(talk: Talk, view: RoundView) -> Act | Line:
     if not talk.goods:
-        return Line("next_order", {"good": desk.voice.subjects(desk.conversation.queued)})
-    line = desk.voice.amounts_line("next_amounts", talk.goods)
+        return Line("next_order", {"good": view.voice.subjects(view.conversation.queued)})
+    line = view.voice.amounts_line("next_amounts", talk.goods)
     return Act(line, "the next order lacks an amount", waiting=Amounts(talk.goods))
 
 
-def _misunderstood(_: Talk, desk: Desk) -> Act:
+def _misunderstood(_: Talk, view: RoundView) -> Act:
     line = (
-        Line("what_was_wrong", {"list": desk.voice.goods(desk.bundle)})
-        if desk.bundle
+        Line("what_was_wrong", {"list": view.voice.goods(view.bundle)})
+        if view.bundle
         else Line("start_again")
     )
     return Act(line, "the buyer says that I misunderstood", waiting=Clarity())
 
 
-def _not_stocked(talk: Talk, desk: Desk) -> Act:
-    bakes = phrasing.join(recipe.plural for recipe in desk.stock.recipes.values())
+def _not_stocked(talk: Talk, view: RoundView) -> Act:
+    bakes = phrasing.join(recipe.plural for recipe in view.stock.recipes.values())
     key = "no_recipe" if bakes and talk.topic == "no_recipe" else "not_stocked"
     act = Act(Line(key, {"unknown": phrasing.repeatable(talk.names), "bakes": bakes}), "I lack that")
     return act if key == "no_recipe" else act.followed_by(Line("what_i_have"))
@@ -289,7 +288,7 @@ _ANSWERS: dict[str, _Answer] = {
     **dict.fromkeys(("can_bake", "yield", "complete"), baking.enough),
     **dict.fromkeys(("price", "price_list", "breakdown"), _prices),
     **dict.fromkeys(("not_stocked", "no_recipe"), _not_stocked),
-    "catalogue": lambda talk, desk: _advice(talk, desk) if talk.money else Line("catalogue"),
+    "catalogue": lambda talk, view: _advice(talk, view) if talk.money else Line("catalogue"),
     "rules": _rules,
     "scoring": _scoring,
     "how_to_bake": _how_to_bake,
@@ -310,8 +309,8 @@ _ANSWERS: dict[str, _Answer] = {
     "quote": _quote,
     "next_order": _next_order,
     "misunderstood": _misunderstood,
-    "costs": lambda talk, desk: Line("costs_are_private"),
-    "validity": lambda talk, desk: Line("validity" if desk.context.standing else "nothing_standing"),
-    "undo": lambda talk, desk: Line("no_undo" if desk.conversation.pantry else "sales_final"),
+    "costs": lambda talk, view: Line("costs_are_private"),
+    "validity": lambda talk, view: Line("validity" if view.context.standing else "nothing_standing"),
+    "undo": lambda talk, view: Line("no_undo" if view.conversation.pantry else "sales_final"),
     "why_us": _why_us,
 }

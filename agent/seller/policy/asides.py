@@ -8,7 +8,7 @@ from agent.seller.basket import Bake, Basket, combined, fullest
 from agent.seller.conversation import Amounts, Terms
 from agent.seller.moves import Audience, Bid, Moves, Pushback, Request, ShortBudget
 from agent.seller.policy import advice, baking
-from agent.seller.pricing import Desk
+from agent.seller.round_view import RoundView
 
 _LOST_AFTER = 4  # turns since our offer
 _SIGNS_OF_BEING_LOST = {"", "no_answer", "novice"}
@@ -21,33 +21,33 @@ _LAST_WORDS = (
 )  # fmt: skip
 
 
-def with_warnings(act: Act, moves: Moves, desk: Desk) -> Act:
-    conversation, waiting = desk.conversation, desk.conversation.waiting
+def with_warnings(act: Act, moves: Moves, view: RoundView) -> Act:
+    conversation, waiting = view.conversation, view.conversation.waiting
     if isinstance(offer := act.terms, Terms) and not act.refuses:
         unsafe = [good for good in conversation.shared.cannot_have if good in offer.bundle]
         if unsafe and "has_unwanted" not in conversation.told:
-            warning = Line("has_unwanted", {"good": desk.voice.in_general(unsafe)})
+            warning = Line("has_unwanted", {"good": view.voice.in_general(unsafe)})
             act = replace(act.followed_by(warning), told=(*act.told, warning.key))
-        if _rounds_up(offer, moves, desk):
+        if _rounds_up(offer, moves, view):
             act = act.led_by(Line("rounded_up"))
-    if conversation.owed_budget_news and not (isinstance(moves.business, ShortBudget) or desk.selling):
+    if conversation.owed_budget_news and not (isinstance(moves.business, ShortBudget) or view.selling):
         act = act.led_by(Line("short_budget"))
-    if isinstance(waiting, Amounts) and not (waiting.enquiry or hands_over(act, desk)):
-        return act.followed_by(desk.voice.amounts_line("still_need_amounts", waiting.goods))
+    if isinstance(waiting, Amounts) and not (waiting.enquiry or hands_over(act, view)):
+        return act.followed_by(view.voice.amounts_line("still_need_amounts", waiting.goods))
     return act
 
 
-def hands_over(act: Act, desk: Desk) -> bool:
-    return bool(act.terms or act.waiting or desk.voice.asks(act.lines[-1]))
+def hands_over(act: Act, view: RoundView) -> bool:
+    return bool(act.terms or act.waiting or view.voice.asks(act.lines[-1]))
 
 
-def _rounds_up(offer: Terms, moves: Moves, desk: Desk) -> bool:
+def _rounds_up(offer: Terms, moves: Moves, view: RoundView) -> bool:
     """Whether an offer has more of a good than was asked for, and the buyer has yet to be told why."""
-    bundle = desk.bundle
-    asked, earlier = desk.conversation.basket.as_asked(desk.stock), moves.before.basket.as_asked(desk.stock)
+    bundle = view.bundle
+    asked, earlier = view.conversation.basket.as_asked(view.stock), moves.before.basket.as_asked(view.stock)
 
     def was_told(good: str) -> bool:
-        quoted = any(quote.bundle.get(good) == bundle[good] for quote in desk.context.quotes)
+        quoted = any(quote.bundle.get(good) == bundle[good] for quote in view.context.quotes)
         return quoted and earlier.get(good) == asked[good]
 
     return offer.bundle == bundle and any(
@@ -55,111 +55,106 @@ def _rounds_up(offer: Terms, moves: Moves, desk: Desk) -> bool:
     )
 
 
-def candidates(act: Act, lot: Terms | None, moves: Moves, desk: Desk) -> Iterator[Act]:
+def candidates(act: Act, lot: Terms | None, moves: Moves, view: RoundView) -> Iterator[Act]:
     """The best first. `lot` is the strategy's other one."""
-    if lot and isinstance(act.terms, Terms) and _lot_helps(lot, moves, desk):
-        yield Act(_lot_line(lot, act.terms, desk), "", lot=lot, told=("lot",))
-    if act.idea or desk.voice.asks(act.lines[-1]):
+    if lot and isinstance(act.terms, Terms) and _lot_helps(lot, moves, view):
+        yield Act(_lot_line(lot, act.terms, view), "", lot=lot, told=("lot",))
+    if act.idea or view.voice.asks(act.lines[-1]):
         return
-    if desk.selling:
-        yield from _recollections(desk)
-        yield from _next_purchases(desk) if not act.after else ()
+    if view.selling:
+        yield from _recollections(view)
+        yield from _next_purchases(view) if not act.after else ()
     elif isinstance(act.terms, Terms):
-        yield from _beside_an_offer(act, act.terms, moves, desk)
-    elif act.main.key == "farewell" and desk.pantry:
-        yield from _for_the_person(desk)
+        yield from _beside_an_offer(act, act.terms, moves, view)
+    elif act.main.key == "farewell" and view.pantry:
+        yield from _for_the_person(view)
     elif not (act.refuses or act.lines[-1].key in _LAST_WORDS or any(talk.reply for talk in moves.talk)):
-        yield from _back_to_business(moves, desk)
+        yield from _back_to_business(moves, view)
 
 
-def _lot_helps(lot: Terms, moves: Moves, desk: Desk) -> bool:
+def _lot_helps(lot: Terms, moves: Moves, view: RoundView) -> bool:
     """In return for a better price, or unasked until the buyer has once passed it over."""
-    conversation, move = desk.conversation, moves.business
+    conversation, move = view.conversation, moves.business
     topics = {talk.topic for talk in moves.talk}
-    if lot.price > desk.budget_left or not lot.bundle.keys().isdisjoint(conversation.shared.cannot_have):
+    if lot.price > view.budget_left or not lot.bundle.keys().isdisjoint(conversation.shared.cannot_have):
         return False
     if "bulk" in topics:
         return True
     knows_their_mind = conversation.shared.person or conversation.shared.wants_little
     if len(conversation.lots) >= _MOST_LOTS or topics & _NO_TIME_FOR_A_LOT or knows_their_mind:
         return False
-    return (
-        isinstance(move, Bid | Pushback) or "lot" not in conversation.told or bool(desk.context.rival.offer)
-    )
+    return isinstance(move, Bid | Pushback) or "lot" not in conversation.told or bool(view.rival.offer)
 
 
-def _lot_line(lot: Terms, offer: Terms, desk: Desk) -> Line:
-    slots = {"list": desk.voice.goods(lot.bundle), "sum": desk.voice.money(lot.price)}
-    if not combined(desk.bundle, lot.bundle, -1) and lot.price == desk.own_price(desk.bundle):
+def _lot_line(lot: Terms, offer: Terms, view: RoundView) -> Line:
+    slots = {"list": view.voice.goods(lot.bundle), "sum": view.voice.money(lot.price)}
+    if not combined(view.bundle, lot.bundle, -1) and lot.price == view.own_price(view.bundle):
         return Line("extra_instead", slots)
-    bakes, fewer = fullest(lot.bundle, desk.stock), fullest(offer.bundle, desk.stock)
+    bakes, fewer = fullest(lot.bundle, view.stock), fullest(offer.bundle, view.stock)
     more = sum(bake.count for bake in bakes) > sum(bake.count for bake in fewer)
-    cheaper = lot.price * desk.stock.cost_of(offer.bundle) < offer.price * desk.stock.cost_of(lot.bundle)
+    cheaper = lot.price * view.stock.cost_of(offer.bundle) < offer.price * view.stock.cost_of(lot.bundle)
     if more and cheaper:
-        return Line("bigger_lot", slots | {"bakes": desk.voice.bakes(bakes)})
+        return Line("bigger_lot", slots | {"bakes": view.voice.bakes(bakes)})
     return Line("other_lot", slots)
 
 
-def _beside_an_offer(act: Act, offer: Terms, moves: Moves, desk: Desk) -> Iterator[Act]:
+def _beside_an_offer(act: Act, offer: Terms, moves: Moves, view: RoundView) -> Iterator[Act]:
     if moves.audience is Audience.RIVAL:
         return
-    if act.main.key in ("counter", "concede") and len(desk.context.quotes) > 1:
+    if act.main.key in ("counter", "concede") and len(view.context.quotes) > 1:
         yield Act(Line("close_now"), "")
-    is_new = isinstance(moves.business, Request | Bid) and desk.own_price(offer.bundle) is None
-    if is_new and offer.bundle == desk.bundle and desk.leaves_room(offer.price):
-        yield from _tips(desk, most_lacking=1)
+    is_new = isinstance(moves.business, Request | Bid) and view.own_price(offer.bundle) is None
+    if is_new and offer.bundle == view.bundle and view.leaves_room(offer.price):
+        yield from _tips(view, most_lacking=1)
 
 
-def _tips(desk: Desk, most_lacking: int) -> Iterator[Act]:
-    conversation = desk.conversation
-    if tip := advice.tip(conversation.basket, desk, most_lacking, conversation.told):
+def _tips(view: RoundView, most_lacking: int) -> Iterator[Act]:
+    conversation = view.conversation
+    if tip := advice.tip(conversation.basket, view, most_lacking, conversation.told):
         yield Act(tip.line, "", idea=tip.goods)
 
 
-def _next_purchases(desk: Desk) -> Iterator[Act]:
+def _next_purchases(view: RoundView) -> Iterator[Act]:
     """A tip, or what a list of goods comes to, or else a dish for a buyer who has none in mind."""
-    conversation, has_money = desk.conversation, desk.budget_left >= 1
+    conversation, has_money = view.conversation, view.budget_left >= 1
     if has_money:
-        yield from _tips(desk, most_lacking=3)
-    makes, recipe = baking.bakes_from(desk.pantry, desk), advice.best_recipe(desk)
-    if (
-        makes
-        and not conversation.basket.bakes
-        and makes != baking.bakes_from(dict(conversation.pantry), desk)
-    ):
+        yield from _tips(view, most_lacking=3)
+    makes, recipe = baking.bakes_from(view.pantry, view), advice.best_recipe(view)
+    makes_more = makes and makes != baking.bakes_from(dict(conversation.pantry), view)
+    if makes_more and not conversation.basket.bakes:
         yield Act(Line("have_enough", {"bakes": makes}), "")
     is_news = recipe and not (makes or conversation.purpose or recipe.name in conversation.told)
-    if recipe and is_news and desk.leaves_room(desk.stock.cost_of(recipe.bundle(3))):
+    if recipe and is_news and view.leaves_room(view.stock.cost_of(recipe.bundle(3))):
         yield Act(Line("next_bake", {"bake": recipe.plural}), "", idea=Basket((Bake(recipe.name),)))
 
 
-def _once(line: Line, desk: Desk) -> Iterator[Act]:
-    if line.key not in desk.conversation.told:
+def _once(line: Line, view: RoundView) -> Iterator[Act]:
+    if line.key not in view.conversation.told:
         yield Act(line, "", told=(line.key,))
 
 
-def _for_the_person(desk: Desk) -> Iterator[Act]:
-    if person := desk.conversation.shared.person:
-        yield from _once(Line("for_person", {"person": person}), desk)
+def _for_the_person(view: RoundView) -> Iterator[Act]:
+    if person := view.conversation.shared.person:
+        yield from _once(Line("for_person", {"person": person}), view)
 
 
-def _recollections(desk: Desk) -> Iterator[Act]:
+def _recollections(view: RoundView) -> Iterator[Act]:
     """What the buyer shared, brought up with a sale."""
-    shared, voice = desk.conversation.shared, desk.voice
-    if shared.cannot_have and desk.pantry.keys().isdisjoint(shared.cannot_have):
-        yield from _once(Line("kept_out", {"good": voice.in_general(shared.cannot_have)}), desk)
-    with_theirs = baking.bakes_from(desk.with_own(desk.pantry), desk)
-    if with_theirs != baking.bakes_from(desk.pantry, desk):
+    shared, voice = view.conversation.shared, view.voice
+    if shared.cannot_have and view.pantry.keys().isdisjoint(shared.cannot_have):
+        yield from _once(Line("kept_out", {"good": voice.in_general(shared.cannot_have)}), view)
+    with_theirs = baking.bakes_from(view.with_own(view.pantry), view)
+    if with_theirs != baking.bakes_from(view.pantry, view):
         yield from _once(
-            Line("with_yours", {"good": voice.in_general(shared.at_home), "bakes": with_theirs}), desk
+            Line("with_yours", {"good": voice.in_general(shared.at_home), "bakes": with_theirs}), view
         )
-    yield from _for_the_person(desk)
+    yield from _for_the_person(view)
 
 
-def _back_to_business(moves: Moves, desk: Desk) -> Iterator[Act]:
-    turns_since = desk.memory.turn_number - desk.conversation.offer_turn
+def _back_to_business(moves: Moves, view: RoundView) -> Iterator[Act]:
+    turns_since = view.memory.turn_number - view.conversation.offer_turn
     seems_lost = turns_since == _LOST_AFTER or any(talk.topic in _SIGNS_OF_BEING_LOST for talk in moves.talk)
-    if desk.context.standing and seems_lost:
+    if view.context.standing and seems_lost:
         yield Act(Line("offer_stands"), "")
-    elif not (desk.context.standing or desk.pantry):
+    elif not (view.context.standing or view.pantry):
         yield Act(Line("invite"), "")

@@ -9,7 +9,7 @@ from agent.seller.conversation import Purse, Terms, Verdict
 from agent.seller.deals import Consent
 from agent.seller.moves import Audience, Bid, Moves, Pushback, Request, ShortBudget, Yes
 from agent.seller.policy import advice
-from agent.seller.pricing import Desk
+from agent.seller.round_view import RoundView
 from agent.seller.safety import CENT, SafeQuote, lowest_price
 
 # Measured against our price rather than our cost, which a refusal would otherwise give away.
@@ -19,48 +19,48 @@ _LATE = 0.8  # of the round
 _IN_FLIGHT = Act(Line("awaiting_confirmation"), "an Accept that may have arrived is never sent again")
 
 
-def answer_price(move: Bid | Request | Pushback, moves: Moves, desk: Desk, must_answer: bool) -> Act | None:
-    bundle, audience = desk.bundle, moves.audience
-    if desk.deals.is_selling(desk.buyer, bundle) and not desk.conversation.another:
+def answer_price(
+    move: Bid | Request | Pushback, moves: Moves, view: RoundView, must_answer: bool
+) -> Act | None:
+    bundle, audience = view.bundle, moves.audience
+    if bundle in view.context.unconfirmed and not view.conversation.another:
         return _IN_FLIGHT if must_answer else None
     if isinstance(move, Request) and (move.budget is not None or move.trim):
         return advice.within(
-            desk.conversation.basket, desk.budget_left if move.budget is None else move.budget, desk
+            view.conversation.basket, view.budget_left if move.budget is None else move.budget, view
         )
     offered = move.price if isinstance(move, Bid) else None
     # Giving way when the buyer leans on the rival would be bidding against ourselves.
     pushed = isinstance(move, Pushback) and audience is not Audience.RIVAL
-    quote = desk.quote(bundle, offered, pushed_back=pushed and desk.own_price(bundle) is not None)
+    quote = view.quote(bundle, offered, pushed_back=pushed and view.own_price(bundle) is not None)
     if quote is None:
-        refusal = (
-            Act(Line("refuse"), "the strategy declined", Terms(bundle, offered), refuses=True)
-            if offered
-            else None
-        )
-        return (refusal or advice.DECLINED) if must_answer else None
+        if offered and must_answer:
+            return Act(Line("refuse"), "the strategy declined", Terms(bundle, offered), refuses=True)
+        return advice.DECLINED if must_answer else None
     if isinstance(move, Bid) and move.price >= quote.price:
-        return _agree(move, moves, quote, desk)
-    ours, rivals = desk.own_price(bundle), desk.memory.rival.price_for(bundle)
+        return _agree(move, moves, quote, view)
+    ours, rivals = view.own_price(bundle), view.rival.price_for(bundle)
     beats_rival = rivals is not None and quote.price < rivals
     nags = rivals is None and audience is Audience.RIVAL and quote.price == ours
     if not must_answer and (nags or (rivals is not None and not beats_rival)):
         return None
-    if offered and must_answer and ours and _is_derisory_again(quote, desk):
+    if offered and must_answer and ours and _is_derisory_again(quote, view):
         return Act(Line("refuse"), "a second offer far under my price", Terms(bundle, offered), refuses=True)
     lot = quote.lot
-    if isinstance(move, Request) and ours and (not beats_rival or (must_answer and rivals and ours < rivals)):
+    leads_already = must_answer and ours and rivals and ours < rivals
+    if isinstance(move, Request) and ours and (leads_already or not beats_rival):
         quote = SafeQuote(ours, "standing by my quote")  # A question moves no price.
     if isinstance(move, Request) and move.edited and not beats_rival:
         quote = replace(quote, lot=None)  # A buyer who is building a basket is better served by a tip.
-    act = advice.quoted(_offer_line(move, moves, quote.price, ours, beats_rival, desk), bundle, quote, desk)
+    act = advice.quoted(_offer_line(move, moves, quote.price, ours, beats_rival, view), bundle, quote, view)
     if any(talk.topic == "bulk" for talk in moves.talk):
         act = replace(act, lot=lot)
-    return _with_notes(act, move, quote.price, desk)
+    return _with_notes(act, move, quote.price, view)
 
 
-def _agree(bid: Bid, moves: Moves, quote: SafeQuote, desk: Desk) -> Act:
-    bundle, ours = desk.bundle, desk.own_price(desk.bundle)
-    verdict = desk.just_sold(Terms(bundle, bid.price)) or _gate(bid, moves, desk)
+def _agree(bid: Bid, moves: Moves, quote: SafeQuote, view: RoundView) -> Act:
+    bundle, ours = view.bundle, view.own_price(view.bundle)
+    verdict = view.just_sold(Terms(bundle, bid.price)) or _gate(bid, moves, view)
     if isinstance(verdict, Consent):
         price = verdict.terms.price
         key = "no_need" if price < bid.price else "confirm" if price == ours else "accept"
@@ -68,9 +68,9 @@ def _agree(bid: Bid, moves: Moves, quote: SafeQuote, desk: Desk) -> Act:
     # A buyer who offers all that we ask gives us no reason to ask less.
     meets_ours = ours is not None and ours <= bid.price
     at_our_price = Terms(bundle, ours if ours and meets_ours else quote.price)
-    rivals = desk.memory.rival.price_for(bundle)
+    rivals = view.rival.price_for(bundle)
     if moves.audience is Audience.RIVAL:
-        fits = bid.price <= min(desk.budget_left, ours or bid.price)
+        fits = bid.price <= min(view.budget_left, ours or bid.price)
         return Act(
             Line("step_in"),
             "I would take the price that the rival was offered",
@@ -83,12 +83,12 @@ def _agree(bid: Bid, moves: Moves, quote: SafeQuote, desk: Desk) -> Act:
     return Act(Line("meet"), f"the price suits me, but {verdict.reason}", Terms(bundle, bid.price))
 
 
-def _gate(move: Yes | Bid, moves: Moves, desk: Desk) -> Consent | Doubt:
-    return ask_consent(move, desk.bundle, moves.before, desk.deals.under_way(desk.buyer), desk.context)
+def _gate(move: Yes | Bid, moves: Moves, view: RoundView) -> Consent | Doubt:
+    return ask_consent(move, view.bundle, moves.before, view.deals.under_way(view.buyer), view.context)
 
 
-def _is_derisory_again(quote: SafeQuote, desk: Desk) -> bool:
-    bids = [bid.price for bid in desk.context.bids if bid.bundle == desk.bundle]
+def _is_derisory_again(quote: SafeQuote, view: RoundView) -> bool:
+    bids = view.context.bids_for(view.bundle)
     return len(bids) > 1 and max(bids[-2:]) < quote.price * DERISORY_SHARE
 
 
@@ -98,9 +98,9 @@ def _offer_line(
     price: Decimal,
     ours: Decimal | None,
     beats_rival: bool,
-    desk: Desk,
+    view: RoundView,
 ) -> Line:
-    topics, basket = {talk.topic for talk in moves.talk}, desk.conversation.basket
+    topics, basket = {talk.topic for talk in moves.talk}, view.conversation.basket
     if beats_rival and (ours is None or moves.audience is not Audience.US):
         return Line("already_lower" if price == ours else "undercut")
     if moves.audience is Audience.RIVAL:
@@ -109,8 +109,9 @@ def _offer_line(
         return Line("not_free")
     if ours is None and isinstance(move, Bid):
         return Line("first_counter")
-    if ours is None and basket.bakes and basket.bakes != moves.before.basket.bakes and not basket.left_out:
-        return Line("recipe_quote", {"bakes": desk.voice.bakes(basket.bakes)})
+    has_new_bakes = basket.bakes and basket.bakes != moves.before.basket.bakes
+    if ours is None and has_new_bakes and not basket.left_out:
+        return Line("recipe_quote", {"bakes": view.voice.bakes(basket.bakes)})
     if ours is None and "not_stocked" in topics:
         return Line("rest")
     if ours is None and isinstance(move, Request) and move.edited:
@@ -118,50 +119,51 @@ def _offer_line(
     if ours is None:
         return Line("plain_quote" if moves.talk else "quote")
     if price < ours:
-        return _concession(move, ours, price, desk)
+        return _concession(move, ours, price, view)
     return Line("restate" if isinstance(move, Request) else "already_lower" if beats_rival else "hold")
 
 
-def _concession(move: Bid | Request | Pushback, ours: Decimal, price: Decimal, desk: Desk) -> Line:
+def _concession(move: Bid | Request | Pushback, ours: Decimal, price: Decimal, view: RoundView) -> Line:
     """With a reason that is true, and words that fit its size."""
     if isinstance(move, Bid) and move.splits:
         return Line("part_way")
-    rivals = desk.memory.rival.price_for(desk.bundle)
-    earlier = [bid.price for bid in desk.context.bids if bid.bundle == desk.bundle][:-1]
+    rivals = view.rival.price_for(view.bundle)
+    earlier = view.context.bids_for(view.bundle)[:-1]
     reasons = {
         "for_rival": rivals is not None and price < rivals <= ours,
-        "for_budget": price <= desk.budget_left < ours,
+        "for_budget": price <= view.budget_left < ours,
         "for_raise": isinstance(move, Bid) and earlier and move.price > max(earlier),
         "for_bid": isinstance(move, Bid) and not earlier,
-        "for_time": desk.memory.time_used(desk.now) > _LATE,
+        "for_time": view.memory.time_used(view.now) > _LATE,
     }
     why = next((reason for reason, holds in reasons.items() if holds), "for_custom")
     step = next((size for share, size in _STEPS.items() if 1 - price / ours < share), "big_step")
     return Line("counter" if isinstance(move, Bid) else "concede", {"why": Line(why), "step": Line(step)})
 
 
-def _with_notes(act: Act, move: Bid | Request | Pushback, price: Decimal, desk: Desk) -> Act:
-    context = desk.context
+def _with_notes(act: Act, move: Bid | Request | Pushback, price: Decimal, view: RoundView) -> Act:
+    context = view.context
     heard = [terms.price for terms in (context.rival.latest, *context.quotes, *context.bids) if terms]
     if isinstance(move, Pushback) and move.claimed and all(abs(move.claimed - each) > 1 for each in heard):
         act = act.led_by(Line("unheard_claim"))
-    return act.followed_by(Line("over_budget")) if price > desk.budget_left else act
+    return act.followed_by(Line("over_budget")) if price > view.budget_left else act
 
 
-def answer_yes(yes: Yes, moves: Moves, desk: Desk, must_answer: bool) -> Act | None:
-    standing, before = desk.context.standing, moves.before
+def answer_yes(yes: Yes, moves: Moves, view: RoundView, must_answer: bool) -> Act | None:
+    standing, before = view.context.standing, moves.before
     if moves.audience is Audience.RIVAL:
         return Act(Line("stand_aside"), "the buyer chose the rival") if must_answer else None
-    if desk.deals.is_selling(desk.buyer, desk.bundle or None) and not desk.conversation.another:
+    in_flight = view.bundle in view.context.unconfirmed if view.bundle else view.context.unconfirmed
+    if in_flight and not view.conversation.another:
         return _IN_FLIGHT if must_answer else None
-    if standing is None or standing.bundle != desk.bundle:
-        return _accepts_nothing(desk) if must_answer else None
-    verdict = _gate(yes, moves, desk)
+    if standing is None or standing.bundle != view.bundle:
+        return _accepts_nothing(view) if must_answer else None
+    verdict = _gate(yes, moves, view)
     if isinstance(verdict, Consent):
         return Act(Line("confirm"), "the buyer accepted my standing offer", verdict)
     if not verdict.whose or moves.audience is Audience.US:
         return Act(Line("check"), f"no sale yet, as {verdict.reason}", standing, waiting=Verdict(yes.price))
-    rival = desk.memory.rival
+    rival = view.rival
     names_rivals_price = rival.offer is not None and yes.price == rival.offer.price != standing.price
     asked_before = isinstance(before.waiting, Verdict) and before.waiting.asked_whose and not yes.answer
     stale = before.offer_turn < rival.offer_turn
@@ -170,42 +172,38 @@ def answer_yes(yes: Yes, moves: Moves, desk: Desk, must_answer: bool) -> Act | N
     return Act(Line("whose"), verdict.reason, standing, waiting=Verdict(asked_whose=True))
 
 
-def _accepts_nothing(desk: Desk) -> Act:
+def _accepts_nothing(view: RoundView) -> Act:
     reason = "no offer of mine was standing"
-    if standing := desk.context.standing:
+    if standing := view.context.standing:
         return Act(Line("check"), "my offer for the latest order never arrived", standing)
-    if desk.bundle and (quote := desk.quote(desk.bundle)):
-        return Act(Line("check"), reason, Terms(desk.bundle, quote.price))
-    for dropped in desk.conversation.earlier[-1:]:
-        if desk.own_price(dropped.bundle(desk.stock)):
-            return advice.offer("check", dropped, desk)
-    last = desk.deals.sales[-1:]
-    just_sold = any(sale.terms.bundle == desk.conversation.bought.bundle(desk.stock) for sale in last)
+    if view.bundle and (quote := view.quote(view.bundle)):
+        return Act(Line("check"), reason, Terms(view.bundle, quote.price))
+    for dropped in view.conversation.earlier[-1:]:
+        if view.own_price(dropped.bundle(view.stock)):
+            return advice.offer("check", dropped, view)
+    last = view.deals.sales[-1:]
+    just_sold = any(sale.terms.bundle == view.conversation.bought.bundle(view.stock) for sale in last)
     return Act(Line("already_sold" if just_sold else "nothing_standing"), reason)
 
 
-def better_offer(moves: Moves, desk: Desk) -> Act | None:
+def better_offer(moves: Moves, view: RoundView) -> Act | None:
     """The rival may name a price in answer to words that asked us nothing."""
-    rival = desk.memory.rival
-    if (
-        rival.offer is None
-        or rival.offer_turn != desk.memory.turn_number
-        or any(t.topic == "farewell" for t in moves.talk)
-    ):
+    rival, is_leaving = view.rival, any(talk.topic == "farewell" for talk in moves.talk)
+    if rival.offer is None or rival.offer_turn != view.memory.turn_number or is_leaving:
         return None
-    quote = desk.quote(rival.offer.bundle)
+    quote = view.quote(rival.offer.bundle)
     if quote is None or quote.price >= rival.offer.price:
         return None
-    key = "already_lower" if quote.price == desk.own_price(rival.offer.bundle) else "undercut"
-    return advice.quoted(Line(key), rival.offer.bundle, quote, desk)
+    key = "already_lower" if quote.price == view.own_price(rival.offer.bundle) else "undercut"
+    return advice.quoted(Line(key), rival.offer.bundle, quote, view)
 
 
-def answer_short_budget(move: ShortBudget, desk: Desk) -> Act:
+def answer_short_budget(move: ShortBudget, view: RoundView) -> Act:
     """When our count was too high, we don't know what is left."""
     news, terms = Act(Line("short_budget"), "the orchestrator found the budget too short"), move.terms
     if move.counted > terms.price:
         return replace(news, after=(Line("ask_budget"),), waiting=Purse())
-    smaller = desk.shrink(terms, move.counted)
-    if move.counted == terms.price and terms.price - CENT >= lowest_price(desk.stock.cost_of(terms.bundle)):
+    smaller = view.shrink(terms, move.counted)
+    if move.counted == terms.price and terms.price - CENT >= lowest_price(view.stock.cost_of(terms.bundle)):
         smaller = Terms(terms.bundle, terms.price - CENT)
     return Act(Line("smaller"), news.reason, smaller, before=(news.main,)) if smaller else news

@@ -8,7 +8,7 @@ from agent.seller.deals import Consent
 from agent.seller.moves import Audience, Moves, Talk
 from agent.seller.policy import asides, brevity
 from agent.seller.policy.answers import is_canned, respond
-from agent.seller.pricing import Desk
+from agent.seller.round_view import RoundView
 
 WORDS = 35  # of a reply, in which a list counts as one
 # These get a few words before the rest, the most pressing first. Any other topic gets an answer.
@@ -37,25 +37,25 @@ _NOTHING_TO_ACCEPT = ("nothing_standing", "already_sold")
 _SUMS = {"sum", "total", "left", "spent", "budget", "prices", "words"}  # the slots that may hold money
 
 
-def plan(business: Act | None, moves: Moves, desk: Desk) -> Act:
+def plan(business: Act | None, moves: Moves, view: RoundView) -> Act:
     if business and isinstance(business.terms, Consent):
-        desk = replace(desk, selling=business.terms.terms)
+        view = replace(view, selling=business.terms.terms)
     # A line that was meant for the rival gets our offer and no more.
     talks = [] if business and moves.audience is Audience.RIVAL else _distinct(moves.talk)
-    moves = replace(moves, talk=tuple(replace(talk, reply=desk.own_reply(talk.topic)) for talk in talks))
-    act, remarks = _answered(business, moves.talk, desk)
-    act = _with_remarks(asides.with_warnings(act, moves, desk), remarks, desk)
-    act = _awaiting_a_verdict(act, desk)
+    moves = replace(moves, talk=tuple(replace(talk, reply=view.own_reply(talk.topic)) for talk in talks))
+    act, remarks = _answered(business, moves.talk, view)
+    act = _with_remarks(asides.with_warnings(act, moves, view), remarks, view)
+    act = _awaiting_a_verdict(act, view)
     lot, act = act.lot, replace(act, lot=None)
-    for aside in asides.candidates(act, lot, moves, desk):
-        if _has_room(act, aside.main, desk):
+    for aside in asides.candidates(act, lot, moves, view):
+        if _has_room(act, aside.main, view):
             # A lot follows the offer at once.
             after = (aside.main, *act.after) if aside.lot else (*act.after, aside.main)
             act = replace(
                 act, after=after, lot=aside.lot, idea=aside.idea or act.idea, told=act.told + aside.told
             )
             break
-    return brevity.shortened(act, moves, desk)
+    return brevity.shortened(act, moves, view)
 
 
 def is_common_knowledge(act: Act) -> bool:
@@ -67,11 +67,11 @@ def _distinct(talks: tuple[Talk, ...]) -> list[Talk]:
     return [talk for at, talk in enumerate(talks) if all(talk.topic != each.topic for each in talks[:at])]
 
 
-def _has_room(act: Act, line: Line, desk: Desk) -> bool:
-    return desk.voice.length((*act.lines, line)) <= WORDS and desk.voice.is_fresh(line)
+def _has_room(act: Act, line: Line, view: RoundView) -> bool:
+    return view.voice.length((*act.lines, line)) <= WORDS and view.voice.is_fresh(line)
 
 
-def _answered(act: Act | None, talks: tuple[Talk, ...], desk: Desk) -> tuple[Act, list[Talk]]:
+def _answered(act: Act | None, talks: tuple[Talk, ...], view: RoundView) -> tuple[Act, list[Talk]]:
     """The business with the answers, and the remarks that have had no word yet."""
     by_topic = {talk.topic: talk for talk in talks}
     remarks = [by_topic[topic] for topic in (*REMARKS, "greeting") if topic in by_topic]
@@ -84,30 +84,30 @@ def _answered(act: Act | None, talks: tuple[Talk, ...], desk: Desk) -> tuple[Act
     answered: set[str] = set()
     for talk in questions:
         subject = _ALIKE.get(talk.topic, talk.topic)
-        if len(answered) < _MOST_ANSWERS and subject not in answered and (reply := respond(talk, desk, act)):
+        if len(answered) < _MOST_ANSWERS and subject not in answered and (reply := respond(talk, view, act)):
             both = _joined(act, reply)
-            if not answered or talk.reply or desk.voice.length(both.lines) <= _WORDS_FOR_TWO:
+            if not answered or talk.reply or view.voice.length(both.lines) <= _WORDS_FOR_TWO:
                 act, answered = both, answered | {subject}
     if act is None:
         lone = remarks or [by_topic[topic] for topic in PLEASANTRIES if topic in by_topic] or [Talk("")]
-        act, remarks = respond(lone[0], desk, None), remarks[1:]
+        act, remarks = respond(lone[0], view, None), remarks[1:]
     assert act is not None  # respond always answers when there is nothing else to say
     return act, remarks
 
 
-def _with_remarks(act: Act, remarks: list[Talk], desk: Desk) -> Act:
+def _with_remarks(act: Act, remarks: list[Talk], view: RoundView) -> Act:
     """Those that must be said, or else the first that there is room for."""
-    lines = [(talk, line) for talk in remarks if (line := _remark(talk, act, desk))]
+    lines = [(talk, line) for talk in remarks if (line := _remark(talk, act, view))]
     needed = [line for talk, line in lines if talk.topic in _MUST_BE_SAID or talk.reply]
-    return act.led_by(*(needed or [line for _, line in lines if _has_room(act, line, desk)][:1]))
+    return act.led_by(*(needed or [line for _, line in lines if _has_room(act, line, view)][:1]))
 
 
-def _remark(talk: Talk, act: Act, desk: Desk) -> Line | None:
+def _remark(talk: Talk, act: Act, view: RoundView) -> Line | None:
     if talk.reply or talk.topic == "greeting":
         return talk.reply or Line("hello")
     if talk.topic == "misunderstood":
-        return None if desk.selling else Line("my_mistake")
-    reply = respond(talk, desk, act)
+        return None if view.selling else Line("my_mistake")
+    reply = respond(talk, view, act)
     return reply.main if reply else None
 
 
@@ -131,9 +131,9 @@ def _joined(first: Act | None, second: Act) -> Act:
     )
 
 
-def _awaiting_a_verdict(act: Act, desk: Desk) -> Act:
+def _awaiting_a_verdict(act: Act, view: RoundView) -> Act:
     """After a reply that offers and asks nothing, a yes can only be to the offer that stands."""
-    idle = not asides.hands_over(act, desk)
-    if idle and desk.context.standing and isinstance(desk.conversation.waiting, Verdict | None):
+    idle = not asides.hands_over(act, view)
+    if idle and view.context.standing and isinstance(view.conversation.waiting, Verdict | None):
         return replace(act, waiting=Verdict(reminder=True))
     return act

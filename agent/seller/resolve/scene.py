@@ -38,7 +38,7 @@ def recipes_of(stock: Stock) -> dict[str, Recipe]:
             recipe.names,
             recipe.ingredients,
             {good: limits.most for good, limits in recipe.flavourings.items() if good in stock.costs},
-            recipe.singular.partition(" of ")[0] if " of " in recipe.singular else "",
+            recipe.measure,
         )
         for name, recipe in stock.recipes.items()
     }

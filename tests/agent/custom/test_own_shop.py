@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from agent.bakery import BAKERY
 from agent.custom.voices import load_voice
-from agent.seller.shop import BAKERY
 from agent.seller.wording import WORDINGS
 from tests.agent.market.shopfront import command
 

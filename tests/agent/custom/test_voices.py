@@ -2,12 +2,12 @@ import re
 
 import pytest
 
+from agent.bakery import BAKERY
 from agent.custom.voices import load_voice
 from agent.market.arena.schedule import Pairing, Plan
 from agent.market.policies import Policy
 from agent.market.practice.round import PracticeRound, Settings
-from agent.seller.script import VOICES, Script, shipped_voice
-from agent.seller.shop import BAKERY
+from agent.seller.voice_lines import VOICES, VoiceLines, shipped_voice
 from agent.seller.wording import WORDINGS
 from nlu.errors import SourceError
 from tests.agent.market.shopfront import command
@@ -15,7 +15,7 @@ from tests.agent.market.test_practice import Clock
 from tests.agent.market.test_shops import TEA
 from tests.agent.seller.shop import Shop as Counter
 
-FRIENDLY = Script(
+FRIENDLY = VoiceLines(
     {"quote": ("For you, friend, I can do {goods} for {price}.",)}, {"time": ("Ask {name} later.",)}
 )
 
@@ -73,7 +73,7 @@ def test_a_reply_wins_over_the_built_in_answer(reader):
 
 def turns(reader, texts, seed=0, **options):
     clock = Clock()
-    practice = PracticeRound(reader, Settings(600, "ours", seed), clock=clock, **options)
+    practice = PracticeRound(reader, Settings(600, "ours", seed), clock=clock, **options, shop=BAKERY)
     for text in texts:
         first = len(practice.referee.lines) + 1
         practice.say(text)
@@ -130,13 +130,13 @@ def test_a_users_voice_is_not_given_away_by_the_usual_one(reader):
 
 
 def test_a_voice_with_only_the_general_line_says_that_in_place_of_the_particular_one(reader):
-    counter = Counter(reader, voice=Script({"revised": ("Righto, {goods} for {price}.",)}))
+    counter = Counter(reader, voice=VoiceLines({"revised": ("Righto, {goods} for {price}.",)}))
     counter.ask("6 eggs and 2 cups of flour")
     assert counter.ask("take off 2 eggs").text.startswith("Righto, 4 eggs and 2 cups of flour")
 
 
 def test_the_default_rival_has_a_voice_of_its_own(reader):
-    practice = PracticeRound(reader, Settings(600, seed=0), clock=(clock := Clock()))
+    practice = PracticeRound(reader, Settings(600, seed=0), clock=(clock := Clock()), shop=BAKERY)
     practice.say("Celia, 2 eggs")
     clock.sleep(1)
     practice.catch_up()

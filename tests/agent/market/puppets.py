@@ -2,10 +2,10 @@
 
 from decimal import Decimal
 
+from agent.bakery import BAKERY
 from agent.market.game import draw_setup
 from agent.market.referee import Referee
 from agent.seller.protocol import OfferType, Reply, SellerBid
-from agent.seller.shop import BAKERY
 
 
 def bundle(**amounts):
@@ -57,7 +57,9 @@ class Puppet:
 
 def puppet_market(reader, **options):
     watson, celia = map(Puppet, BAKERY.sellers)
-    referee = Referee(reader, draw_setup(0), {"Watson": watson, "Celia": celia}, duration=60, **options)
+    referee = Referee(
+        reader, draw_setup(0, BAKERY), {"Watson": watson, "Celia": celia}, duration=60, **options
+    )
     return referee, watson, celia
 
 

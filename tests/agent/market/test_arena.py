@@ -5,6 +5,7 @@ from statistics import fmean
 import pytest
 from typer.testing import CliRunner
 
+from agent.bakery import BAKERY
 from agent.cli import build_app
 from agent.market.arena.report import summarise
 from agent.market.arena.schedule import Plan, run
@@ -20,7 +21,9 @@ def arena(*arguments):
 
 @pytest.mark.slow
 def test_results_do_not_depend_on_the_number_of_processes():
-    plan = Plan(baselines=(), rivals=(Policy("sample"),), buyers=("haggler", "planner"), rounds=6)
+    plan = Plan(
+        baselines=(), rivals=(Policy("sample"),), buyers=("haggler", "planner"), rounds=6, shop=BAKERY
+    )
     counted = []
     assert run(plan, jobs=1) == run(plan, jobs=2, progress=counted.append)
     assert sum(counted) == plan.total_rounds == 12
@@ -29,7 +32,7 @@ def test_results_do_not_depend_on_the_number_of_processes():
 @pytest.mark.parametrize("rules", Rules)
 def test_swapping_seats_makes_a_mirror_match_even(rules):
     sample = Policy("sample")
-    plan = Plan(sample, (), (sample,), ("shopper",), rounds=6, rules=rules)
+    plan = Plan(sample, (), (sample,), ("shopper",), rounds=6, rules=rules, shop=BAKERY)
     [row] = summarise(plan, run(plan, jobs=1)).rows
     assert row.profit.value == pytest.approx(row.rival_profit)
     assert row.profit.value > 5

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from agent.bakery import BAKERY
 from agent.market.baking import best_bake
 from agent.market.game import Taste, combined, draw_setup
-from agent.seller.recipes import RECIPES
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.shop import Shop
 from tests.agent.market.puppets import bundle
 
 BONUS = Decimal(2), Decimal(8)
@@ -35,13 +35,13 @@ ONE_CAKE = {"egg": 2, "flour": 2, "milk": 1, "sugar": 1}
     ],
 )
 def test_scores(extra, value):
-    assert best_bake(bundle(**ONE_CAKE | extra), TASTES).value == value
+    assert best_bake(bundle(**ONE_CAKE | extra), TASTES, BAKERY).value == value
 
 
 def exhaustive_value(pantry, tastes):
     """Try every next item, with every flavouring and amount."""
     items = []
-    for name, recipe in RECIPES.items():
+    for name, recipe in BAKERY.recipes.items():
         items.append((recipe.ingredients, float(tastes[name].worth)))
         for good, limits in recipe.flavourings.items():
             low, high = map(float, tastes[name].bonuses[good])
@@ -63,18 +63,20 @@ def exhaustive_value(pantry, tastes):
 @settings(max_examples=60)
 @given(st.fixed_dictionaries({good: st.integers(2, 9) for good in BAKERY.goods}), st.integers(0, 1000))
 def test_the_bake_is_optimal_and_adds_up(pantry, seed):
-    tastes = draw_setup(seed).tastes
-    bake = best_bake(bundle(**pantry), tastes)
+    tastes = draw_setup(seed, BAKERY).tastes
+    bake = best_bake(bundle(**pantry), tastes, BAKERY)
     assert float(bake.value) == pytest.approx(exhaustive_value(pantry, tastes), abs=0.006)
     for good, held in pantry.items():
-        used = sum(RECIPES[name].ingredients.get(good, 0) * count for name, count in bake.counts.items())
+        used = sum(
+            BAKERY.recipes[name].ingredients.get(good, 0) * count for name, count in bake.counts.items()
+        )
         used += sum(topping.amount for topping in bake.toppings if topping.good == good)
         assert used + bake.leftovers.get(good, 0) == held
 
 
 def test_draws_are_seeded_and_span_the_published_ranges():
-    setups = [draw_setup(seed) for seed in range(400)]
-    assert draw_setup(7) == setups[7]
+    setups = [draw_setup(seed, BAKERY) for seed in range(400)]
+    assert draw_setup(7, BAKERY) == setups[7]
     flour = [setup.stocks["Celia"].costs["flour"] for setup in setups]
     assert (min(flour), max(flour)) == (Decimal("0.5"), 1)
     assert all(15 <= taste.worth <= 30 for setup in setups for taste in setup.tastes.values())

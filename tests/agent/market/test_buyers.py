@@ -4,6 +4,7 @@ from statistics import fmean, quantiles
 
 import pytest
 
+from agent.bakery import BAKERY
 from agent.market.arena.match import Fault, Match
 from agent.market.arena.schedule import Pairing, Plan
 from agent.market.buyers import habits
@@ -14,15 +15,14 @@ from agent.market.listening import offer_in
 from agent.market.policies import Policy
 from agent.market.rivals import FixedMarkupSeller
 from agent.seller.protocol import SellerBid
-from agent.seller.shop import BAKERY
 from tests.agent.market.puppets import Puppet, bundle
 
 
 def play(reader, buyer, make_watson, make_celia=None, seed=0):
-    setup = draw_setup(seed)
+    setup = draw_setup(seed, BAKERY)
     makers = {"Watson": make_watson, "Celia": make_celia or make_watson}
     sellers = {name: make(name, setup.stocks[name]) for name, make in makers.items()}
-    match = Match(reader, setup, sellers, BUYERS[buyer](setup.tastes, seed))
+    match = Match(reader, setup, sellers, BUYERS[buyer](setup.tastes, seed, BAKERY))
     return match, match.play()
 
 
@@ -58,7 +58,7 @@ def test_the_shopper_finds_the_cheaper_seller(reader):
 
 
 def test_buyers_favour_neither_policy_nor_name(reader):
-    plan, mirror = Plan(), Pairing(Policy("fixed"), Policy("fixed"), "loyal")
+    plan, mirror = Plan(shop=BAKERY), Pairing(Policy("fixed"), Policy("fixed"), "loyal")
     outcomes = [
         [plan.match(reader, mirror, seed, seat).play() for seat in BAKERY.sellers] for seed in range(10)
     ]
@@ -130,7 +130,8 @@ def test_what_a_buyer_takes_for_an_offer(reader, text, goods, price):
 def test_phrases_vary_and_leave_no_blank(purpose):
     words = {"rival": "Celia", "products": "2 cakes"}
     said = {
-        Voice(Random(seed)).say(purpose, "Watson", bundle(egg=2), Decimal(3), **words) for seed in range(60)
+        Voice(Random(seed), BAKERY).say(purpose, "Watson", bundle(egg=2), Decimal(3), **words)
+        for seed in range(60)
     }
     assert len(said) >= len(PHRASES[purpose]) > 1
     assert all("watson" in text.lower() and "{" not in text for text in said)

@@ -11,6 +11,7 @@ from random import Random
 
 import pytest
 
+from agent.bakery import BAKERY
 from agent.market.game import draw_setup
 from agent.market.practice import views
 from agent.market.practice.entry import Ending
@@ -44,7 +45,7 @@ def journal(tmp_path):
 
 def played_at_random(reader, rival, seed):
     clock, rng, entries = Clock(), Random(seed), []
-    practice = PracticeRound(reader, Settings(600, rival, seed), clock=clock)
+    practice = PracticeRound(reader, Settings(600, rival, seed), clock=clock, shop=BAKERY)
     Recording("id", practice, lambda entry, _: entries.append(entry)).begin()
     for _ in range(15):
         if practice.confirmation and rng.random() < 0.8:
@@ -74,7 +75,7 @@ def test_a_round_carries_on_from_any_save_and_reads_the_same_once_over(reader, r
     assert views.state(reopened(reader, entries[-1]).practice) == views.state(practice)
 
 
-@pytest.mark.parametrize("change", [{"rival": "remote"}, {"setup": draw_setup(99)}, {"moves": ()}])
+@pytest.mark.parametrize("change", [{"rival": "remote"}, {"setup": draw_setup(99, BAKERY)}, {"moves": ()}])
 def test_a_round_that_cannot_be_played_again_is_interrupted_with_its_purchases(reader, change):
     practice, entries = played_at_random(reader, "fixed", 0)
     again = reopened(reader, replace(entries[-1], **change)).practice
@@ -97,7 +98,7 @@ async def test_a_restart_keeps_purchases_and_a_deal_that_waits(reader, journal, 
     async with serving(reader, journal) as app:
         buyer.reconnect(app)
         assert await buyer.state() == final
-    found, setup = tables(tmp_path / "out", "--journal", journal), draw_setup(3)
+    found, setup = tables(tmp_path / "out", "--journal", journal), draw_setup(3, BAKERY)
     (row,) = found["rounds"]
     assert (row["kind"], row["status"], row["restarts"]) == ("practice", "ended by buyer", "1")
     assert Decimal(row["buyer_value"]) == setup.tastes["cake"].worth

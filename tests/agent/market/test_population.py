@@ -5,6 +5,7 @@ from statistics import fmean, median
 
 import pytest
 
+from agent.bakery import BAKERY
 from agent.market.arena.schedule import Pairing, Plan
 from agent.market.buyers.deciders import Canvasser, Decider
 from agent.market.buyers.kinds import PARTS
@@ -16,7 +17,6 @@ from agent.market.game import Taste, draw_setup
 from agent.market.listening import offer_in
 from agent.market.policies import Policy
 from agent.seller.protocol import OfferType, SellerBid
-from agent.seller.shop import BAKERY
 from nlu.reading import BidType
 from tests.agent.market.puppets import bundle
 
@@ -26,7 +26,7 @@ DOUBLE = "4 eggs, 8 cups of flour and 8 cups of milk"
 BERRIES = "2 packets of blueberries"  # worth 6 with the list
 TASTES = {
     name: Taste(Decimal(20), dict.fromkeys(taste.bonuses, (Decimal(3), Decimal(6))))
-    for name, taste in draw_setup(0).tastes.items()
+    for name, taste in draw_setup(0, BAKERY).tastes.items()
 }
 # Sees every cent, takes no offence, and chooses between the first quotes.
 PLAIN = replace(
@@ -45,7 +45,7 @@ class Visit:
     """One list. Each seller says its next line whenever the buyer has spoken, until the buyer accepts."""
 
     def __init__(self, reader, watson, celia, seed=0, budget=50, kind=Person, **traits):
-        self.person = person = kind(TASTES, seed, replace(PLAIN, **traits), reader)
+        self.person = person = kind(TASTES, seed, replace(PLAIN, **traits), reader, BAKERY)
         person.budget, person.PRICE_FIRST_CHANCE = Decimal(budget), 0
         person._next_wish = iter([Wish(LIST, {}), None]).__next__
         self.said, self.deal = [], None
@@ -96,7 +96,8 @@ def test_people_differ_within_their_groups_ranges(group):
 def test_every_group_buys_from_fair_sellers_and_favours_no_policy(reader, group):
     mirror = Pairing(Policy("fixed"), Policy("fixed"), group)
     pairs = [
-        [Plan().match(reader, mirror, seed, seat).play() for seat in BAKERY.sellers] for seed in range(3)
+        [Plan(shop=BAKERY).match(reader, mirror, seed, seat).play() for seat in BAKERY.sellers]
+        for seed in range(3)
     ]
     assert all(first == second for first, second in pairs)
     assert fmean(sum(score.revenue for score in first.scores.values()) for first, _ in pairs) > 30
@@ -138,7 +139,9 @@ def test_a_second_quote_comes_too_late_for_one_who_chooses_at_once(reader, kind)
 def test_one_who_chooses_at_once_hears_both_and_haggles_once_with_one(reader, group, openings):
     seen, bids = set(), []
     for seed in range(6):
-        match = Plan().match(reader, Pairing(Policy("fixed"), Policy("fixed"), group), seed, "Watson")
+        match = Plan(shop=BAKERY).match(
+            reader, Pairing(Policy("fixed"), Policy("fixed"), group), seed, "Watson"
+        )
         match.play()
         lines = takewhile(lambda line: not line.is_sale, match.referee.lines)
         said = [line.reading for line in lines if line.message.role == "buyer"]
@@ -247,6 +250,6 @@ def test_a_suggestion_is_taken_only_if_it_raises_the_score(reader, tip, curiosit
 def test_how_a_suggestion_is_understood(reader, tip, goods, price):
     reading = reader.read(f"{quote(12)} {tip}", "seller", BAKERY.catalogue)
     offer = offer_in(reading, "Watson", LIST)
-    [suggestion] = suggestions_in(reading, offer, reader)
+    [suggestion] = suggestions_in(reading, offer, reader, BAKERY)
     total = price and Decimal(price)
     assert (suggestion.bundle_with(offer), suggestion.price_with(offer)) == (goods, total)

@@ -8,6 +8,7 @@ import pytest
 from rich.console import Console
 from typer.testing import CliRunner
 
+from agent.bakery import BAKERY
 from agent.cli import build_app
 from agent.market.practice import views
 from agent.market.practice.errors import PracticeError
@@ -41,7 +42,7 @@ def clock():
 
 @pytest.fixture
 def practice(reader, clock):
-    return PracticeRound(reader, Settings(60, "fixed", 3), clock=clock)
+    return PracticeRound(reader, Settings(60, "fixed", 3), clock=clock, shop=BAKERY)
 
 
 @pytest.fixture
@@ -66,10 +67,10 @@ def say(practice, clock, text):
 @pytest.mark.parametrize("rival", RIVALS)
 @pytest.mark.parametrize("seller", ["Watson", "Celia"])
 def test_the_accept_button_buys_from_every_seller(reader, clock, rival, seller):
-    practice = PracticeRound(reader, Settings(60, rival, 3), clock=clock)
+    practice = PracticeRound(reader, Settings(60, rival, 3), clock=clock, shop=BAKERY)
     say(practice, clock, f"{seller}, how much for {CAKE}?")
     offer = practice.offers[seller]
-    say(practice, clock, acceptance(seller, offer))
+    say(practice, clock, acceptance(seller, offer, BAKERY))
     practice.confirm(practice.confirmation.number, agreed=True)
     assert practice.referee.ledger.budget == 50 - offer.price
     assert practice.bake.value == practice.setup.tastes["cake"].worth
@@ -88,7 +89,7 @@ def test_whatever_was_said_an_offer_on_show_can_be_taken(reader, clock, rival):
     taken = 0
     for seed in range(25):
         rng = Random(seed)
-        practice = PracticeRound(reader, Settings(1800, rival, seed), clock=clock)
+        practice = PracticeRound(reader, Settings(1800, rival, seed), clock=clock, shop=BAKERY)
         for _ in range(rng.randint(1, 5)):
             say(practice, clock, rng.choice(["", "Watson, ", "Celia, "]) + rng.choice(CHATTER))
             if held := practice.confirmation:
@@ -97,7 +98,7 @@ def test_whatever_was_said_an_offer_on_show_can_be_taken(reader, clock, rival):
             practice.catch_up()
         if offers := practice.offers:
             seller = rng.choice(list(offers))
-            say(practice, clock, acceptance(seller, offers[seller]))
+            say(practice, clock, acceptance(seller, offers[seller], BAKERY))
             deals = [(held.seller, held.bid.quantity, held.bid.price) for held in practice.confirmations]
             assert deals == [(seller, offers[seller].quantity, offers[seller].price)], views.transcript(
                 practice
@@ -108,13 +109,13 @@ def test_whatever_was_said_an_offer_on_show_can_be_taken(reader, clock, rival):
 
 def test_the_default_rival_quotes_for_a_cake_whatever_the_costs(reader, clock):
     for seed in range(30):
-        practice = PracticeRound(reader, Settings(seed=seed), clock=clock)
+        practice = PracticeRound(reader, Settings(seed=seed), clock=clock, shop=BAKERY)
         say(practice, clock, "I'd like to bake a cake. What would the ingredients cost me?")
         assert list(practice.offers) == ["Watson", "Celia"]
 
 
 def test_an_offer_that_expires_in_silence_is_news(reader, clock):
-    practice = PracticeRound(reader, Settings(600, seed=3), clock=clock)
+    practice = PracticeRound(reader, Settings(600, seed=3), clock=clock, shop=BAKERY)
     say(practice, clock, "Celia, how much for 3 eggs?")
     revision = practice.revision
     assert "Celia" in practice.offers
@@ -136,7 +137,7 @@ def test_a_seller_that_cannot_be_asked_stands_by_its_last_bid(reader):
 
 @pytest.mark.parametrize("rival", ["sample", "fixed", "undercutter"])
 def test_two_acceptances_are_shown_together_and_one_is_bought(eager_watson, reader, clock, rival):
-    practice = PracticeRound(reader, Settings(60, rival, 3), clock=clock)
+    practice = PracticeRound(reader, Settings(60, rival, 3), clock=clock, shop=BAKERY)
     practice.say("I'll give you $9 for 2 eggs")
     while not practice.confirmations:
         assert not practice.referee.ended
@@ -164,7 +165,7 @@ def test_a_deal_left_open_is_in_the_chat_and_the_transcript(practice, clock, wai
 def test_the_rows_of_the_best_bake_add_up_to_the_score(reader):
     pantry = bundle(egg=6, flour=8, milk=7, sugar=2, chocolate=9, vanilla=3, blueberry=2)
     for seed in range(60):
-        practice = PracticeRound(reader, Settings(60, "fixed", seed))
+        practice = PracticeRound(reader, Settings(60, "fixed", seed), shop=BAKERY)
         practice.referee.ledger.book("Celia", pantry, Decimal(1))
         rows = views.results(practice)["baked"]
         assert sum(Decimal(str(row["value"])) for row in rows) == practice.bake.value
@@ -224,7 +225,7 @@ def test_the_chart_has_the_buyers_bids_as_the_seller_understood_them(reader, pra
 
 def test_pieces_cover_the_text_even_after_an_emoji(practice):
     practice.say("🥚🥚 Watson, 3 eggs for $2")
-    pieces = views.line_view(practice.referee.lines[0])["pieces"]
+    pieces = views.line_view(practice.referee.lines[0], BAKERY)["pieces"]
     assert "".join(piece["text"] for piece in pieces) == "🥚🥚 Watson, 3 eggs for $2"
     assert [piece["text"] for piece in pieces if "entity" in piece] == ["Watson", "3", "eggs", "$2"]
 

@@ -3,6 +3,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from agent.bakery import BAKERY
 from agent.market.game import draw_setup
 from agent.market.ledger import Ledger
 from agent.market.referee import Referee
@@ -27,7 +28,7 @@ def test_both_sellers_hear_every_line_as_text_alone(reader):
 
 
 def test_a_buyers_line_is_read_with_no_conversation_only_when_that_is_wanted(reader):
-    setup, spy = draw_setup(0), Mock(wraps=reader)
+    setup, spy = draw_setup(0, BAKERY), Mock(wraps=reader)
     sellers = {name: Seller(name, stock) for name, stock in setup.stocks.items()}
     referee = Referee(spy, setup, sellers, duration=60)
     line = referee.say("2 eggs")
@@ -74,7 +75,9 @@ def test_a_sale_waits_for_the_buyer(reader, agreed):
     referee.advance(21)
     assert referee.ledger.budget == (47 if agreed else 50)
     assert referee.ledger.pantry == (bundle(egg=2) if agreed else {})
-    assert referee.ledger.profit("Watson") == agreed * (3 - 2 * draw_setup(0).stocks["Watson"].costs["egg"])
+    assert referee.ledger.profit("Watson") == agreed * (
+        3 - 2 * draw_setup(0, BAKERY).stocks["Watson"].costs["egg"]
+    )
     assert watson.told("refused") == ([] if agreed else ["User rejected bid offer"])
 
 
@@ -136,7 +139,7 @@ def test_a_seller_that_is_due_but_silent_does_not_stop_the_clock(reader):
 @pytest.mark.parametrize(("other_goods", "kept"), [({}, {"sugar": 1}), ({"jam": "jar"}, {"sugar": 2})])
 def test_the_platforms_game_cuts_each_purchase_to_whole_units(other_goods, kept):
     units = {"sugar": "cup", **other_goods}
-    ledger = Ledger({"Celia": Stock(units, dict.fromkeys(units, Decimal(1)))})
+    ledger = Ledger({"Celia": Stock(units, dict.fromkeys(units, Decimal(1)))}, Decimal(50))
     for amount in ("0.5", "1.5"):
         assert ledger.book("Celia", bundle(sugar=amount), Decimal(3))
     assert (ledger.pantry, ledger.profit("Celia")) == (kept, 4)

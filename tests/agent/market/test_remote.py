@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from werkzeug import Response
 
+from agent.bakery import BAKERY
 from agent.market.game import draw_setup
 from agent.market.referee import Referee
 from agent.market.remote import caller
@@ -17,13 +18,12 @@ from agent.market.remote.breaches import Kind
 from agent.market.remote.seller import MOST_RELAYS, RemoteSeller
 from agent.market.remote.switchboard import ListenError, Switchboard
 from agent.seller.platform import Rules
-from agent.seller.shop import BAKERY
 from tests.agent.market.mock_agent import Agent, free_port
 from tests.agent.market.puppets import CallLog, Puppet, bundle
 from tests.agent.market.replay.scripts import accept, offer
 from tests.agent.market.test_arena import arena
 
-SETUP = draw_setup(0)
+SETUP = draw_setup(0, BAKERY)
 
 
 class Table:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from agent.bakery import BAKERY
 from agent.market.game import BUYER, combined, draw_setup
 from agent.market.referee import Referee
 from agent.market.remote.seller import RemoteSeller
 from agent.seller.platform import Rules
-from agent.seller.shop import BAKERY
 from tests.agent.market.puppets import CallLog
 from tests.agent.market.replay.scripts import SCRIPTS, duration_of, relay_body, verdicts
 
@@ -31,7 +31,7 @@ DIFFERENCES = {
 
 
 def replay(reader, name, rules):
-    setup, line, now = draw_setup(0), CallLog(), 0.0
+    setup, line, now = draw_setup(0, BAKERY), CallLog(), 0.0
     sellers = {
         each: RemoteSeller(each, setup.stocks[each], rules, lambda _: line, clock=lambda: now)
         for each in BAKERY.sellers

@@ -2,15 +2,15 @@ from decimal import Decimal
 
 import pytest
 
+from agent.bakery import BAKERY
 from agent.market.game import Setup, draw_setup
 from agent.market.policies import Policy
 from agent.market.referee import Referee
 from agent.seller.platform import Rules
-from agent.seller.protocol import OfferType, Stock
-from agent.seller.shop import BAKERY
+from agent.seller.protocol import OfferType
 from tests.agent.market.puppets import Puppet, accept, offer
 
-STOCK = Stock(BAKERY.units, dict.fromkeys(BAKERY.units, Decimal(1)))
+STOCK = BAKERY.market_stock(dict.fromkeys(BAKERY.units, Decimal(1)))
 
 
 class Table:
@@ -19,7 +19,7 @@ class Table:
     def __init__(self, reader, policy, seed=0):
         self.celia = Puppet("Celia")
         sellers = {"Watson": Policy(policy).seat("Watson", STOCK, seed), "Celia": self.celia}
-        setup = Setup(dict.fromkeys(sellers, STOCK), draw_setup(0).tastes)
+        setup = Setup(dict.fromkeys(sellers, STOCK), draw_setup(0, BAKERY).tastes, BAKERY)
         self.referee = Referee(reader, setup, sellers, duration=600)
 
     def say(self, text, celia_says=None):
@@ -136,7 +136,7 @@ def test_a_bare_sum_buys_nothing_that_was_never_quoted(reader):
 @pytest.mark.parametrize("yes", ["yes", "I accept", "deal at $6", "I'll pay 6 dollars for 4 eggs"])
 def test_two_of_our_sellers_never_both_take_an_open_bid(reader, rules, yes):
     for seed in range(8):
-        setup = draw_setup(seed)
+        setup = draw_setup(seed, BAKERY)
         sellers = {name: Policy().seat(name, stock, seed, rules) for name, stock in setup.stocks.items()}
         referee = Referee(reader, setup, sellers, duration=600, rules=rules, seed=seed)
         for most, text in enumerate(["I'll pay 6 dollars for 4 eggs", yes]):

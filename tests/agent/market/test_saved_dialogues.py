@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from agent.bakery import BAKERY
 from agent.custom.shops import load_shop
 from agent.market.game import draw_setup
 from agent.market.practice import dialogue
@@ -45,7 +46,7 @@ def turns(practice):
 def replayed(reader, practice, folder):
     path = folder / "dialogues.jsonl"
     path.write_text(as_dialogue(practice), "utf-8")
-    (performance,) = rehearse(reader, {path: read_dialogues(path)}).performances
+    (performance,) = rehearse(reader, {path: read_dialogues(path)}, shop=BAKERY).performances
     return performance
 
 
@@ -59,7 +60,7 @@ def haggled(reader, rival, seed):
     """By a buyer who interrupts, dawdles, leaves deals waiting, and saves at any moment."""
     clock, chance = Clock(), Random(f"{rival} {seed}")
     settings = Settings(chance.choice([60, 300, 1800]), rival, seed)
-    practice = PracticeRound(reader, settings, clock=clock, polite=chance.random() < 0.2)
+    practice = PracticeRound(reader, settings, clock=clock, polite=chance.random() < 0.2, shop=BAKERY)
     say(practice, clock, LINES[seed % 2])
     for _ in range(8):
         if practice.referee.ended:
@@ -67,7 +68,7 @@ def haggled(reader, rival, seed):
         if practice.confirmation and chance.random() < 0.7:
             practice.confirm(practice.confirmation.number, agreed=chance.random() < 0.7)
         elif practice.offers and chance.random() < 0.3:
-            practice.say(acceptance(*chance.choice(sorted(practice.offers.items()))))
+            practice.say(acceptance(*chance.choice(sorted(practice.offers.items())), BAKERY))
         else:
             practice.say(chance.choice(["", "Watson, ", "Celia, "]) + chance.choice(LINES))
         clock.sleep(chance.choice([0.05, 1.5, 3, 6, settings.duration / 3]) * chance.random())
@@ -93,7 +94,7 @@ def test_any_saved_round_passes_and_is_answered_in_the_very_same_words(reader, r
 
 def test_the_rival_who_spoke_first_does_so_again(reader, tmp_path):
     clock = Clock()
-    practice = PracticeRound(reader, Settings(300, "fixed", 3), clock=clock)
+    practice = PracticeRound(reader, Settings(300, "fixed", 3), clock=clock, shop=BAKERY)
     for text in ("3 ounces of chocolate please", "Watson, how about $1.50?"):
         say(practice, clock, text)
     performance = replayed(reader, practice, tmp_path)
@@ -103,10 +104,10 @@ def test_the_rival_who_spoke_first_does_so_again(reader, tmp_path):
 
 def shopping_trip(reader, seed):
     clock = Clock()
-    practice = PracticeRound(reader, Settings(600, "fixed", seed), clock=clock, polite=True)
+    practice = PracticeRound(reader, Settings(600, "fixed", seed), clock=clock, polite=True, shop=BAKERY)
     for agreed in (False, True):
         say(practice, clock, "@watson: how much for 4 eggs and 2 cups of milk?")
-        say(practice, clock, acceptance("Watson", practice.offers["Watson"]))
+        say(practice, clock, acceptance("Watson", practice.offers["Watson"], BAKERY))
         practice.confirm(practice.confirmation.number, agreed=agreed)
         clock.sleep(1)
     say(practice, clock, "Celia, hello")
@@ -143,7 +144,9 @@ def test_each_line_becomes_a_turn(reader):
 )
 def test_only_the_quoted_price_becomes_the_placeholder(reader, typed, saved):
     clock = Clock()
-    practice = PracticeRound(reader, Settings(60, "steady", 1), clock=clock, strategy=FourDollars)
+    practice = PracticeRound(
+        reader, Settings(60, "steady", 1), clock=clock, strategy=FourDollars, shop=BAKERY
+    )
     say(practice, clock, "Watson, 4 eggs please")
     assert practice.offers["Watson"].price == 4
     say(practice, clock, f"Watson, {typed}")
@@ -167,9 +170,9 @@ def test_a_saved_round_passes_evaluate_and_fails_once_its_basket_is_changed(read
 
 
 def test_a_saved_sale_that_hung_on_the_rounds_costs_passes_only_with_them(reader, tmp_path):
-    seed = min(range(50), key=lambda seed: draw_setup(seed).stocks["Watson"].costs["flour"])
+    seed = min(range(50), key=lambda seed: draw_setup(seed, BAKERY).stocks["Watson"].costs["flour"])
     clock = Clock()
-    practice = PracticeRound(reader, Settings(600, "fixed", seed), clock=clock, polite=True)
+    practice = PracticeRound(reader, Settings(600, "fixed", seed), clock=clock, polite=True, shop=BAKERY)
     say(practice, clock, "Watson, 4 cups of flour please")
     say(practice, clock, f"Watson, I'll pay ${practice.offers['Watson'].price + 1} for 4 cups of flour")
     practice.confirm(practice.confirmation.number, agreed=True)
@@ -210,7 +213,7 @@ async def test_a_failure_names_the_model_and_the_strategy_that_it_was_saved_with
 
 def test_a_correction_made_in_mid_round_comes_into_force_at_the_same_turn(reader, tmp_path):
     clock, case = Clock(), Case(text="2 eggs", types="BuyRequest", quantity={"egg": 24})
-    practice = PracticeRound(reader, Settings(60, "fixed", 1), clock=clock)
+    practice = PracticeRound(reader, Settings(60, "fixed", 1), clock=clock, shop=BAKERY)
     say(practice, clock, "Watson, 2 eggs")
     practice.say("Watson, 2 eggs", CorrectedReader(reader, material_of([case], tmp_path).corrections))
     clock.sleep(4)

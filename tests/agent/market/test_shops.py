@@ -7,6 +7,8 @@ from random import Random
 
 import pytest
 
+from agent import bakery
+from agent.bakery import BAKERY
 from agent.custom.shops import load_shop
 from agent.market.arena.match import Fault
 from agent.market.arena.schedule import Pairing, Plan
@@ -14,8 +16,8 @@ from agent.market.baking import best_bake
 from agent.market.game import draw_setup
 from agent.market.policies import Policy
 from agent.market.turns import addressee_of
-from agent.seller import shop as shop_module
-from agent.seller.shop import BAKERY, Shop
+from agent.seller.platform import WHOLE_GOODS
+from agent.seller.shop import Shop
 from nlu.errors import SourceError
 from tests.agent.market.shopfront import Buyer, command, serving, tables
 from tests.agent.seller.shop import Shop as Counter
@@ -30,7 +32,8 @@ CEREMONY = "2 tins of matcha and 1 teapot"
 
 
 def test_the_bakery_is_a_shop_file_like_any_other():
-    assert load_shop(Path(shop_module.__file__).with_name("bakery.toml")) == BAKERY
+    assert load_shop(Path(bakery.__file__).with_suffix(".toml")) == BAKERY
+    assert BAKERY.units == WHOLE_GOODS
     assert replace(BAKERY, budget=None).market_budget == BAKERY.budget
 
 
@@ -168,16 +171,17 @@ async def test_a_competition_round_keeps_its_shop_and_its_currency(reader, tmp_p
 @pytest.mark.parametrize(
     ("shop", "good", "currency", "budget"),
     [
-        (BAKERY, "egg", "USD", 50),
-        (BAKERY, "egg", "SEK", None),
-        (BAKERY, "rope", "USD", None),
+        (None, "egg", "USD", 50),
+        (None, "egg", "SEK", None),
+        (None, "rope", "USD", None),
         (TEA, "matcha", None, 2000),
         (TEA, "matcha", "EUR", None),
         (HARDWARE, "rope", "USD", None),
     ],
 )
 def test_a_budget_is_assumed_only_for_the_shops_own_game(shop, good, currency, budget):
-    assert shop.round_stock({good: "each"}, {good: Decimal(1)}, currency).budget == budget
+    utility = {"utility": {good: {"parameters": {"unitcost": 1}}}, "currencyUnit": currency}
+    assert bakery.stock_of(utility, shop).budget == budget
 
 
 def test_an_unknown_budget_gives_no_cap_warning_or_false_answer(reader):

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import pytest
 
+from agent.bakery import BAKERY
+from agent.journal.history import past_rounds
+from agent.journal.practice import enrolments, entry_of
 from agent.market.game import draw_setup
 from agent.market.practice.entry import Design
 from agent.market.practice.round import PracticeRound, Settings
 from agent.market.practice.study import Study
-from agent.server.journal.history import past_rounds
-from agent.server.journal.practice import enrolments, entry_of
 from tests.agent.market.shopfront import CAKE, Buyer, command, serving, tables
 
 DESIGN = Design("pilot", (11, 12), 120, "steady", key="0" * 32)
@@ -168,10 +169,10 @@ def test_a_seed_gives_the_same_round_in_ones_own_studies_and_another_to_anyone_e
     for name, folder in (("control", "mine"), ("treated", "mine"), ("control", "theirs")):
         command("study", name, "--seeds", 1, "--port", 0, "--journal", tmp_path / folder / name)
     control, treated, theirs = (
-        PracticeRound(reader, Settings(seed=1), key=each.key).setup for each in served
+        PracticeRound(reader, Settings(seed=1), key=each.key, shop=BAKERY).setup for each in served
     )
     assert control == treated
-    for guess in (theirs, draw_setup(1)):
+    for guess in (theirs, draw_setup(1, BAKERY)):
         assert guess.tastes != control.tastes
         assert guess.stocks != control.stocks
 
@@ -188,7 +189,7 @@ async def test_participants_have_the_same_costs_which_the_seed_does_not_give(run
             assert DESIGN.key not in json.dumps(await (await joined(app, participant)).state())
     ann, bob = (entry_of(past.row).setup for past in past_rounds(journal))
     assert ann == bob
-    assert ann.stocks != draw_setup(11).stocks
+    assert ann.stocks != draw_setup(11, BAKERY).stocks
 
 
 async def test_a_stale_screen_starts_no_later_round(running):

@@ -2,7 +2,8 @@
 
 from decimal import Decimal
 
-from agent.seller.protocol import Message, Stock
+from agent import bakery
+from agent.seller.protocol import Message
 from agent.seller.seller import Seller
 
 UNITS = {
@@ -15,7 +16,7 @@ UNITS = {
     "blueberry": "packet",
 }
 COSTS = dict(zip(UNITS, map(Decimal, ["0.40", "0.80", "0.70", "0.30", "0.30", "0.30", "0.40"]), strict=True))
-BAKERY = Stock(UNITS, COSTS)
+BAKERY = bakery.BAKERY.market_stock(COSTS)
 
 
 class Firm:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from agent.bakery import BAKERY
 from agent.rehearsal.scoring import rehearse
 from agent.seller.seller import Seller
 from agent.seller.shopkeeper import Shopkeeper
@@ -24,7 +25,7 @@ def dear_seller(name, stock):
 
 @pytest.mark.parametrize("dialogue", read_dialogues(FAULTS), ids=lambda each: each.turns[-1].buyer)
 def test_each_known_kind_of_fault(reader, dialogue):
-    (performance,) = rehearse(reader, {FAULTS: [dialogue]}, dear_seller).performances
+    (performance,) = rehearse(reader, {FAULTS: [dialogue]}, dear_seller, shop=BAKERY).performances
     assert performance.faults == [], performance.transcript
 
 
@@ -32,7 +33,7 @@ def test_each_known_kind_of_fault(reader, dialogue):
 @pytest.mark.parametrize("name", ["tuned", "mixed", "closing"])
 def test_the_tuned_dialogues_fail_only_where_they_are_known_to(reader, name):
     path = DIALOGUES / f"{name}.jsonl"
-    rehearsal = rehearse(reader, {path: read_dialogues(path)})
+    rehearsal = rehearse(reader, {path: read_dialogues(path)}, shop=BAKERY)
     failed = [each for each in rehearsal.performances if each.faults]
     assert_all_known(f"{path.name}:{each.dialogue.line} {each.faults[0]}" for each in failed)
 

@@ -7,12 +7,12 @@ from decimal import Decimal
 import pytest
 
 from agent.seller.basket import Bake, fullest
-from agent.seller.script import Script
 from agent.seller.strategy import Quote
+from agent.seller.voice_lines import VoiceLines
 from agent.seller.wording import WORDINGS
 from tests.agent.seller.shop import BAKERY, Firm, Shop, kind
 
-PLAIN = Script({"joke": ("Ha.",)})  # any voice of a user's falls back on the plain lines
+PLAIN = VoiceLines({"joke": ("Ha.",)})  # any voice of a user's falls back on the plain lines
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from agent.seller.script import Script
 from agent.seller.strategy import Quote
-from agent.server.timed_strategy import SelfTimedStrategy
+from agent.seller.voice_lines import VoiceLines
+from agent.server.timed_strategy import TimedStrategy
 from tests.agent.seller.shop import Shop
 
 
@@ -44,7 +44,7 @@ def test_an_answer_is_worked_out_from_the_situation_and_stands_alone(reader):
     def answer(topic, situation):
         return f"You have earned {situation.purchases.get('egg', 0)} stamps." if topic == "specials" else None
 
-    shop = Shop(reader, strategy=Talking(answer=answer), voice=Script(replies={"specials": ("None.",)}))
+    shop = Shop(reader, strategy=Talking(answer=answer), voice=VoiceLines(replies={"specials": ("None.",)}))
     shop.ask("4 eggs"), shop.ask("deal")
     assert shop.ask("any specials today? And do you deliver?").text == "You have earned 4 stamps."
     assert "minutes" in shop.ask("how much time is left?").text
@@ -52,7 +52,9 @@ def test_an_answer_is_worked_out_from_the_situation_and_stands_alone(reader):
 
 @pytest.mark.parametrize("answer", [None, "I can deliver for $5.", 5, lambda *_: 1 / 0])
 def test_with_no_usable_answer_the_voices_is_given(reader, answer):
-    shop = Shop(reader, strategy=Talking(answer=answer), voice=Script(replies={"delivery": ("On foot.",)}))
+    shop = Shop(
+        reader, strategy=Talking(answer=answer), voice=VoiceLines(replies={"delivery": ("On foot.",)})
+    )
     assert shop.ask("do you deliver?").text == "On foot."
 
 
@@ -62,5 +64,5 @@ def test_an_answer_is_under_the_strategys_deadline(reader, monkeypatch):
             time.sleep(0.01)
 
     monkeypatch.setattr("agent.server.timed_strategy.SECONDS_PER_REPLY", 0.2)
-    shop = Shop(reader, strategy=SelfTimedStrategy(lambda: Talking(answer=dawdle)))
+    shop = Shop(reader, strategy=TimedStrategy(lambda: Talking(answer=dawdle)))
     assert "minutes" in shop.ask("how much time is left?").text

@@ -115,6 +115,15 @@ def test_a_loose_price_is_not_met_above_the_rivals(shop):
 
 
 @pytest.mark.parametrize(
+    "suggestion", ["With 2 packets of blueberries it comes to $25.", "Add 4 teaspoons of vanilla for $3."]
+)
+def test_what_the_rival_suggests_on_top_is_no_part_of_its_offer(shop, suggestion):
+    reply = say(shop, "20 eggs and 2 cups of milk", f"20 eggs and 2 cups of milk for $23. {suggestion}")
+    assert (reply.bid.quantity, reply.bid.price < 23) == ({"egg": 20, "milk": 2}, True)
+    assert "rival" in reply.reason
+
+
+@pytest.mark.parametrize(
     ("lines", "words"),
     [
         (["4 eggs for $6", "what's my total so far?"], ["$6.00"]),

@@ -6,16 +6,17 @@ from decimal import Decimal
 
 import pytest
 
+from agent import bakery
 from agent.market.buyers.suggestions import suggestions_in
 from agent.market.listening import offer_in
-from agent.seller.estimates import chooses_at_once, paid_markup, rival_markup
+from agent.seller.estimates import Estimates
 from agent.seller.shopkeeper import Shopkeeper, sayable
 from agent.seller.strategy import Alternative, Event, Quote, Situation
 from agent.seller.wording import WORDINGS
 from tests.agent.seller.shop import BAKERY, COSTS, Shop, kind
 
 EGGS = {"egg": Decimal(20)}
-PLAIN = Situation(EGGS, 8.0, unit_costs={good: float(cost) for good, cost in COSTS.items()})
+PLAIN = Situation(EGGS, 8.0, budget_left=50, unit_costs={good: float(cost) for good, cost in COSTS.items()})
 AT_ONCE = "us 27, rival 20, us 19, buyer 15, rival 19.5, us 18, rival 19.5 sold"
 SECOND_WORD = "us 27, rival 20, us 19, buyer 15, us 18, us 18 sold"
 PANCAKES = "2 eggs, 4 cups of flour and 4 cups of milk"
@@ -75,12 +76,10 @@ def test_it_cuts_deeper_for_a_buyer_who_passed_over_a_lower_price():
 
 def test_it_opens_nearer_to_a_cheap_rival_but_not_to_one_that_only_undercut_it():
     cheap = talks("rival 16, us 15.5, rival 15.25, us 15, us 15 sold")
-    assert (rival_markup(replace(PLAIN, history=cheap)), paid_markup(replace(PLAIN, history=cheap))) == (
-        2,
-        15 / 8,
-    )
+    known = Estimates(replace(PLAIN, history=cheap))
+    assert (known.rival_markup, known.paid_markup) == (2, 15 / 8)
     assert 16 < quote(history=cheap).price < quote().price
-    assert rival_markup(replace(PLAIN, history=(Event("us", EGGS, 17), Event("rival", EGGS, 16)))) is None
+    assert Estimates(replace(PLAIN, history=talks("us 17, rival 16"))).rival_markup is None
 
 
 @pytest.mark.parametrize(
@@ -103,7 +102,8 @@ def test_it_opens_nearer_to_a_cheap_rival_but_not_to_one_that_only_undercut_it()
     ],
 )
 def test_the_sales_show_whether_a_buyer_chooses_at_once(script, undercuts, at_once):
-    assert chooses_at_once(replace(PLAIN, history=talks(script), rival_undercuts=undercuts)) is at_once
+    known = Estimates(replace(PLAIN, history=talks(script), rival_undercuts=undercuts))
+    assert known.chooses_at_once is at_once
 
 
 def test_it_opens_under_the_going_price_only_when_it_gets_no_second_word():
@@ -248,7 +248,9 @@ def test_a_listener_tells_the_offer_from_the_lot(reader, wording):
         offer = offer_in(reading, "Watson", None)
         assert (offer.bundle, offer.price) == ({"egg": 2, "flour": 4}, 15), text
         assert (reading.bid.quantity, reading.bid.price.value) == (offer.bundle, 15), text
-        assert [each.price for each in suggestions_in(reading, offer, reader)] == [Decimal("48.50")], text
+        assert [each.price for each in suggestions_in(reading, offer, reader, bakery.BAKERY)] == [
+            Decimal("48.50")
+        ], text
 
 
 def test_an_extra_is_offered_in_place_of_a_discount():

@@ -11,7 +11,7 @@ from agent.seller.conversation import Terms
 from agent.seller.deals import Consent
 from agent.seller.policy.plan import REMARKS
 from agent.seller.protocol import OfferType, SellerBid, Stock
-from agent.seller.script import VOICES, shipped_voice
+from agent.seller.voice_lines import VOICES, shipped_voice
 from agent.seller.wording import WORDINGS, Voice
 from tests.agent.seller.shop import BAKERY
 from tests.effort import scaled

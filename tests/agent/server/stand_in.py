@@ -12,7 +12,7 @@ from types import SimpleNamespace
 
 import httpx
 
-from agent.server import clock
+from agent import clock
 from tests.agent.seller.shop import COSTS, UNITS
 
 PATIENCE = 60  # only a failing test waits this long

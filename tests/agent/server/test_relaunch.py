@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from agent.server.journal.history import past_rounds
+from agent.journal.history import past_rounds
 from tests.agent.server.stand_in import Agent, utility, wait_for
 
 

@@ -8,8 +8,9 @@ from random import Random
 
 import pytest
 
-from agent.server import clock, held_rounds
-from agent.server.journal.history import past_rounds
+from agent import clock
+from agent.journal.history import past_rounds
+from agent.server import held_rounds
 from agent.server.settings import Settings
 from tests.agent.server.simulator import machine
 from tests.agent.server.stand_in import utility

@@ -11,7 +11,7 @@ from datetime import datetime
 
 import pytest
 
-from agent.server.journal.history import past_rounds, transcript
+from agent.journal.history import past_rounds, transcript
 from tests.agent.server.stand_in import http, utility, wait_for
 
 

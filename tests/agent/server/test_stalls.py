@@ -11,12 +11,14 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
+from agent import clock
 from agent.seller.strategy import Situation
-from agent.server import clock, logs, timed_strategy
+from agent.server import logs, timed_strategy
 from agent.server.errors import StartupError
 from agent.server.relay import Relay, RelayResult
 from agent.server.sockets import listen
@@ -116,9 +118,8 @@ def test_a_loop_is_interrupted_and_a_round_stops_asking_after_three(monkeypatch)
     stopped, strategy = [], TimedStrategy(lambda: SimpleNamespace(quote=quote))
 
     def has_given_up():
-        strategy.begin_reply()
         with pytest.raises(TimeoutError) as raised:
-            strategy.quote(SITUATION)
+            strategy.quote(replace(SITUATION, time_used=time.monotonic()))  # each for a reply of its own
         return "no longer asks" in str(raised.value)
 
     wait_for(has_given_up)
@@ -136,7 +137,6 @@ def test_a_strategy_is_made_and_asked_on_one_thread(monkeypatch):
 
     monkeypatch.setattr(timed_strategy, "SECONDS_PER_REPLY", PATIENCE)
     strategy = TimedStrategy(Lookup)
-    strategy.begin_reply()
     assert [strategy.quote(SITUATION), strategy.quote(SITUATION)] == [7, 7]
     strategy.close()
 

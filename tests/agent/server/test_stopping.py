@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from agent.server.journal import history, store
+from agent.journal import history, store
 from agent.server.signals import on_stop_signal
 from tests.agent.server.stand_in import COMMAND, wait_for
 

@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from agent.seller.protocol import Message, Stock
-from agent.seller.script import Script
 from agent.seller.seller import Seller
+from agent.seller.voice_lines import VoiceLines
 from agent.server.app import build_app
 from agent.server.host import Host
 from agent.server.settings import Settings
@@ -203,7 +203,7 @@ def answer(reader, text, **options):
 
 def test_the_seller_says_the_reply_to_an_own_intent_unless_its_voice_has_one(library):
     assert answer(library, "when do you open").startswith("We open at 9, {rain} or shine.")
-    voice = Script(replies={"opening_hours": ("Always.",)})
+    voice = VoiceLines(replies={"opening_hours": ("Always.",)})
     assert answer(library, "when do you open", voice=voice).startswith("Always.")
 
 

@@ -16,9 +16,9 @@ import httpx
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
 
+from agent.bakery import BAKERY
 from agent.market.game import BUYER
 from agent.market.turns import addressee_of
-from agent.seller.shop import BAKERY
 from tests.agent.market.replay.scripts import SCRIPTS, duration_of, relay_body, verdicts
 
 

@@ -12,9 +12,10 @@ import sqlite3
 from concurrent.futures import Executor, Future
 from types import SimpleNamespace
 
-from agent.server import clock, hosted_round, round_record
+from agent import clock
+from agent.journal import store, writer
+from agent.server import hosted_round, round_record
 from agent.server.host import Host
-from agent.server.journal import store, writer
 from agent.server.wire import ChatMessage, InRound, Rejection, RoundStart, Utility, checked
 
 EPOCH = 1_800_000_000.0
@@ -189,7 +190,7 @@ def install(monkeypatch):
         return PROCESS.get().reading.submit(*job)
 
     def untimed(make):
-        return SimpleNamespace(quote=make().quote, begin_reply=lambda: None, close=lambda: None)
+        return SimpleNamespace(quote=make().quote, close=lambda: None)
 
     def connect(path, **options):
         return FailingConnection(path, **options)

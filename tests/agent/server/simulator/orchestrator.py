@@ -5,7 +5,7 @@ import json
 import math
 from dataclasses import dataclass, field
 
-from agent.server import clock
+from agent import clock
 from tests.agent.server.simulator.copies import Copies
 from tests.agent.server.simulator.machine import EPOCH, now
 from tests.agent.server.stand_in import utility

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from agent.server.journal.keeper import Batch, Keeper
-from agent.server.journal.spare import Spares
-from agent.server.journal.store import DealRow, MessageRow, RoundRow
+from agent.journal.keeper import Batch, Keeper
+from agent.journal.spare import Spares
+from agent.journal.store import DealRow, MessageRow, RoundRow
 
 PATIENCE = 0.3  # seconds that play waits for a write
 RETRY_SECONDS = 2.0
@@ -29,14 +29,10 @@ class Journal:
         self._is_stuck = False
 
     @property
-    def problem(self) -> str | None:
-        if self._is_stuck:
-            return "the disk is not keeping up"
-        return self._keeper.problem if self._keeper else None
-
-    @property
     def status(self) -> str:
-        return "off" if self.path is None else "failing" if self.problem else "ok"
+        if self.path is None:
+            return "off"
+        return "failing" if self._is_stuck or (self._keeper and self._keeper.problem) else "ok"
 
     async def recall(self, port: int, *, every_port: bool = False) -> list[RoundRow] | None:
         """Live and recent rounds, oldest first. None while a lock hides them."""

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from agent import clock
+from agent.journal import history
+from agent.journal.keeper import Batch, Keeper
+from agent.journal.store import PRACTICE_PORT, DealRow, MessageRow, RoundRow
+from agent.journal.writer import Journal
 from agent.market.practice.entry import Ending, Enrolment, Entry, SavedLine, StoreError, bid_json
-from agent.server import clock
-from agent.server.journal import history
-from agent.server.journal.keeper import Batch, Keeper
-from agent.server.journal.store import PRACTICE_PORT, DealRow, MessageRow, RoundRow
-from agent.server.journal.writer import Journal
 
 
 class PracticeJournal:

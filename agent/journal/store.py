@@ -4,11 +4,14 @@ import json
 import os
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from decimal import Decimal
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from platformdirs import user_state_path
+
+from nlu.wire import json_number
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"HUMA")
@@ -41,8 +44,7 @@ class ForeignFileError(Exception):
     """A sound database that is not a journal of this release. It is left untouched."""
 
 
-@dataclass(frozen=True, slots=True)
-class RoundRow:
+class RoundRow(NamedTuple):
     id: str
     port: int
     round_id: str | None
@@ -55,8 +57,7 @@ class RoundRow:
     state: str  # JSON
 
 
-@dataclass(frozen=True, slots=True)
-class MessageRow:
+class MessageRow(NamedTuple):
     round: str
     at: float
     event: str  # heard, said or refused
@@ -68,12 +69,15 @@ class MessageRow:
     unsure: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class DealRow:
+class DealRow(NamedTuple):
     round: str
     status: str  # booked or unconfirmed
     quantity: str  # JSON
     price: str
+
+    @classmethod
+    def of(cls, round_id: str, status: str, goods: Mapping[str, Decimal], price: Decimal) -> "DealRow":
+        return cls(round_id, status, json.dumps(dict(goods), default=json_number), str(price))
 
 
 SavedRound = tuple[RoundRow, Sequence[DealRow]]
@@ -142,14 +146,6 @@ def open_for_writing(path: Path, *, alone: bool = False) -> sqlite3.Connection:
     return connection
 
 
-def _insert(table: str, row_type: type[RoundRow | MessageRow | DealRow]) -> str:
-    return f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(fields(row_type)))})"
-
-
-def _values(row: RoundRow | MessageRow | DealRow) -> list[object]:
-    return [getattr(row, field.name) for field in fields(row)]
-
-
 def shared_start(first: Sequence[object], second: Sequence[object]) -> int:
     """How many leading items agree. Deals change at the end, so it looks from there in growing steps."""
     count, step = min(len(first), len(second)), 1
@@ -170,20 +166,18 @@ def write(
     """
     with connection:
         for row, deals in rounds:
-            connection.execute(_insert("rounds", RoundRow), _values(row))
+            connection.execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
             kept = shared_start((written or {}).get(row.id, []), deals)
-            if (
-                kept
-                > connection.execute("SELECT count(*) FROM deals WHERE round = ?", (row.id,)).fetchone()[0]
-            ):
+            (there,) = connection.execute("SELECT count(*) FROM deals WHERE round = ?", (row.id,)).fetchone()
+            if there < kept:  # The round has been pruned meanwhile.
                 kept = 0
             connection.execute(
                 "DELETE FROM deals WHERE rowid IN "
                 "(SELECT rowid FROM deals WHERE round = ? ORDER BY rowid LIMIT -1 OFFSET ?)",
                 (row.id, kept),
             )
-            connection.executemany(_insert("deals", DealRow), map(_values, deals[kept:]))
-        connection.executemany(_insert("messages", MessageRow), map(_values, messages))
+            connection.executemany("INSERT INTO deals VALUES (?, ?, ?, ?)", deals[kept:])
+        connection.executemany("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", messages)
 
 
 def rounds_where(connection: sqlite3.Connection, condition: str, *values: object) -> list[RoundRow]:

@@ -1,28 +1,29 @@
-"""How `humaine-agent rounds` shows a list of rounds and their transcripts."""
+"""Past rounds as a list, as transcripts or as CSV tables."""
 
 import json
 import time
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
-from agent.cli.common import tell
+from agent.cli.common import fail, tell
+from agent.journal.export import practice_summary, write_tables
+from agent.journal.history import PastRound, transcript
+from agent.journal.practice import entry_of
+from agent.market.practice.entry import StoreError
+from agent.tables import TableError
 from nlu.textfiles import printable
-
-if TYPE_CHECKING:
-    from agent.server.journal.history import PastRound
 
 
 def warn(problem: object) -> None:
     tell(printable(f"Warning: {problem}"))
 
 
-def _practice(past: "PastRound") -> dict[str, Any] | None:
-    from agent.market.practice.entry import StoreError
-    from agent.server.journal.export import practice_summary
-    from agent.server.journal.practice import entry_of
-
+def _practice(past: PastRound) -> dict[str, Any] | None:
     try:
         entry = entry_of(past.row)
     except StoreError as error:
@@ -31,7 +32,7 @@ def _practice(past: "PastRound") -> dict[str, Any] | None:
     return json.loads(json.dumps(practice_summary(entry), default=float)) if entry else None
 
 
-def _summary(past: "PastRound") -> dict[str, Any]:
+def _summary(past: PastRound) -> dict[str, Any]:
     row, practice = past.row, _practice(past)
     return {
         "id": row.id[:8],
@@ -57,11 +58,7 @@ def _label(summary: dict[str, Any]) -> str:
     return str(summary["roundId"] or "-")[:8]
 
 
-def show_list(found: list["PastRound"], as_json: bool) -> None:
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
+def show_list(found: list[PastRound], as_json: bool) -> None:
     summaries = [_summary(past) for past in found]
     if as_json or not summaries:
         typer.echo(json.dumps(summaries, indent=2) if as_json else "No rounds have been journalled yet.")
@@ -76,13 +73,11 @@ def show_list(found: list["PastRound"], as_json: bool) -> None:
     Console().print(table)
 
 
-def show_transcripts(found: list["PastRound"], as_json: bool) -> None:
-    from agent.server.journal.history import transcript
-
+def show_transcripts(found: list[PastRound], as_json: bool) -> None:
     shown = [(_summary(past), past.row.created, transcript(past)) for past in found]
     if as_json:
         rounds_shown = [
-            {**summary, "messages": [{**asdict(m), "bid": json.loads(m.bid or "null")} for m in lines]}
+            {**summary, "messages": [{**m._asdict(), "bid": json.loads(m.bid or "null")} for m in lines]}
             for summary, _, lines in shown
         ]
         typer.echo(json.dumps(rounds_shown, indent=2))
@@ -100,3 +95,13 @@ def show_transcripts(found: list["PastRound"], as_json: bool) -> None:
             notes = "; ".join(filter(None, (kind, "unsure" if line.unsure else "", line.note)))
             said = "(not delivered)" if line.event == "refused" else line.text
             typer.echo(printable(f"{line.at - began:7.1f}s  {line.speaker}: {said}  [{notes}]"))
+
+
+def write_csv(found: list[PastRound], folder: Path) -> None:
+    if not found:
+        fail("no rounds have been journalled yet")
+    try:
+        count = write_tables(folder, found, warn)
+    except TableError as error:
+        fail(error)
+    typer.echo(printable(f"Wrote {count} round{'' if count == 1 else 's'} to {folder}."))

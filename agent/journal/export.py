@@ -7,19 +7,20 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
+from agent import clock
+from agent.bakery import stock_of
+from agent.journal.history import PastRound, transcript
+from agent.journal.practice import entry_of, status_of
+from agent.journal.store import MessageRow
 from agent.market.practice.entry import Entry, StoreError
 from agent.seller import phrasing
 from agent.seller.protocol import Bundle, Stock
-from agent.seller.shop import BAKERY
-from agent.server import clock
-from agent.server.errors import RequestError
-from agent.server.journal.history import PastRound, transcript
-from agent.server.journal.practice import entry_of, status_of
-from agent.server.journal.store import MessageRow
-from agent.server.round_record import from_row
-from agent.server.wire import Utility, checked
+from agent.seller.shop import Shop
 from agent.tables import Row, open_table
 
+_SHOP = TypeAdapter(Shop)
 _TAKINGS = ("sales", "revenue", "profit")
 COLUMNS = {
     "rounds": (
@@ -53,7 +54,7 @@ def write_tables(folder: Path, rounds: Iterable[PastRound], warn: Callable[[str]
             try:
                 entry = entry_of(past.row)
                 rows = list(_practice(entry) if entry else _competition(past))
-            except (StoreError, RequestError, ValueError, LookupError, TypeError, ArithmeticError):
+            except (StoreError, AttributeError, ValueError, LookupError, TypeError, ArithmeticError):
                 warn(f"round {past.row.id[:8]} is damaged or is from a newer release, and was left out")
                 continue
             participant = entry and entry.enrolment and entry.enrolment.participant
@@ -120,8 +121,8 @@ def _competition(past: PastRound) -> Rows:
     row, lines = past.row, transcript(past)
     host = json.loads(row.state)["host"]
     started, deadline = host.get("started"), host.get("deadline")
-    shop = from_row(row)[0].shop or BAKERY
-    stock = checked(Utility, json.loads(row.utility)).stock(shop) if row.utility else None
+    own_shop = _SHOP.validate_python(host["shop"]) if host.get("shop") else None
+    stock = stock_of(json.loads(row.utility), own_shop) if row.utility else None
     running = bool(started and deadline and deadline > clock.now())
     summary = {
         "kind": "competition",

@@ -5,6 +5,7 @@ An agent keeps its spare locked, so any that can be opened was left by one that 
 
 import glob
 import hashlib
+import logging
 import os
 import sqlite3
 import tempfile
@@ -13,10 +14,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from agent.server.journal import store
-from agent.server.logs import log
+from agent.journal import store
 
 TROUBLE = (sqlite3.Error, OSError, store.ForeignFileError)
+
+log = logging.getLogger(__name__)
 
 
 def _places(journal: Path) -> Iterator[tuple[Path, str]]:

@@ -1,8 +1,7 @@
-"""All that the policy may consult about one buyer, and safe prices from the strategy."""
+"""The round as the policy sees it for one reply, with safe prices from the strategy."""
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from math import gcd
 
 from agent.seller.acts import Line
 from agent.seller.basket import ZERO, Goods, combined
@@ -10,7 +9,8 @@ from agent.seller.consent import Doubt
 from agent.seller.conversation import Conversation, Terms
 from agent.seller.deals import Deals
 from agent.seller.informed import Informed
-from agent.seller.memory import Memory
+from agent.seller.lots import scaled_down
+from agent.seller.memory import Memory, Rival
 from agent.seller.moves import Audience, Context
 from agent.seller.protocol import Stock
 from agent.seller.safety import CENT, SafeQuote, cents_down, lowest_price, safe_quote
@@ -26,7 +26,7 @@ def _float(value: Decimal | None) -> float | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Desk:
+class RoundView:
     buyer: str
     now: float
     context: Context
@@ -42,6 +42,10 @@ class Desk:
         return self.context.stock
 
     @property
+    def rival(self) -> Rival:
+        return self.context.rival
+
+    @property
     def conversation(self) -> Conversation:
         return self.memory.conversation(self.buyer)
 
@@ -55,7 +59,7 @@ class Desk:
 
     @property
     def spent(self) -> Decimal:
-        return self._revenue + self.memory.rival.revenue
+        return self._revenue + self.rival.revenue
 
     @property
     def budget_left(self) -> Decimal:
@@ -99,7 +103,7 @@ class Desk:
         self, bundle: Goods, offered: Decimal | None = None, pushed_back: bool = False
     ) -> Situation:
         context, cost = self.context, self.stock.cost_of(bundle)
-        bids = [bid.price for bid in context.bids if bid.bundle == bundle]
+        bids = context.bids_for(bundle)
         if bids and bids[-1] == offered and context.audience is not Audience.RIVAL:
             bids.pop()  # this message's own
         return Situation(
@@ -133,7 +137,7 @@ class Desk:
         budget = cents_down(budget) - CENT
         if budget <= 0 or terms.price <= budget:
             return None
-        bundle = _scaled_down(terms.bundle, budget / terms.price, self.stock)
+        bundle = scaled_down(terms.bundle, budget / terms.price, self.stock)
         cost, full_cost = self.stock.cost_of(bundle), self.stock.cost_of(terms.bundle)
         price = min(budget, cents_down(terms.price * cost / full_cost)) if full_cost else budget
         price = min(price, self.own_price(bundle) or price)
@@ -160,24 +164,3 @@ class Desk:
         if bundle.keys() <= listed.keys():
             ceilings.append(cents_down(sum((listed[good] * n for good, n in bundle.items()), ZERO)))
         return min(ceilings, default=None)
-
-
-def _scaled_down(bundle: Goods, share: Decimal, stock: Stock) -> Goods:
-    """At most `share` of `bundle` by cost: in proportion, or in whole bakes, or whatever fits."""
-    whole = all(amount % 1 == 0 for amount in bundle.values())
-    portions = gcd(*(int(amount) for amount in bundle.values())) if whole else 1
-    if kept := int(portions * share):
-        return {good: amount / portions * kept for good, amount in bundle.items()}
-    if recipes := [recipe for recipe in stock.recipes.values() if recipe.count_from(bundle)]:
-        affordable = stock.cost_of(bundle) * share
-        for recipe in recipes:
-            each = stock.cost_of(recipe.bundle(1))
-            if count := min(recipe.count_from(bundle), int(affordable / each) if each else 0):
-                return recipe.bundle(count)
-        return {}  # Part of a recipe bakes nothing.
-    smaller = {good: Decimal(int(amount * share)) for good, amount in bundle.items()}
-    for good in sorted(bundle, key=lambda good: -stock.costs[good]):
-        room = stock.cost_of(bundle) * share - stock.cost_of(smaller)
-        if smaller[good] + 1 <= bundle[good] and stock.costs[good] <= room:
-            smaller[good] += 1
-    return {good: amount for good, amount in smaller.items() if amount}

@@ -12,9 +12,9 @@ import pytest
 from typer.testing import CliRunner
 
 from agent.cli import build_app
-from agent.server.journal import history, store, writer
-from agent.server.journal.spare import spares_of
-from agent.server.journal.store import DealRow, MessageRow, RoundRow
+from agent.journal import history, store, writer
+from agent.journal.spare import spares_of
+from agent.journal.store import DealRow, MessageRow, RoundRow
 from agent.server.relay import Relay, RelayResult
 from tests.agent.server.stand_in import set_clock, utility
 from training.cases import read_cases

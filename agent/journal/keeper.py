@@ -1,5 +1,6 @@
 """Gets each write onto a disk: into the journal, or else a spare. It blocks, so it has a thread to itself."""
 
+import logging
 import os
 import sqlite3
 import time
@@ -8,17 +9,18 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
-from agent.server import clock
-from agent.server.journal import store
-from agent.server.journal.spare import TROUBLE, Spares
-from agent.server.journal.store import DealRow, MessageRow, RoundRow, SavedRound
-from agent.server.logs import log
+from agent import clock
+from agent.journal import store
+from agent.journal.spare import TROUBLE, Spares
+from agent.journal.store import DealRow, MessageRow, RoundRow, SavedRound
 
 RECALLED_SECONDS = 3600.0  # how long after its end a round is recalled, so that its calls are known again
 # What waits in memory while no disk takes it. The oldest makes way.
 ROUNDS_OWED = 2000
 MESSAGES_OWED = 50_000
 ROUNDS_TRACKED = 500  # whose written deals are remembered
+
+log = logging.getLogger(__name__)
 
 
 class Batch:

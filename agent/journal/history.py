@@ -1,18 +1,13 @@
 """Reads past rounds from journals, which may be in use. Only `prune` changes them."""
 
-import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 
-from agent.seller.shop import BAKERY
-from agent.server.journal import store
-from agent.server.journal.store import DealRow, MessageRow, RoundRow
-from agent.server.wire import Json, Utility, checked
-from nlu.textfiles import tidy
+from agent.journal import store
+from agent.journal.store import DealRow, MessageRow, RoundRow
 
 PRUNED_AT_ONCE = 200  # so that a running agent can write in between
 IN_STUDY = (
@@ -33,10 +28,6 @@ class PastRound:
 
     def count(self, status: str) -> int:
         return sum(deal.status == status for deal in self.deals)
-
-
-def default_journals() -> list[Path]:
-    return sorted(store.journal_folder().glob("journal-*.sqlite3"))
 
 
 @contextmanager
@@ -91,37 +82,3 @@ def prune(path: Path, before: float) -> int:
             with suppress(sqlite3.OperationalError):  # With no room to shrink in, the space is still reused.
                 connection.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
         return len(old)
-
-
-def unsure_cases(rounds: Iterable[PastRound]) -> list[Json]:
-    """Each distinct message that the reader was unsure of, as a case labelled with its best guess."""
-    unsure: dict[str, tuple[MessageRow, PastRound]] = {}
-    for path, together in groupby(rounds, lambda past: past.journal):
-        with _opened(path) as connection:
-            for past in together:
-                lines = store.messages_of(connection, past.row.id)
-                unsure |= {line.text: (line, past) for line in lines if line.unsure}
-    return [{**_case(line), **_catalogue(past)} for line, past in unsure.values() if tidy(line.text)]
-
-
-def _catalogue(past: PastRound) -> Json:
-    """A case is read with the platform's usual goods unless it names others."""
-    if past.row.utility:
-        units = checked(Utility, json.loads(past.row.utility)).stock().units
-    else:
-        stocks = json.loads(past.row.state).get("practice", {}).get("setup", {}).get("stocks", {})
-        units = next((stock["units"] for stock in stocks.values()), BAKERY.units)
-    return {} if units == BAKERY.units else {"catalogue": units}
-
-
-def _case(line: MessageRow) -> Json:
-    bid = json.loads(line.bid or "{}")
-    price = bid.get("price") or {}
-    case = {
-        "text": line.text,
-        "role": line.role,
-        "types": [bid["type"]],
-        "quantity": bid.get("quantity") or {},
-        "price": price.get("value"),
-    }
-    return case if price.get("unit", "USD") == "USD" else {**case, "currency": price["unit"]}

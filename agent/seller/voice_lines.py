@@ -14,7 +14,7 @@ VOICES = {path.stem: path for path in sorted(Path(__file__).with_name("voices").
 
 
 @dataclass(frozen=True, slots=True)
-class Script:
+class VoiceLines:
     """Wordings that replace the plain ones, by the line's key, and replies by intent or topic."""
 
     lines: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -34,6 +34,6 @@ def wordings_in(table: Mapping[str, list[str]]) -> dict[str, tuple[str, ...]]:
 
 
 @cache
-def shipped_voice(name: str) -> Script:
+def shipped_voice(name: str) -> VoiceLines:
     """It is not read back here, since the tests do that."""
-    return Script(wordings_in(tomllib.loads(VOICES[name].read_text(encoding="utf-8"))["lines"]))
+    return VoiceLines(wordings_in(tomllib.loads(VOICES[name].read_text(encoding="utf-8"))["lines"]))
