@@ -117,7 +117,7 @@ def arena(
             duration,
             rules,
             parts.model,
-            parts.shop,
+            shop=parts.shop,
         )
     except ValueError as error:
         fail(error)

@@ -12,9 +12,9 @@ from nlu.errors import UserError
 from nlu.textfiles import printable
 
 if TYPE_CHECKING:
-    from agent.seller.script import Script
     from agent.seller.shop import Shop
     from agent.seller.strategy import Strategy
+    from agent.seller.voice_lines import VoiceLines
     from nlu.reader import Reader
 
 ModelOption = Annotated[
@@ -100,7 +100,7 @@ class NamedParts:
         return Reader.load(self.model)
 
     @cached_property
-    def voice(self) -> "Script | None":
+    def voice(self) -> "VoiceLines | None":
         if self.voice_name is None:
             return None
         from agent.custom.voices import load_voice
@@ -115,7 +115,7 @@ class NamedParts:
 
 
 def load_shop(path: Path | None) -> "Shop":
+    from agent.bakery import BAKERY
     from agent.custom import shops
-    from agent.seller.shop import BAKERY
 
     return shops.load_shop(path) if path else BAKERY

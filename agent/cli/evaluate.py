@@ -77,7 +77,7 @@ def evaluate(
         accuracies.append(followed.score.accuracy)
         shows.append(partial(followed.show))
     if dialogues:
-        rehearsal = rehearse(reader, dialogues, make_seller, own_shop)
+        rehearsal = rehearse(reader, dialogues, make_seller, shop=own_shop)
         report["dialogues"] = rehearsal.to_json()
         accuracies.append(rehearsal.score.accuracy)
         shows.append(partial(rehearsal.show))

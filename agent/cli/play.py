@@ -57,6 +57,8 @@ def play(
 
     from rich.console import Console
 
+    from agent.journal.practice import BlockingJournal
+    from agent.journal.store import default_path
     from agent.market.practice import views
     from agent.market.practice.dialogue import as_dialogue
     from agent.market.practice.recording import Recording
@@ -64,8 +66,6 @@ def play(
     from agent.market.practice.sellers import VISITOR
     from agent.market.practice.terminal import Terminal
     from agent.market.remote.caller import looks_like_address
-    from agent.server.journal.practice import BlockingJournal
-    from agent.server.journal.store import default_path
     from agent.server.signals import on_stop_signal
 
     parts = NamedParts(shop=shop, voice=voice, model=model, strategy=strategy)

@@ -60,12 +60,12 @@ def study(
     """Serve the same practice rounds to many participants, and keep their results."""
     import shlex
 
+    from agent.journal.practice import BlockingJournal, enrolments
+    from agent.journal.store import default_path
     from agent.market.practice.entry import Design
     from agent.market.practice.round import Settings as RoundSettings
     from agent.market.practice.study import Study, check_design
     from agent.network import listen
-    from agent.server.journal.practice import BlockingJournal, enrolments
-    from agent.server.journal.store import default_path
     from agent.server.launch import run
     from agent.server.settings import Settings, parse_networks
     from agent.simulation.changes import parse_seeds
@@ -114,8 +114,8 @@ def study(
 
 
 def _readmit(path: Path, name: str, participant: str) -> None:
+    from agent.journal.practice import enrolments
     from agent.market.practice.study import Study
-    from agent.server.journal.practice import enrolments
 
     earlier = enrolments(path, name)
     first = next(iter(earlier.values()), None)
@@ -141,4 +141,5 @@ def _key_in(folder: Path) -> str:
 
 def _mark(file: Path | str | None, contents: object) -> str | None:
     """It changes when the file is edited, so that a study cannot change midway unnoticed."""
-    return f"{Path(file).name} (checksum {zlib.crc32(repr(contents).encode()):08x})" if file else None
+    text = re.sub(r"^VoiceLines", "Script", repr(contents))  # as it stands in stored studies' checksums
+    return f"{Path(file).name} (checksum {zlib.crc32(text.encode()):08x})" if file else None

@@ -72,7 +72,7 @@ def _dishes_served(good: str, amount: Decimal | None, mentions: Mentions) -> tup
     scene = mentions.scene
     spoken = [number.value for number in mentions.spoken_numbers.values()]
     for name in (*(thing.name for thing in mentions.named.values()), *scene.about):
-        for count in spoken or [scene.number or 1]:
+        for count in spoken or [scene.number or Decimal(1)]:
             if name in scene.recipes and amount == count * scene.recipes[name].need(good):
                 return name, ceil(count)
     return None

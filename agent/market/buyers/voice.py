@@ -6,6 +6,7 @@ from decimal import Decimal
 from importlib.resources import files
 from random import Random
 
+from agent.bakery import BAKERY
 from agent.seller.phrasing import counted_as, in_general, is_counted_singly, join, money, plain_name
 from agent.seller.protocol import Bundle
 from agent.seller.shop import Shop
@@ -20,7 +21,7 @@ class Voice:
 
     def __init__(self, rng: Random, shop: Shop) -> None:
         self._shop = shop
-        self._bakes = shop.is_bakery
+        self._bakes = shop == BAKERY
         self._rng = rng
         self._unit_style = rng.choices(range(3), (6, 2, 2))[0]
         self._spells_numbers = rng.random() < 0.15

@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import accumulate, pairwise
 from typing import Any
 
+from agent.bakery import BAKERY
 from agent.market.baking import Bake
 from agent.market.game import Tastes, to_cents
 from agent.market.practice.entry import Ending
@@ -81,7 +82,7 @@ def shop_view(shop: Shop) -> Json:
         "currency": shop.currency,
         "budget": float(shop.market_budget),
         "goods": list(shop.goods),
-        "bakery": shop.is_bakery,
+        "bakery": shop == BAKERY,
         "goal": goal(shop),
         "openings": openings(shop),
         "addition": addition(shop),
@@ -90,7 +91,7 @@ def shop_view(shop: Shop) -> Json:
 
 def goal(shop: Shop) -> str:
     """What the buyer's score is."""
-    if shop.is_bakery:
+    if shop == BAKERY:
         return "what you can bake"
     return "what you can make" if shop.recipes else "what your goods are worth"
 

@@ -3,6 +3,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from agent.bakery import BAKERY
 from agent.market.game import draw_setup
 from agent.market.ledger import Ledger
 from agent.market.referee import Referee
@@ -27,7 +28,7 @@ def test_both_sellers_hear_every_line_as_text_alone(reader):
 
 
 def test_a_buyers_line_is_read_with_no_conversation_only_when_that_is_wanted(reader):
-    setup, spy = draw_setup(0), Mock(wraps=reader)
+    setup, spy = draw_setup(0, BAKERY), Mock(wraps=reader)
     sellers = {name: Seller(name, stock) for name, stock in setup.stocks.items()}
     referee = Referee(spy, setup, sellers, duration=60)
     line = referee.say("2 eggs")
@@ -74,7 +75,9 @@ def test_a_sale_waits_for_the_buyer(reader, agreed):
     referee.advance(21)
     assert referee.ledger.budget == (47 if agreed else 50)
     assert referee.ledger.pantry == (bundle(egg=2) if agreed else {})
-    assert referee.ledger.profit("Watson") == agreed * (3 - 2 * draw_setup(0).stocks["Watson"].costs["egg"])
+    assert referee.ledger.profit("Watson") == agreed * (
+        3 - 2 * draw_setup(0, BAKERY).stocks["Watson"].costs["egg"]
+    )
     assert watson.told("refused") == ([] if agreed else ["User rejected bid offer"])
 
 

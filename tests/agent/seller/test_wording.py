@@ -4,6 +4,7 @@ from decimal import Decimal
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tests.agent.bakery import BAKERY
 
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
@@ -11,9 +12,8 @@ from agent.seller.conversation import Terms
 from agent.seller.deals import Consent
 from agent.seller.policy.plan import REMARKS
 from agent.seller.protocol import OfferType, SellerBid, Stock
-from agent.seller.script import VOICES, shipped_voice
+from agent.seller.voice_lines import VOICES, shipped_voice
 from agent.seller.wording import WORDINGS, Voice
-from tests.agent.seller.shop import BAKERY
 from tests.effort import scaled
 
 KINDS = {
