@@ -20,8 +20,8 @@ import typer
 
 from agent.cli.common import fail
 from nlu.errors import SourceError
+from nlu.files.text import read_text
 from nlu.reader import Reader
-from nlu.textfiles import read_text
 from nlu.wire import CONFIDENCE_FLOOR
 
 WATSON = {"small": 0.776, "large": 0.855}

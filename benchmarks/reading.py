@@ -14,13 +14,13 @@ import spacy
 from spacy.pipeline import EntityRuler
 
 from nlu.catalogue import Catalogue, Good
-from nlu.lexicon import load_lexicon
+from nlu.lexicon.glossary import Glossary
+from nlu.lexicon.loading import load_lexicon
 from nlu.network.shipped import shipped_network
 from nlu.pipeline import ruler_patterns
 from nlu.reader import Reader
 from nlu.reading import MAX_TEXT_LENGTH, MAX_TOKENS, ReadBy
-from nlu.stock import Stock
-from nlu.tokens import TOO_MANY, split
+from nlu.words.tokens import TOO_MANY, split
 from training.cases import read_cases
 from training.network.turns import read_turns
 
@@ -49,7 +49,7 @@ def plain_orders(reader: Reader, texts: Sequence[str]) -> bool:
     texts = [text for text in texts if reader.read(text).read_by is ReadBy.GRAMMAR]
     blank = spacy.blank("en")
     ruler = cast(EntityRuler, blank.add_pipe("entity_ruler", config={"phrase_matcher_attr": "LOWER"}))
-    ruler.add_patterns(ruler_patterns(Stock(load_lexicon())))
+    ruler.add_patterns(ruler_patterns(Glossary(load_lexicon())))
     # In turns, so that a busy machine slows both alike.
     pairs = [(seconds(blank, text), seconds(reader.read, text)) for _ in range(10) for text in texts]
     base, ours = (statistics.median(times) for times in zip(*pairs, strict=True))

@@ -8,12 +8,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from nlu import wire
-from nlu.classifier import Weights
-from nlu.dialog import Dialog
+from nlu.classifier.weights import Weights
 from nlu.following import Tools, draw_reading
 from nlu.network.shipped import shipped_network
-from nlu.own_topics import OwnTopics
 from nlu.pipeline import message_of
+from nlu.taught.topics import OwnTopics
+from nlu.watson.dialog import Dialog
 
 BID_READER = "humaine_bid"
 

@@ -5,23 +5,23 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from nlu.bids import draw_bid, goods_mentioned, prices_mentioned
 from nlu.commands import Address, Agree, Command, Commands, Name, NameUse, Say, Unexplained, Unstocked
-from nlu.corrections import corrected, correction_for
 from nlu.grammar.rules import Cues
 from nlu.grammar.strict import read_strictly
-from nlu.intents import BUILT_IN, SURE, intent_of, intents_for
+from nlu.grammar.vetoes import with_vetoes
 from nlu.labels import Whom
 from nlu.mentions import Mentions
 from nlu.network.commands import SURE_OF_AN_EDIT, Drawing, about
 from nlu.network.session import Network
-from nlu.overrides import Overrides, Read, with_topics
-from nlu.own_topics import OwnTopics
 from nlu.reading import CORRECTED, BidType, ReadBy, Reading
 from nlu.scene import Recipe, Scene
-from nlu.tokenizer import Message
-from nlu.tokens import TOO_MANY, Token
-from nlu.vetoes import with_vetoes
+from nlu.taught.corrections import corrected, correction_for
+from nlu.taught.overrides import Overrides, Read, with_topics
+from nlu.taught.topics import OwnTopics
+from nlu.watson.bids import draw_bid, goods_mentioned, prices_mentioned
+from nlu.watson.intents import BUILT_IN, SURE, intent_of, intents_for
+from nlu.words.tokenizer import Message
+from nlu.words.tokens import TOO_MANY, Token
 
 # The topic of a line that has none, unless it could not be followed.
 _IDLE_TALK = {BidType.INFORMATION: "chat", BidType.REJECT_OFFER: "ack"}

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import NamedTuple, Self
 
-from nlu.english import word_forms
-from nlu.grammar.items import Item, Outline, base_amount, outline_of
-from nlu.grammar.measures import join_measures
-from nlu.grammar.readbacks import abridged, read_back
-from nlu.grammar.words import word_class
+from nlu.amounts.items import Item, Outline, base_amount, outline_of
+from nlu.amounts.measures import join_measures
+from nlu.amounts.readbacks import abridged, read_back
+from nlu.lexicon.glossary import Glossary
 from nlu.scene import Question, Scene, Source, Thing
-from nlu.stock import Stock
-from nlu.tokenizer import Message
-from nlu.tokens import MARGIN, ONE, Token
+from nlu.words.classes import word_class
+from nlu.words.english import word_forms
+from nlu.words.tokenizer import Message
+from nlu.words.tokens import MARGIN, ONE, Token
 
 FIGURES = ("NUMBER", "MEASURE", "MONEY")
 _WHAT = word_class("asking")
@@ -37,7 +37,7 @@ class Number(NamedTuple):
 
 
 def outline_message(message: Message) -> Outline:
-    return outline_of(join_measures(message.tokens, message.stock), message.stock)
+    return outline_of(join_measures(message.tokens, message.glossary), message.glossary)
 
 
 @dataclass(slots=True)
@@ -45,7 +45,7 @@ class Mentions:
     tokens: list[Token]  # the message's, with measures joined
     outline: Outline
     listed: list[Item]  # the goods of a seller's terms, which are exact, and left out of `tokens`
-    stock: Stock
+    glossary: Glossary
     scene: Scene
     call: Token | None = field(init=False)  # the name that it opens with: "Hey Celia, ..."
     named: dict[int, Thing] = field(init=False)  # by position among the tokens
@@ -56,10 +56,10 @@ class Mentions:
 
     @classmethod
     def of(cls, message: Message, scene: Scene) -> Self:
-        padded = join_measures(message.tokens, message.stock)
-        outline, tokens = outline_of(padded, message.stock), padded[MARGIN:-MARGIN]
+        padded = join_measures(message.tokens, message.glossary)
+        outline, tokens = outline_of(padded, message.glossary), padded[MARGIN:-MARGIN]
         listed = read_back(outline) if scene.selling else []
-        return cls(abridged(tokens, listed) if listed else tokens, outline, listed, message.stock, scene)
+        return cls(abridged(tokens, listed) if listed else tokens, outline, listed, message.glossary, scene)
 
     @property
     def items(self) -> list[Item]:
@@ -135,7 +135,7 @@ class Mentions:
         if item is None:
             item = Item(thing.name, True, token.start, token.end, number.at)
             item.take_amount(token if token.tag == "MEASURE" else replace(token, unit=""))
-        return base_amount(replace(item, good=thing.name), self.stock)
+        return base_amount(replace(item, good=thing.name), self.glossary)
 
     def places_of(self, thing: Thing) -> list[int]:
         return [at for at, named in self.named.items() if (named.name, named.dish) == thing[:2]]
@@ -171,7 +171,7 @@ class Mentions:
 
     def _implied(self, known: list[Thing]) -> list[str]:
         """Goods that can be meant with no name: "4 ounces" of the only one sold so, or "3 of everything"."""
-        units = self.stock.base_units
+        units = self.glossary.base_units
         if self.scene.selling or any(item.count and not item.on_sale for item in self.items):
             return []
         if not known and any(token.tag == "NUMBER" for token in self.tokens):

@@ -9,11 +9,11 @@ from zipfile import BadZipFile
 import spacy
 from spacy.language import Language
 
-import nlu.classifier  # These register their factories, also in a checkout that is not installed.
-import nlu.network.vectors  # noqa: F401
+import nlu.classifier.component  # These register their factories, also in a checkout that is not installed.
+import nlu.classifier.vectors  # noqa: F401
 from nlu.bid_reader import BID_READER
-from nlu.dialog import Dialog
 from nlu.errors import ModelError, PatternError
+from nlu.watson.dialog import Dialog
 
 DEFAULT_MODEL = Path(__file__).parent / "default_model"
 FORMAT_KEY = "humaine_format"

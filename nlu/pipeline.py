@@ -11,14 +11,14 @@ from spacy.pipeline import EntityRuler
 from spacy.tokens import Doc
 from spacy.util import registry
 
-from nlu.entities import number_entities, term_entities
-from nlu.grammar.money import join_money
-from nlu.grammar.numbers import join_numbers
-from nlu.lexicon import Lexicon
-from nlu.stock import YIELDING, Stock, Term
-from nlu.terms import Match, join_terms
-from nlu.tokenizer import MESSAGES, Message, Tokenizer
-from nlu.tokens import MARGIN, Token
+from nlu.amounts.money import join_money
+from nlu.amounts.numbers import join_numbers
+from nlu.lexicon.entries import Lexicon
+from nlu.lexicon.glossary import YIELDING, Glossary, Term
+from nlu.watson.entities import number_entities, term_entities
+from nlu.words.terms import Match, join_terms
+from nlu.words.tokenizer import MESSAGES, Message, Tokenizer
+from nlu.words.tokens import MARGIN, Token
 
 TOKENIZER = "humaine.Tokenizer.v1"
 RULER = "entity_ruler"
@@ -50,7 +50,7 @@ class TermFinder:
         if doc not in MESSAGES:  # it was stored, or made by another tokenizer
             MESSAGES[doc] = cast(Tokenizer, self._nlp.tokenizer).message(doc.text)
         message = MESSAGES[doc]
-        message.tokens = join_terms(message.tokens, _ruled(doc, message.tokens), message.stock)
+        message.tokens = join_terms(message.tokens, _ruled(doc, message.tokens), message.glossary)
         return doc
 
     def to_bytes(self, **_: Any) -> bytes:
@@ -91,8 +91,10 @@ def find_amounts(doc: Doc) -> Doc:
     """Reads numbers and money, which completes the entities."""
     message = message_of(doc)
     numbered = join_numbers(message.tokens)
-    message.tokens = join_money(numbered, message.stock)
-    entities = number_entities(numbered) + term_entities(message.tokens, message.stock) + message.own_entities
+    message.tokens = join_money(numbered, message.glossary)
+    entities = (
+        number_entities(numbered) + term_entities(message.tokens, message.glossary) + message.own_entities
+    )
     message.entities = sorted(entities, key=_BY_PLACE)
     _show_entities(doc, message.tokens)
     return doc
@@ -118,7 +120,7 @@ def build_pipeline(lexicon: Lexicon) -> Language:
     nlp = spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": TOKENIZER}}})
     tokenizer = cast(Tokenizer, nlp.tokenizer)
     tokenizer.use(lexicon)
-    if patterns := ruler_patterns(tokenizer.stock):
+    if patterns := ruler_patterns(tokenizer.glossary):
         ruler = nlp.add_pipe(
             RULER, config={"validate": True, "phrase_matcher_attr": "NORM", "overwrite_ents": True}
         )
@@ -128,12 +130,12 @@ def build_pipeline(lexicon: Lexicon) -> Language:
     return nlp
 
 
-def ruler_patterns(stock: Stock) -> list[dict[str, Any]]:
+def ruler_patterns(glossary: Glossary) -> list[dict[str, Any]]:
     return [
         {"label": term.label, "id": term.name, "pattern": " ".join(words)}
-        for words, term in stock.terms.items()
+        for words, term in glossary.terms.items()
         if term.label not in YIELDING
-    ] + [entry.model_dump() for entry in stock.lexicon.ruler]
+    ] + [entry.model_dump() for entry in glossary.lexicon.ruler]
 
 
 def placeholders(doc: Doc) -> list[str]:

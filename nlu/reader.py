@@ -7,16 +7,16 @@ from typing import Self, cast
 
 from spacy.language import Language
 
+from nlu.amounts.numbers import NUMBER_WORDS
 from nlu.catalogue import Catalogue
-from nlu.dialog import Dialog
 from nlu.errors import TextTooLongError
-from nlu.grammar.numbers import NUMBER_WORDS
-from nlu.grammar.words import EVERYDAY
 from nlu.model import completed, load_model
 from nlu.pipeline import message_of
 from nlu.reading import MAX_TEXT_LENGTH, Reading
 from nlu.scene import Scene
-from nlu.tokenizer import Tokenizer
+from nlu.watson.dialog import Dialog
+from nlu.words.classes import EVERYDAY
+from nlu.words.tokenizer import Tokenizer
 
 _COMMON_PIECES = (*".,!?$:\n", "USD", "'s", "'ll", "'d", "'m", "'ve", "'re", "'t", "n't")
 
@@ -30,7 +30,7 @@ class Reader:
         self._dialog = Dialog.of_model(nlp.meta)
         self._turn = Lock()  # a vocabulary has one memory zone at a time
         # A word that the vocabulary lacks is built anew for each message, which is slow.
-        words = EVERYDAY | NUMBER_WORDS | self._tokenizer.stock.words
+        words = EVERYDAY | NUMBER_WORDS | self._tokenizer.glossary.words
         for word in (*words, *map(str.capitalize, words), *map(str, range(100)), *_COMMON_PIECES):
             nlp.vocab[word]
         self.read("Loads the dictionary, so that the first message does not wait.")

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import cast
 
 from nlu.catalogue import Catalogue
-from nlu.classifier import NOT_UNDERSTOOD
-from nlu.dialog import DIALOG_KEY
-from nlu.lexicon import Lexicon
+from nlu.classifier.scorer import NOT_UNDERSTOOD
+from nlu.lexicon.entries import Lexicon
 from nlu.model import FORMAT_KEY, FORMAT_VERSION, load_model
 from nlu.pipeline import build_pipeline, placeholders
-from nlu.tokenizer import Tokenizer
+from nlu.watson.dialog import DIALOG_KEY
+from nlu.words.tokenizer import Tokenizer
 from training.corrections import apply_corrections, read_corrections
 from training.curation import Contradiction, IntentScore, accuracy_of, score_intents, settle
 from training.encoding import AnyEncoder, choose_encoder, vector_of

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nlu.classifier import Calibration, Floats
+from nlu.classifier.weights import Calibration, Floats
 
 # Typical fitted values. They decide the result only where there are very few examples.
 PRIOR = Calibration(slope=4.0, none=-2.0, none_per_novelty=2.0)

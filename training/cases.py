@@ -7,10 +7,10 @@ from pydantic import Field, field_validator, model_validator
 
 from nlu.catalogue import Catalogue, Good
 from nlu.errors import SourceError, near_miss
-from nlu.occasion import Amount, Occasion
+from nlu.files.text import read_text
 from nlu.reading import MAX_TEXT_LENGTH, BidType
 from nlu.scene import Scene
-from nlu.textfiles import read_text
+from nlu.taught.occasion import Amount, Occasion
 from training.jsonfiles import Located, entries_in, validated
 
 OTHER = "Other"

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nlu.corrections import correction_key
 from nlu.errors import suggestion
-from nlu.intents import intent_of
-from nlu.lexicon import Correction, Lexicon
+from nlu.files.text import tidy
+from nlu.lexicon.entries import Correction, Lexicon
 from nlu.reading import WITH_TERMS
-from nlu.textfiles import tidy
+from nlu.taught.corrections import correction_key
+from nlu.watson.intents import intent_of
 from training.cases import Case, read_cases
 from training.examples import CorrectedCase, Material, make_example
 from training.lessons import Lesson, Probe, learn_words

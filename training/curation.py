@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from nlu.classifier import NOT_UNDERSTOOD, example_key
+from nlu.classifier.features import example_key
+from nlu.classifier.scorer import NOT_UNDERSTOOD
 from training.examples import Example
 from training.fitting import Sample
 

@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from nlu.errors import SourceError
-from nlu.occasion import Amount
+from nlu.files.text import read_text
 from nlu.reading import MAX_TEXT_LENGTH
-from nlu.textfiles import read_text
+from nlu.taught.occasion import Amount
 from training.cases import Case
 from training.jsonfiles import Located, entries_in, validated
 

@@ -6,11 +6,11 @@ from typing import cast
 
 from spacy.language import Language
 
-from nlu.classifier import Floats
-from nlu.encoder import Encoder, SentenceEncoder
-from nlu.intents import BUILT_IN
+from nlu.classifier.own_encoder import Encoder, SentenceEncoder
+from nlu.classifier.vectors import PRETRAINED_VECTORS, PretrainedVectors
+from nlu.classifier.weights import Floats
 from nlu.network.shipped import encoder_of, shipped_network
-from nlu.network.vectors import PRETRAINED_VECTORS, PretrainedVectors
+from nlu.watson.intents import BUILT_IN
 from training.examples import Example
 from training.hub import find_encoder
 

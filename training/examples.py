@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nlu.catalogue import Catalogue
-from nlu.dialog import Dialog
 from nlu.errors import SourceError
-from nlu.lexicon import Correction, Lexicon
+from nlu.files.text import read_text, tidy
+from nlu.lexicon.entries import Correction, Lexicon
 from nlu.reading import MAX_TEXT_LENGTH
-from nlu.textfiles import read_text, tidy
+from nlu.watson.dialog import Dialog
 from training.cases import Case
 
 # Watson's own rule for the name of an intent or entity.

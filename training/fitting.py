@@ -8,17 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from nlu.classifier import (
-    KINDS,
-    NOT_UNDERSTOOD,
-    Calibration,
-    Floats,
-    Scorer,
-    Weights,
-    example_key,
-    pair_features,
-    word_features,
-)
+from nlu.classifier.features import KINDS, example_key, pair_features, word_features
+from nlu.classifier.scorer import NOT_UNDERSTOOD, Scorer
+from nlu.classifier.weights import Calibration, Floats, Weights
 from training.calibration import PRIOR, fit_calibration
 from training.examples import Example
 from training.svm import Row, fit_svm

@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from nlu.encoder import NETWORK_FILES, POOLING_FILE, TOKENIZER_FILE, Encoder
+from nlu.classifier.own_encoder import NETWORK_FILES, POOLING_FILE, TOKENIZER_FILE, Encoder
 from nlu.errors import ModelError
+from nlu.files.text import is_folder
 from nlu.network.download import first_line, hub_client
-from nlu.textfiles import is_folder
 
 SUGGESTED_ENCODER = "Xenova/all-MiniLM-L6-v2"
 

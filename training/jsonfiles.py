@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError, model_validator
 
 from nlu.errors import SourceError
-from nlu.textfiles import read_text
+from nlu.files.text import read_text
 
 _BETWEEN_DOCUMENTS = re.compile(r"(?:[\s,]+|#.*)*")  # with comment lines
 _STRING_OR_BRACE = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}]')

@@ -9,17 +9,17 @@ from decimal import Decimal
 from itertools import groupby, pairwise
 from typing import Any, cast
 
-from nlu.english import word_forms
-from nlu.grammar.items import base_amount
-from nlu.grammar.numbers import NUMBER_WORDS
-from nlu.grammar.totals import total_of
-from nlu.grammar.words import DESCRIPTIONS, EVERYDAY, FUNCTION_WORDS
-from nlu.lexicon import Lexicon
+from nlu.amounts.items import base_amount
+from nlu.amounts.numbers import NUMBER_WORDS
+from nlu.amounts.totals import total_of
+from nlu.lexicon.entries import Lexicon
 from nlu.mentions import outline_message
 from nlu.pipeline import build_pipeline, message_of
-from nlu.tokenizer import Message, Tokenizer
-from nlu.tokens import ONE, Token
 from nlu.wire import json_number
+from nlu.words.classes import DESCRIPTIONS, EVERYDAY, FUNCTION_WORDS
+from nlu.words.english import word_forms
+from nlu.words.tokenizer import Message, Tokenizer
+from nlu.words.tokens import ONE, Token
 from training.examples import CorrectedCase
 
 _LONGEST_PHRASE = 3
@@ -60,7 +60,7 @@ class Probe:
         """Each good that is named, with every amount that it is given."""
         message, amounts = self.message(case), dict[str, list[Decimal]]()
         for item in (item for item in outline_message(message).items if item.on_sale):
-            amounts.setdefault(item.good, []).extend(filter(None, [base_amount(item, message.stock)]))
+            amounts.setdefault(item.good, []).extend(filter(None, [base_amount(item, message.glossary)]))
         return amounts
 
     def goods_wrong(self, case: CorrectedCase) -> int:
@@ -78,8 +78,8 @@ class Probe:
         sums = [
             t for t in outline.tokens if t.tag == "NUMBER" or (t.tag, t.name) == ("MONEY", right.currency)
         ]
-        wanted = [item for item in outline.items if base_amount(item, message.stock)]
-        total = total_of(sums, wanted, outline.items, message.stock) if sums else None
+        wanted = [item for item in outline.items if base_amount(item, message.glossary)]
+        total = total_of(sums, wanted, outline.items, message.glossary) if sums else None
         return right.price is not None and right.price not in (total, *(token.value for token in sums))
 
 
@@ -158,7 +158,7 @@ def _guess_goods(probe: Probe, case: CorrectedCase) -> Iterator[Lesson]:
         units = {
             item.unit: item.count
             for item in outline_message(message).items
-            if item.good == good and item.unit and base_amount(item, message.stock) is None
+            if item.good == good and item.unit and base_amount(item, message.glossary) is None
         } | {_singular(p): _count(before) for before, p, after in phrases if after.tag in ("of", "GOOD")}
         for unit, count in units.items():
             if size := _each(amount, count):

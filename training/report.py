@@ -14,7 +14,7 @@ from rich.progress import Progress as Bars
 from rich.progress import TaskID
 from rich.table import Table
 
-from nlu.lexicon import shipped_lexicon
+from nlu.lexicon.loading import shipped_lexicon
 from training.build import Progress, TrainingReport
 from training.curation import THIN, Contradiction, IntentScore, accuracy_of
 from training.examples import Example

@@ -5,7 +5,7 @@ from pathlib import Path
 from spacy.schemas import validate_token_pattern
 
 from nlu.errors import SourceError
-from nlu.lexicon import Lexicon, RulerEntry
+from nlu.lexicon.entries import Lexicon, RulerEntry
 from training.examples import Material
 from training.jsonfiles import Located, read_documents, validated
 

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from nlu.errors import SourceError
-from nlu.lexicon import DEFAULT_PATTERNS
+from nlu.lexicon.loading import DEFAULT_PATTERNS
 from training.sources import CORPUS, SETTINGS_FILE, SOURCES_FORMAT, TOPICS
 
 _SETTINGS = f"""\

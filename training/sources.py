@@ -7,14 +7,15 @@ from itertools import chain
 from pathlib import Path
 
 from nlu.catalogue import Catalogue
-from nlu.classifier import NOT_UNDERSTOOD
-from nlu.dialog import Dialog
+from nlu.classifier.scorer import NOT_UNDERSTOOD
 from nlu.errors import RuleError, SourceError, suggestion
+from nlu.files.text import is_folder, read_text
+from nlu.files.toml import line_of, parse_toml
 from nlu.grammar.rules import grammar_of
-from nlu.lexicon import Lexicon, line_of, load_pattern_file, shipped_lexicon
-from nlu.phrasebook import without_shipped_rules
-from nlu.textfiles import is_folder, read_text
-from nlu.tomltext import parse_toml
+from nlu.lexicon.entries import Lexicon
+from nlu.lexicon.loading import load_pattern_file, shipped_lexicon
+from nlu.lexicon.phrasebook import without_shipped_rules
+from nlu.watson.dialog import Dialog
 from training.corrections import read_corrections
 from training.examples import CorrectedCase, Example, Material, read_sentences
 from training.ruler import read_ruler

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from nlu.classifier import Floats
+from nlu.classifier.weights import Floats
 
 MAX_EPOCHS = 15
 TOLERANCE = 0.05

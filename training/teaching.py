@@ -7,13 +7,14 @@ from typing import Any, cast
 from spacy.language import Language
 
 from nlu.bid_reader import BID_READER, BidReader
-from nlu.classifier import IntentClassifier, Trained, Weights
-from nlu.lexicon import Lexicon
+from nlu.classifier.component import IntentClassifier, Trained
+from nlu.classifier.weights import Weights
+from nlu.lexicon.entries import Lexicon
+from nlu.lexicon.phrasebook import without_shipped_rules
 from nlu.model import DEFAULT_MODEL
-from nlu.phrasebook import without_shipped_rules
 from nlu.pipeline import build_pipeline
 from nlu.reader import Reader
-from nlu.tokenizer import Tokenizer
+from nlu.words.tokenizer import Tokenizer
 from training.cases import Case
 from training.corrections import apply_corrections, corrected_case
 from training.encoding import AnyEncoder, add_encoder, encoder_in

@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
-from nlu.textfiles import printable
+from nlu.files.text import printable
 
 
 def plain(text: str, style: str = "") -> Text:

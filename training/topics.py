@@ -6,12 +6,13 @@ from typing import cast
 
 import numpy as np
 
-from nlu.classifier import Weights
-from nlu.lexicon import Lexicon, shipped_lexicon
+from nlu.classifier.weights import Weights
+from nlu.lexicon.entries import Lexicon
+from nlu.lexicon.loading import shipped_lexicon
 from nlu.mentions import outline_message
-from nlu.own_topics import topic_words
 from nlu.pipeline import build_pipeline, message_of
-from nlu.tokenizer import Tokenizer
+from nlu.taught.topics import topic_words
+from nlu.words.tokenizer import Tokenizer
 from training.curation import settle
 from training.examples import Example
 from training.fitting import Sample, fit_once

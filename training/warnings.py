@@ -6,13 +6,14 @@ from spacy.language import Language
 
 from nlu.errors import near_miss
 from nlu.grammar.rules import Rule, grammar_of
-from nlu.grammar.words import CLASSES
-from nlu.intents import BUILT_IN
-from nlu.lexicon import IDLE_SIGNALS, IDLE_TRAITS, Lexicon, shipped_lexicon
+from nlu.lexicon.entries import IDLE_SIGNALS, IDLE_TRAITS, Lexicon
+from nlu.lexicon.glossary import Glossary
+from nlu.lexicon.loading import shipped_lexicon
 from nlu.mentions import outline_message
-from nlu.own_topics import IDLE_TOPICS, SHIPPED_TOPICS
 from nlu.pipeline import message_of
-from nlu.stock import Stock
+from nlu.taught.topics import IDLE_TOPICS, SHIPPED_TOPICS
+from nlu.watson.intents import BUILT_IN
+from nlu.words.classes import CLASSES
 from training.sources import Sources
 from training.watson.patterns import has_nested_repeats
 
@@ -31,7 +32,7 @@ def find_warnings(sources: Sources, nlp: Language) -> list[str]:
 def _near_misses(sources: Sources) -> Iterator[str]:
     """A new name is how a user adds a unit or a topic, so one that is nearly an old name is allowed."""
     lexicon, shipped = sources.lexicon, shipped_lexicon()
-    units = {" ".join(words) for words in Stock(lexicon).unit_names}
+    units = {" ".join(words) for words in Glossary(lexicon).unit_names}
     every_topic = SHIPPED_TOPICS | {example.intent for example in sources.topics}
     measures = {unit.measures for unit in shipped.units.values() if unit.measures}
     for name, good in lexicon.goods.items():

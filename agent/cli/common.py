@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 import typer
 
 from nlu.errors import UserError
-from nlu.textfiles import printable
+from nlu.files.text import printable
 
 if TYPE_CHECKING:
     from agent.seller.shop import Shop

@@ -10,7 +10,7 @@ from agent.cli.common import fail
 from agent.market.remote import DEFAULT_LISTEN
 from agent.network import ListenError
 from agent.seller.platform import Rules
-from nlu.textfiles import printable
+from nlu.files.text import printable
 
 if TYPE_CHECKING:
     from agent.market.remote.breaches import Breach

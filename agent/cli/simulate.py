@@ -112,7 +112,7 @@ def _run(sweep: "Sweep", csv: Path | None, jobs: int | None) -> tuple[list["Summ
 
 def _read(scenario: str) -> str:
     from agent.simulation.loader import SHIPPED, shipped_text
-    from nlu.textfiles import read_text
+    from nlu.files.text import read_text
 
     path = Path(scenario)
     is_name = scenario in SHIPPED or (scenario.isalpha() and len(scenario) < 80 and not path.exists())

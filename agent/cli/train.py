@@ -101,7 +101,7 @@ def _or_folders(
 ) -> tuple[list[Path], Path | None, Path | None]:
     from agent.custom.folder import announcement
     from agent.custom.sources import passed_over, source_paths
-    from nlu.textfiles import printable
+    from nlu.files.text import printable
 
     used = {
         part: named[part] for part, flag in (("shop", shop), ("model", out)) if not flag and part in named

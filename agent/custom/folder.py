@@ -6,7 +6,7 @@ from typing import Any
 
 from agent.custom.sources import CORRECTIONS, changed_since
 from agent.custom.tomlfile import TomlFile
-from nlu.textfiles import printable
+from nlu.files.text import printable
 
 FILE = Path("agent.toml")
 _EXAMPLES = {"shop": "shop.toml", "voice": "voice.toml", "model": "model", "strategy": "my_strategy:Mine"}

@@ -11,9 +11,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from agent.custom.tomlfile import Keys, Table, TomlFile, hint, otherwise
 from agent.seller.phrasing import is_counted_singly, plural
 from agent.seller.shop import Shop
-from nlu.english import is_english
 from nlu.errors import suggestion
-from nlu.lexicon import shipped_lexicon
+from nlu.lexicon.loading import shipped_lexicon
+from nlu.words.english import is_english
 
 MOST_GOODS = 100
 MOST_RECIPES = 20

@@ -18,9 +18,8 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from nlu.errors import SourceError, suggestion
-from nlu.lexicon import line_of
-from nlu.textfiles import read_text
-from nlu.tomltext import parse_toml
+from nlu.files.text import read_text
+from nlu.files.toml import line_of, parse_toml
 
 Keys = Sequence[str]
 VERSION = 1

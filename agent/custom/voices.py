@@ -20,12 +20,12 @@ from agent.seller.shop import Shop
 from agent.seller.voice_lines import VOICES, VoiceLines, shipped_voice
 from agent.seller.wording import WORDINGS, Voice, is_too_long
 from nlu.bid_reader import BidReader
-from nlu.classifier import Trained
+from nlu.classifier.component import Trained
 from nlu.errors import SourceError
-from nlu.intents import BUILT_IN
 from nlu.labels import TOPICS
 from nlu.reader import Reader
 from nlu.reading import MAX_TEXT_LENGTH
+from nlu.watson.intents import BUILT_IN
 
 MOST_WORDINGS = 50  # of one line
 _ALWAYS = ("name", "stock", "currency")

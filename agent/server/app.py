@@ -12,7 +12,7 @@ from agent.server.logs import log
 from agent.server.routes import inspection_routes, round_routes
 from agent.server.watson_routes import watson_routes
 from agent.server.watson_wire import PREFIXES, watson_error
-from nlu.textfiles import printable
+from nlu.files.text import printable
 
 BODY_SECONDS = 10
 

@@ -26,9 +26,9 @@ from agent.server.timed_strategy import TimedStrategy
 from agent.server.wire import ChatMessage, Json, Rejection
 from nlu import wire as nlu_wire
 from nlu.catalogue import Catalogue
+from nlu.files.text import printable
 from nlu.reading import Bid, BidType, Reading
 from nlu.scene import Scene
-from nlu.textfiles import printable
 
 if TYPE_CHECKING:
     from agent.seller.seller import Seller

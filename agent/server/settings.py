@@ -16,7 +16,7 @@ from agent.server import limits
 from agent.server.errors import StartupError
 from agent.server.parts import Parts, as_path, load_parts
 from nlu.errors import SourceError
-from nlu.textfiles import read_text
+from nlu.files.text import read_text
 
 if TYPE_CHECKING:
     from agent.server.practice import Study, Visitor

@@ -16,7 +16,7 @@ from agent.simulation.scenario import MAX_AGENTS, MAX_KEYS, MAX_TURNS, Group, Sc
 from agent.simulation.trader import INFORMATION, SOCIAL, TRUST
 from agent.simulation.values import Spread, suggest
 from nlu.errors import SourceError, UserError
-from nlu.tomltext import parse_toml
+from nlu.files.toml import parse_toml
 
 MAX_CHARACTERS = 200_000
 SHIPPED = ("barter", "market", "auction", "ultimatum", "trust", "dilemma")

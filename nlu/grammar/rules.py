@@ -9,10 +9,11 @@ from itertools import repeat
 
 from nlu.errors import RuleError
 from nlu.grammar.notation import ANY, UNKNOWN, Notation
-from nlu.grammar.words import CLASSES
-from nlu.lexicon import Lexicon, Reach, RuleEntry, shipped_lexicon
-from nlu.phrasebook import without_shipped_rules
-from nlu.tokens import MARGIN
+from nlu.lexicon.entries import Lexicon, Reach, RuleEntry
+from nlu.lexicon.loading import shipped_lexicon
+from nlu.lexicon.phrasebook import without_shipped_rules
+from nlu.words.classes import CLASSES
+from nlu.words.tokens import MARGIN
 
 # `re` compiles a set several times faster when its characters are all below 256, as the first ones are.
 _COMMONEST = ("closing", "opening", "gap", "soft", "determiner", "modal", "thing", "roughly")

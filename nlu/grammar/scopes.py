@@ -4,9 +4,9 @@ from bisect import bisect, bisect_left
 from dataclasses import dataclass
 
 from nlu.grammar.rules import Cue, Cues, covered
-from nlu.grammar.words import MARKS, STOPS, word_class
-from nlu.lexicon import MARKINGS, Reach
-from nlu.tokens import MARGIN
+from nlu.lexicon.entries import MARKINGS, Reach
+from nlu.words.classes import MARKS, STOPS, word_class
+from nlu.words.tokens import MARGIN
 
 YESES = ("commit", "consent", "approval")
 _MARKINGS = frozenset(MARKINGS.split())

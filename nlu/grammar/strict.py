@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from nlu.amounts.items import base_amount, looks_like_money
 from nlu.commands import Agree, Command, Goods, Price, PriceRole, Start, Verb
-from nlu.grammar.items import base_amount, looks_like_money
 from nlu.grammar.rules import Cues
 from nlu.mentions import Mentions
 from nlu.scene import Scene, Source, Thing
-from nlu.tokens import MARGIN
+from nlu.words.tokens import MARGIN
 
 _ORDINALS = ("a third", "a fourth", "a fifth")  # "A fourth packet" is not a quarter of one.
 _IN_QUESTION = (Source.ORDER, Source.GUESS)
@@ -94,7 +94,7 @@ def _may_refer(price: Price, scene: Scene) -> bool:
 
 def _goods(mentions: Mentions, verb: Verb) -> list[Goods] | None:
     items = mentions.items
-    amounts = {item.good: base_amount(item, mentions.stock) for item in items}
+    amounts = {item.good: base_amount(item, mentions.glossary) for item in items}
     counts_on = mentions.scene.order and any(token.text.startswith(_ORDINALS) for token in mentions.tokens)
     if len(amounts) < len(items) or not all(amounts.values()) or counts_on:
         return None

@@ -3,12 +3,12 @@
 from decimal import Decimal
 from math import ceil
 
+from nlu.amounts.items import Item, base_amount
 from nlu.commands import Command, Dish, Goods, Start, Verb
-from nlu.grammar.items import Item, base_amount
+from nlu.lexicon.glossary import Glossary
 from nlu.mentions import Mentions
 from nlu.network.edits import PLACES, Change, NewOrder, unsaid
 from nlu.scene import Source, Thing
-from nlu.stock import Stock
 
 
 def exact(amount: float) -> Decimal:
@@ -24,11 +24,11 @@ def edits_to(outcome: NewOrder, mentions: Mentions) -> list[Command]:
     return [Start(outcome.base), *edits] if starts_elsewhere else edits
 
 
-def goods_as_listed(items: list[Item], stock: Stock) -> list[Command]:
+def goods_as_listed(items: list[Item], glossary: Glossary) -> list[Command]:
     """As the exact grammar pairs them with their amounts. A good that comes twice is added up."""
     goods: dict[str, Goods] = {}
     for item in items:
-        amount, earlier = base_amount(item, stock), goods.get(item.good)
+        amount, earlier = base_amount(item, glossary), goods.get(item.good)
         if earlier and earlier.amount:
             amount = earlier.amount + (amount or 0)
         unclear = None if amount or item.count is None else item.unit
@@ -60,7 +60,7 @@ def _edit(thing: Thing, change: Change, mentions: Mentions) -> Command | None:
     if thing.dish:
         return Dish(verb, thing.name, amount, thing.flavour, start=start, end=end)
     items = [item for item in mentions.items if item.good == thing.name and item.count is not None]
-    units = {base_amount(item, mentions.stock): item.unit for item in items}
+    units = {base_amount(item, mentions.glossary): item.unit for item in items}
     unclear = units.get(None) if change.amount < 0 else None
     inferred = bool(amount) and amount not in units
     dishes = _dishes_served(thing.name, amount, mentions) if inferred else None

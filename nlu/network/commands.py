@@ -6,6 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from math import prod
 
+from nlu.amounts.items import base_amount
 from nlu.commands import (
     IN_DOUBT,
     Address,
@@ -23,14 +24,13 @@ from nlu.commands import (
     Verb,
     offer_in,
 )
-from nlu.grammar.items import base_amount
-from nlu.grammar.words import NOT_GOODS
 from nlu.labels import AGREEING, COURTESIES, QUESTIONS, Role, Stance, Whom
 from nlu.mentions import Mentions
 from nlu.network.changes import edits_to, exact, goods_as_listed
 from nlu.network.session import Judgement
 from nlu.network.sums import Figure, figures_in, prices_of
 from nlu.scene import Source
+from nlu.words.classes import NOT_GOODS
 
 # Under these the seller asks instead of acting. Both are set on tests/data/turns/development.txt.
 SURE_OF_AN_EDIT = 0.7
@@ -108,7 +108,7 @@ class Drawing:
     def _edits(self) -> list[Command]:
         mentions, outcome = self._mentions, self._judgement.outcome
         if mentions.listed:
-            return goods_as_listed(mentions.listed, mentions.stock)
+            return goods_as_listed(mentions.listed, mentions.glossary)
         edits = edits_to(outcome, mentions) if outcome else []
         counted = [item for item in mentions.items if item.on_sale and item.count]
         repeats = len({item.good for item in counted}) < len(counted)
@@ -116,12 +116,12 @@ class Drawing:
         followed = sure if self._changes_the_order else bool(self._topics)
         if len(counted) >= _A_LIST and not (followed or repeats or mentions.scene.order):
             # With no order to spoil, the quote that lists them is question enough.
-            return goods_as_listed(counted, mentions.stock)
+            return goods_as_listed(counted, mentions.glossary)
         if sure:
             return edits
         if counted and not mentions.scene.order and (outcome is None or repeats):
             # With nothing to refer to, the best guess is the list as it stands.
-            return [replace(each, modifiers=IN_DOUBT) for each in goods_as_listed(counted, mentions.stock)]
+            return [replace(each, modifiers=IN_DOUBT) for each in goods_as_listed(counted, mentions.glossary)]
         if self._changes_the_order or Start.among(edits):
             return [replace(edit, modifiers=IN_DOUBT) for edit in edits]
         return [Unexplained("change", end=self._length)]
@@ -206,7 +206,7 @@ class Drawing:
         for figure in self._figures:
             if figure.role is Role.NONE and not self._is_explained(figure):
                 token = figure.token
-                counts = token.tag != "MONEY" and token.unit in ("", *mentions.stock.base_units.values())
+                counts = token.tag != "MONEY" and token.unit in ("", *mentions.glossary.base_units.values())
                 yield Unexplained(
                     "number", number=token.value if counts else None, start=token.start, end=token.end
                 )
@@ -234,7 +234,7 @@ def about(topic: str, mentions: Mentions, length: int) -> Say:
         tuple(dict.fromkeys(thing.name for thing in things if thing.dish)),
         next(counts, None),
         mentions.is_question,
-        amounts={item.good: n for item in mentions.items if (n := base_amount(item, mentions.stock))},
+        amounts={item.good: n for item in mentions.items if (n := base_amount(item, mentions.glossary))},
         asks_what=mentions.asks_what,
         one_list=mentions.names_one_list,
         person=mentions.person,

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from nlu.lexicon.glossary import EACH
 from nlu.mentions import FIGURES, Mentions, Number
 from nlu.scene import Question, Source, Thing
-from nlu.stock import EACH
-from nlu.tokens import Token
+from nlu.words.tokens import Token
 
 # What the exact steps know of a word, which the network is told beside the word itself.
 MARKS = (
@@ -104,7 +104,7 @@ class _Writer:
             "wanting": thing.name in scene.about,
             "flavour": any(thing.name in recipe.flavours for recipe in recipes),
             "ingredient": any(thing.name in recipe.ingredients for recipe in recipes),
-            "same unit": self.mentions.stock.base_units.get(thing.name) in self._units,
+            "same unit": self.mentions.glossary.base_units.get(thing.name) in self._units,
         }
         return [mark for mark, holds in facts.items() if holds]
 
@@ -217,7 +217,7 @@ def _pair(thing: Thing, number: Number, mentions: Mentions) -> list[bool]:
         amount is None,
         token is not None
         and token.tag in FIGURES
-        and token.unit == mentions.stock.base_units.get(thing.name),
+        and token.unit == mentions.glossary.base_units.get(thing.name),
         amount is not None and amount == has,
         amount is not None and has is not None and amount < has,
         *(nearest == distance for distance in range(len(_DISTANCES) + 1)),

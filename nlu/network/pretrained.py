@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
-from nlu.encoder import TOKENIZER_FILE, open_tokenizer
+from nlu.classifier.own_encoder import TOKENIZER_FILE, open_tokenizer
 
 WEIGHTS_FILE = "model.safetensors"
 WORDS = "embeddings.word_embeddings.weight"

@@ -16,9 +16,9 @@ from nlu.mentions import Mentions
 from nlu.network.edits import Edits, Floats, NewOrder, likeliest
 from nlu.network.inputs import MARKS, PAIR_MARKS, POOLS, Arrays, write
 from nlu.network.pretrained import Pretrained
+from nlu.network.runtime import open_graph, release_spare_memory
 from nlu.network.shipped import ADAPTER_FILE, GRAPH_FILE, NOTES_FILE
 from nlu.network.weights import merged
-from nlu.runtime import open_graph, release_spare_memory
 
 OUTPUTS = ("sentence", "bases", "edits", "roles", "stances", "whom", "topics")
 TOPIC_CHOICES = [topic for kind in TOPIC_KINDS for topic in (*kind, None)]

@@ -4,13 +4,13 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
+from nlu.amounts.items import base_amount
+from nlu.amounts.totals import rate_of, total_of
 from nlu.commands import Commands, Goods, Price, PriceRole, Start, Verb
-from nlu.grammar.items import base_amount
-from nlu.grammar.totals import rate_of, total_of
 from nlu.labels import Role
+from nlu.lexicon.glossary import EACH
 from nlu.mentions import Mentions, Number
-from nlu.stock import EACH
-from nlu.tokens import Token
+from nlu.words.tokens import Token
 
 _ROLES = {
     Role.LESS: PriceRole.LESS,
@@ -80,7 +80,7 @@ def price_of(role: PriceRole, token: Token, mentions: Mentions) -> Price:
     currencies = (each.name for each in (token, *mentions.tokens) if each.tag == "MONEY")
     price = Price(role, token.value, next(currencies, None), start=token.start, end=token.end)
     if token.unit:
-        price.good, per = rate_of(token, mentions.items, mentions.stock)
+        price.good, per = rate_of(token, mentions.items, mentions.glossary)
         price.per = per or Decimal(0)
     return price
 
@@ -91,8 +91,8 @@ def _offer(offers: list[Token], edits: Commands, mentions: Mentions) -> Price:
     for edit in Goods.among(edits):
         items = [item for item in mentions.items if item.good == edit.good]
         if edit.amount and edit.verb is not Verb.REMOVE and items:
-            stated = (item for item in items if base_amount(item, mentions.stock) == edit.amount)
+            stated = (item for item in items if base_amount(item, mentions.glossary) == edit.amount)
             wanted.append(next(stated, replace(items[0], count=edit.amount, unit="")))
     is_whole = Start.among(edits) or not mentions.scene.order or not offers[-1].unit
-    total = total_of(offers, wanted, mentions.items, mentions.stock) if is_whole else None
+    total = total_of(offers, wanted, mentions.items, mentions.glossary) if is_whole else None
     return price if total is None else replace(price, value=total, per=None, good=None)

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nlu import wire
+from nlu.amounts.numbers import NUMBER_WORDS
 from nlu.catalogue import Catalogue, Good
 from nlu.errors import TextTooLongError
-from nlu.grammar.numbers import NUMBER_WORDS
 from nlu.reading import MAX_AMOUNT, MAX_TEXT_LENGTH, BidType
 from tests.effort import scaled
 

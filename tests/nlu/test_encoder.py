@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
-from nlu.encoder import Encoder, SentenceEncoder
+from nlu.classifier.own_encoder import Encoder, SentenceEncoder
 from nlu.errors import ModelError
 from nlu.reader import Reader
 from tests.training.samples import SKILL, run, top_intent, write

@@ -2,7 +2,8 @@ import pytest
 import spacy
 
 from nlu.errors import PatternError
-from nlu.lexicon import Lexicon, load_lexicon
+from nlu.lexicon.entries import Lexicon
+from nlu.lexicon.loading import load_lexicon
 from nlu.pipeline import build_pipeline, placeholders
 from nlu.reader import Reader
 

@@ -4,9 +4,9 @@ from decimal import Decimal
 
 import pytest
 
-from nlu.occasion import occasion_of
 from nlu.reading import Bid, BidType, Money
 from nlu.scene import Question, Scene, Source, Thing
+from nlu.taught.occasion import occasion_of
 
 
 def quoted(price=5, source=Source.ORDER, **goods):

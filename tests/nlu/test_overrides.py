@@ -8,8 +8,8 @@ import pytest
 
 from nlu.commands import Address, Agree, Modifier, Price, Say
 from nlu.following import Tools, draw_reading
-from nlu.lexicon import SIGNALS, TRAITS, Lexicon
-from nlu.lexicon import shipped_lexicon as shipped
+from nlu.lexicon.entries import SIGNALS, TRAITS, Lexicon
+from nlu.lexicon.loading import shipped_lexicon as shipped
 from nlu.orders import edited
 from nlu.pipeline import build_pipeline, message_of
 from nlu.reader import Reader

@@ -15,7 +15,8 @@ from spacy import displacy
 from spacy.tokens import DocBin
 
 from nlu import wire
-from nlu.lexicon import Lexicon, shipped_lexicon
+from nlu.lexicon.entries import Lexicon
+from nlu.lexicon.loading import shipped_lexicon
 from nlu.model import DEFAULT_MODEL
 from nlu.pipeline import build_pipeline
 from nlu.reader import Reader

@@ -6,18 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from nlu import grammar
+from nlu import amounts
+from nlu.amounts.numbers import DIGIT_WORDS, TEENS, TENS, small_cardinal
 from nlu.commands import Agree, Modifier, Price
 from nlu.grammar.notation import Notation
-from nlu.grammar.numbers import DIGIT_WORDS, TEENS, TENS, small_cardinal
 from nlu.grammar.rules import grammar_of
-from nlu.lexicon import shipped_lexicon
+from nlu.lexicon.loading import shipped_lexicon
 from nlu.reading import BidType, ReadBy
 from nlu.scene import Question, Scene
 
 GRAMMAR = grammar_of(shipped_lexicon())
 RULES, HOMOPHONES = GRAMMAR.rules, GRAMMAR.homophones
-AMOUNTS = tomllib.loads((Path(grammar.__file__).parent / "amount_examples.toml").read_text(encoding="utf-8"))
+AMOUNTS = tomllib.loads((Path(amounts.__file__).parent / "examples.toml").read_text(encoding="utf-8"))
 
 
 def is_type(*types):

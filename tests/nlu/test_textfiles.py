@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
-from nlu import textfiles
 from nlu.errors import SourceError
-from nlu.textfiles import read_text, tidy
+from nlu.files import text as textfiles
+from nlu.files.text import read_text, tidy
 
 TEXT = "café for €2\nI’ll take it\n"
 
@@ -75,5 +75,5 @@ def test_tidy_removes_what_cannot_be_seen():
 
 
 def test_the_shipped_patterns_are_read_without_loading_the_detector():
-    program = "import sys, nlu.lexicon; nlu.lexicon.shipped_lexicon(); print('chardet' in sys.modules)"
+    program = "import sys, nlu.lexicon.loading as l; l.shipped_lexicon(); print('chardet' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from nlu.grammar.rules import grammar_of
-from nlu.lexicon import shipped_lexicon
+from nlu.lexicon.loading import shipped_lexicon
 from nlu.model import load_model
 from nlu.pipeline import build_pipeline
 from nlu.reader import Reader

@@ -10,7 +10,7 @@ from agent.seller.protocol import Message, OfferType, Stock
 from agent.seller.seller import Seller
 from nlu.catalogue import Catalogue, Good
 from nlu.commands import Agree
-from nlu.lexicon import shipped_lexicon
+from nlu.lexicon.loading import shipped_lexicon
 from nlu.model import DEFAULT_MODEL
 from nlu.reader import Reader
 from nlu.reading import CORRECTED, BidType, Money

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nlu.classifier import Weights
+from nlu.classifier.weights import Weights
 from nlu.model import DEFAULT_MODEL, read_meta
 from training.build import train_model
 

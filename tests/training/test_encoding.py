@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from nlu.classifier.vectors import PRETRAINED_VECTORS
 from nlu.errors import ModelError
 from nlu.network.session import Network
 from nlu.network.shipped import TRAINED, SharedNetwork
-from nlu.network.vectors import PRETRAINED_VECTORS
 from nlu.reader import Reader
 from tests.training.samples import run, shipping, top_intent, write
 
@@ -27,7 +27,7 @@ def trained(tmp_path, *options):
 
 def do_without(monkeypatch):
     (missing := SharedNetwork(TRAINED)).do_without()
-    for module in ("training.encoding", "nlu.network.vectors", "nlu.bid_reader"):
+    for module in ("training.encoding", "nlu.classifier.vectors", "nlu.bid_reader"):
         monkeypatch.setattr(f"{module}.shipped_network", missing)
 
 

@@ -3,7 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from nlu.classifier import KINDS, Calibration, Scorer, pair_features, word_features
+from nlu.classifier.features import KINDS, pair_features, word_features
+from nlu.classifier.scorer import Scorer
+from nlu.classifier.weights import Calibration
 from training.calibration import fit_calibration
 from training.curation import score_intents, settle
 from training.examples import Example

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from nlu.errors import SourceError
-from nlu.lexicon import load_lexicon
+from nlu.lexicon.loading import load_lexicon
 from tests.training.samples import SKILL, run, write
 from training.sources import gather
 

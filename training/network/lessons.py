@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from spacy.language import Language
 
 from nlu.labels import AGREEING, TOPICS, Stance
-from nlu.lexicon import shipped_lexicon
+from nlu.lexicon.loading import shipped_lexicon
 from nlu.mentions import Mentions
 from nlu.network.inputs import Arrays, Pieces, write
 from nlu.pipeline import build_pipeline, message_of
 from nlu.scene import Scene, Source
-from nlu.tokenizer import Tokenizer
+from nlu.words.tokenizer import Tokenizer
 from training.examples import read_sentences
 from training.network.targets import targets
 from training.network.turns import BAKERY, PARTS, TURNS, Label, Turn, read_turns

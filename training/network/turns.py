@@ -9,10 +9,10 @@ from pathlib import Path
 
 from nlu.catalogue import Catalogue, Good
 from nlu.errors import SourceError
+from nlu.files.text import read_text
 from nlu.labels import TOPICS, Role, Stance, Whom
 from nlu.reading import MAX_TEXT_LENGTH
 from nlu.scene import Order, Question, Recipe, Scene, Source, Thing
-from nlu.textfiles import read_text
 
 TURNS = Path(__file__).parents[1] / "turns"
 ARROW = " => "

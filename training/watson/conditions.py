@@ -3,8 +3,8 @@
 import ast
 import re
 
-from nlu.dialog import IRRELEVANT, TRUE, WELCOME, Condition, entity_fact
-from nlu.textfiles import tidy
+from nlu.files.text import tidy
+from nlu.watson.dialog import IRRELEVANT, TRUE, WELCOME, Condition, entity_fact
 from training.watson.entities import BUILT_IN
 
 ALWAYS = Condition(needs="all", parts=())

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from nlu.dialog import Condition, Dialog, Node
+from nlu.watson.dialog import Condition, Dialog, Node
 from training.jsonfiles import Located
 from training.watson.conditions import ALWAYS, parse_condition
 

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from nlu.errors import SourceError
-from nlu.lexicon import Lexicon, shipped_lexicon
-from nlu.textfiles import tidy
+from nlu.files.text import tidy
+from nlu.lexicon.entries import Lexicon
+from nlu.lexicon.loading import shipped_lexicon
 from training.examples import NAME
 from training.watson.patterns import python_pattern
 

@@ -11,8 +11,8 @@ from pydantic import ConfigDict, Field
 from rapidfuzz.distance import Indel
 
 from nlu.errors import SourceError
+from nlu.files.text import is_folder
 from nlu.reading import MAX_TEXT_LENGTH, Entity, Intent
-from nlu.textfiles import is_folder
 from training.jsonfiles import Located, read_documents, validated
 
 _SUFFIXES = (".json", ".jsonl", ".ndjson")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from nlu.lexicon import Lexicon
+from nlu.lexicon.entries import Lexicon
 
 MAX_SENTENCES = 6
 

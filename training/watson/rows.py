@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from nlu.errors import SourceError
-from nlu.textfiles import tidy
+from nlu.files.text import tidy
 from training.examples import NAME
 
 DELIMITERS = ",;\t|"

@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import ConfigDict
 
-from nlu.classifier import NOT_UNDERSTOOD
-from nlu.dialog import Dialog
+from nlu.classifier.scorer import NOT_UNDERSTOOD
 from nlu.errors import SourceError
-from nlu.textfiles import tidy
+from nlu.files.text import tidy
+from nlu.watson.dialog import Dialog
 from training.examples import Material, make_example
 from training.jsonfiles import Located, read_documents, validated
 from training.watson.dialog import read_dialog

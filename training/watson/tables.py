@@ -7,7 +7,7 @@ from itertools import dropwhile
 from pathlib import Path
 
 from nlu.errors import SourceError
-from nlu.textfiles import read_text, tidy
+from nlu.files.text import read_text, tidy
 from training.examples import Material, make_example
 from training.watson.entities import EntityCollector
 from training.watson.rows import Row, is_hashed, split_rows

@@ -11,7 +11,7 @@ from agent.cli.common import fail
 from agent.journal.history import PastRound, transcript
 from agent.journal.store import MessageRow, RoundRow
 from nlu.errors import SourceError
-from nlu.textfiles import read_text, write_lines
+from nlu.files.text import read_text, write_lines
 from training.cases import Case, read_cases
 from training.examples import make_example
 

@@ -11,7 +11,7 @@ from agent.cli.rounds.showing import warn
 from agent.journal import history, store
 from agent.journal.history import PastRound
 from agent.journal.spare import spares_of
-from nlu.textfiles import printable
+from nlu.files.text import printable
 
 Result = TypeVar("Result")
 

@@ -16,7 +16,7 @@ from agent.journal.history import PastRound, transcript
 from agent.journal.practice import entry_of
 from agent.market.practice.entry import StoreError
 from agent.tables import TableError
-from nlu.textfiles import printable
+from nlu.files.text import printable
 
 
 def warn(problem: object) -> None:

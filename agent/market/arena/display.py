@@ -13,7 +13,7 @@ from rich.text import Text
 from agent.market.arena.intervals import Estimate
 from agent.market.arena.match import Fault, Match, RoundResult
 from agent.market.arena.report import ALL, Comparison, Incident, Report, Row
-from nlu.textfiles import printable
+from nlu.files.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

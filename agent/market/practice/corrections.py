@@ -13,11 +13,11 @@ from agent.market.practice.errors import PracticeError
 from agent.seller.protocol import Message
 from agent.seller.shop import Shop
 from nlu.errors import SourceError
-from nlu.lexicon import shipped_lexicon
-from nlu.occasion import Occasion, occasion_of
+from nlu.files.text import read_text, write_lines
+from nlu.lexicon.loading import shipped_lexicon
 from nlu.reading import WITH_TERMS, Bid, BidType, Reading
 from nlu.scene import Scene
-from nlu.textfiles import read_text, write_lines
+from nlu.taught.occasion import Occasion, occasion_of
 from nlu.wire import json_number
 from training.cases import FORMAT, Case
 from training.jsonfiles import entries_in, validated

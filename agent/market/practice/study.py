@@ -12,7 +12,7 @@ from agent.market.practice.entry import Design, Enrolment
 from agent.market.practice.errors import PracticeError
 from agent.market.practice.round import Settings
 from agent.market.practice.sellers import RIVALS
-from nlu.textfiles import tidy
+from nlu.files.text import tidy
 
 MAX_SEEDS = 50
 MAX_ID_LENGTH = 40

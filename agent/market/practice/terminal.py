@@ -17,7 +17,7 @@ from agent.market.practice.notes import note_on
 from agent.market.practice.round import PracticeRound, acceptance, terms_of
 from agent.market.referee import Confirmation, Line
 from agent.seller.phrasing import in_general, number
-from nlu.textfiles import printable
+from nlu.files.text import printable
 
 SEAT_COLOURS = ("cyan", "magenta")
 ENTITY_COLOURS = {"good": "green", "sys-number": "blue", "sys-currency": "yellow", "avatarName": "magenta"}

@@ -11,9 +11,9 @@ from agent.server.app import build_app
 from agent.server.host import Host
 from agent.server.settings import Settings
 from nlu import wire
-from nlu.dialog import Dialog
 from nlu.reader import Reader
 from nlu.reading import Bid, BidType, Entity, Intent, Reading
+from nlu.watson.dialog import Dialog
 from tests.training.samples import SKILL, write
 from training.build import correct_model, train_model
 from training.watson.conditions import parse_condition

@@ -1,0 +1,1 @@
+"""Numbers, measures, money and totals, which are exact."""

@@ -1,0 +1,1 @@
+"""The intent classifier, which users retrain."""

@@ -1,0 +1,1 @@
+"""The pattern files as typed data, and compiled for look-up."""

@@ -1,0 +1,1 @@
+"""Text to mended words, with goods, units and names joined into single tokens."""
