@@ -193,3 +193,18 @@ def offer_in(commands: Commands) -> Price | None:
     """The price that a message proposes, or may be proposing."""
     prices = [*Price.among(commands), *(each.or_price for each in Amount.among(commands) if each.or_price)]
     return next((price for price in prices if price.role is PriceRole.PROPOSED), None)
+
+
+def proposals_in(commands: Commands) -> list[Price]:
+    """The sums that are offered, and the steps up or down."""
+    roles = (PriceRole.PROPOSED, PriceRole.LESS, PriceRole.MORE)
+    return [price for price in Price.among(commands) if price.role in roles]
+
+
+def is_a_guess(commands: Commands) -> bool:
+    """Whether the reader doubts its own edits."""
+    return any(isinstance(each, Edit) and Modifier.DOUBTED in each.modifiers for each in commands)
+
+
+def whom_of(commands: Commands) -> Whom:
+    return next((each.whom for each in Address.among(commands)), Whom.ANYONE)

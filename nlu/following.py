@@ -5,7 +5,18 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from nlu.commands import Address, Agree, Command, Commands, Name, NameUse, Say, Unexplained, Unstocked
+from nlu.commands import (
+    Address,
+    Agree,
+    Command,
+    Commands,
+    Name,
+    NameUse,
+    Say,
+    Unexplained,
+    Unstocked,
+    whom_of,
+)
 from nlu.grammar.rules import Cues
 from nlu.grammar.strict import read_strictly
 from nlu.grammar.vetoes import with_vetoes
@@ -126,9 +137,8 @@ def _with_own_intent(
 def _with_names(commands: Commands, mentions: Mentions, read_by: ReadBy) -> list[Command]:
     """A name that opens the line says whom it is for, unless the rest of the line says otherwise."""
     names = [token for token in mentions.outline.tokens if token.tag == "NAME"]
-    whom = next((each.whom for each in Address.among(commands)), None)
-    added: list[Command] = []
-    if whom is None and names and (mentions.call or read_by is ReadBy.GRAMMAR):
+    whom, added = whom_of(commands), list[Command]()
+    if not Address.among(commands) and names and (mentions.call or read_by is ReadBy.GRAMMAR):
         whom = Whom.US if mentions.is_listener(names[0]) else Whom.RIVAL
         added.append(Address(whom))
     agrees = bool(Agree.among(commands))

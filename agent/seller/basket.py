@@ -65,6 +65,11 @@ class Basket:
         whole = count and over.keys() <= recipe.flavourings.keys()
         return cls((Bake(recipe.name, count),), over) if whole else cls((), bundle)
 
+    def is_by_the_recipe(self, stock: Stock) -> bool:
+        """Whether it has bakes, and of their ingredients just what those take."""
+        taken = {good for bake in self.bakes for good in bake.goods(stock)}
+        return bool(taken) and taken.isdisjoint((*self.extras, *self.left_out))
+
     def bundle(self, stock: Stock) -> Goods:
         """The goods as they are sold: what is sold only whole is rounded up."""
         return {

@@ -32,6 +32,7 @@ class Context:
     bids: list[Terms]  # the buyer's
     unconfirmed: list[Goods] = field(default_factory=list)  # of our Accepts that are not yet booked
     lots: tuple[Terms, ...] = ()  # that we have offered beside those quotes
+    last_price: Decimal | None = None  # of our latest quote or sale
 
     def price_of(self, bundle: Goods) -> Decimal | None:
         """The lowest that we have named."""

@@ -252,7 +252,9 @@ class Seller:
         unconfirmed = [terms_of(deal).bundle for deal in deals.unconfirmed if buyer_of(deal) == buyer]
         quotes, bids = deals.quotes(buyer), deals.bids(buyer)
         lots = self._memory.conversations.get(buyer, Conversation()).lots
-        return Context(self.stock, audience, self._memory.rival, standing, quotes, bids, unconfirmed, lots)
+        priced = quotes or [sale.terms for sale in self._deals.sales[-1:]]
+        rival, last_price = self._memory.rival, priced[-1].price if priced else None
+        return Context(self.stock, audience, rival, standing, quotes, bids, unconfirmed, lots, last_price)
 
     def _chance(self, purpose: str) -> random.Random:
         memory = self._memory

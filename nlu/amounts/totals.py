@@ -42,7 +42,11 @@ def total_of(
 ) -> Decimal | None:
     """`wanted` are the goods in their final amounts, `items` every naming. None if it takes a guess."""
     between = (any(a.start < item.start < b.start for item in items) for a, b in pairwise(offers))
-    if not offers[-1].unit and not any(between):
+    # One sum that is said again, with no goods of its own, is no second part.
+    repeats = len({offer.value for offer in offers}) == 1 and not all(
+        goods for _, goods in _parts(offers, items, items)
+    )
+    if not offers[-1].unit and (repeats or not any(between)):
         return offers[-1].value
     total, priced = ZERO, set()
     for offer, goods in _parts(offers, wanted, items):

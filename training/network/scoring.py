@@ -6,7 +6,15 @@ from decimal import Decimal
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from nlu.commands import Agree, Amount, Edit, Modifier, Price, PriceRole, Say, Unexplained
+from nlu.commands import (
+    Agree,
+    Amount,
+    PriceRole,
+    Say,
+    Unexplained,
+    is_a_guess,
+    proposals_in,
+)
 from nlu.labels import AGREEING, Role, Stance
 from nlu.orders import edited
 from nlu.reading import Reading
@@ -34,9 +42,8 @@ class Followed:
     def asks(self) -> bool:
         """Whether the seller would ask about the order instead of quoting it."""
         commands = self.reading.commands
-        guesses = any(isinstance(each, Edit) and Modifier.DOUBTED in each.modifiers for each in commands)
         unclear = any(each.kind in ("change", "wording") for each in Unexplained.among(commands))
-        return guesses or unclear or bool(Amount.among(commands))
+        return is_a_guess(commands) or unclear or bool(Amount.among(commands))
 
     @cached_property
     def order_is_right(self) -> bool:
@@ -66,8 +73,7 @@ class Followed:
     def sum_is_right(self) -> bool:
         """Whether a price is proposed just where one should be, and a lone lump sum is that sum."""
         meant = [(role, value) for role, value in self.turn.label.sums if role in _PROPOSING]
-        roles = (PriceRole.PROPOSED, PriceRole.LESS, PriceRole.MORE)
-        read = [price for price in Price.among(self.reading.commands) if price.role in roles]
+        read = proposals_in(self.reading.commands)
         if len(meant) == 1 and meant[0][0] is Role.OFFER:
             return [(price.role, price.value) for price in read] == [(PriceRole.PROPOSED, meant[0][1])]
         return bool(meant) == bool(read)

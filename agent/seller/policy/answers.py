@@ -72,7 +72,11 @@ def ask_for_the_rest(move: Incomplete, moves: Moves, view: RoundView) -> Act:
         slots = {"things": things, "sum": voice.money(waiting.number)}
         return Act(Line("count_or_price", slots), "the number may be a count or a price", waiting=waiting)
     if isinstance(waiting, Guess):
-        line = Line("did_you_mean", {"list": voice.goods(waiting.basket.bundle(view.stock))})
+        guess = waiting.basket
+        # A buyer who thinks in dishes cannot check a list of ingredients.
+        parts = [voice.bakes(guess.bakes), voice.goods(guess.extras)]
+        in_dishes = ", plus ".join(filter(None, parts)) if guess.is_by_the_recipe(view.stock) else ""
+        line = Line("did_you_mean", {"list": in_dishes or voice.goods(guess.bundle(view.stock))})
         return Act(line, "I am not sure that I followed the change", waiting=waiting)
     goods = waiting.goods if isinstance(waiting, Amounts) else ()
     if unclear := [good for good in move.unclear_units if good in goods]:
@@ -188,6 +192,8 @@ def _units(talk: Talk, view: RoundView) -> Line:
 
 
 def _advice(talk: Talk, view: RoundView) -> Act | Line:
+    if talk.topic == "advice" and baking.names_a_flavouring(talk, view) and view.may_offer:
+        return baking.flavourings(talk, view)
     if talk.bakes and view.pantry and not (talk.money or view.bundle):
         return baking.enough(replace(talk, topic="complete"), view)
     if view.may_offer:

@@ -19,13 +19,33 @@ def bakes_from(goods: Goods, view: RoundView) -> str:
 
 
 def enough(talk: Talk, view: RoundView) -> Act | Line:
-    """What the quote makes, or the purchases, or both, and what they lack."""
+    """What the quote makes, or the purchases, or both, what they lack, and how far a flavouring goes."""
     quoted = {} if view.selling else view.bundle
     if talk.goods and quoted and not talk.bakes and talk.topic != "yield":
         return included(talk, view)
-    is_a_lone_flavouring = len(talk.goods) == 1 and names_a_flavouring(talk, view)
-    if talk.topic == "yield" and is_a_lone_flavouring and view.pantry.keys() <= {*talk.goods}:
-        return flavourings(talk, view)
+    at_hand = combined(view.pantry, quoted)
+    flavours = {good for recipe in view.stock.recipes.values() for good in recipe.flavourings}
+    asked = [good for good in talk.goods or at_hand if good in flavours]
+    served = tuple(filter(None, (_flavours(good, at_hand, talk, view) for good in asked[:2])))
+    if asked and talk.topic != "complete" and flavours.issuperset((*at_hand, *talk.goods)):
+        answer = flavourings(replace(talk, goods=tuple(asked), yes_or_no=False), view)
+        return answer.led_by(*served) if isinstance(answer, Act) else answer
+    answer = _enough_ingredients(talk, quoted, view)
+    act = Act(answer, "what the goods make") if isinstance(answer, Line) else answer
+    return act.followed_by(*served) if talk.goods else act
+
+
+def _flavours(good: str, at_hand: Goods, talk: Talk, view: RoundView) -> Line | None:
+    """How many bakes can have the least of a flavouring that counts."""
+    for bake in (*talk.bakes, *view.conversation.purpose, *map(Bake, view.stock.recipes)):
+        limits = view.stock.recipes[bake.recipe].flavourings.get(good)
+        if limits and (count := int(at_hand.get(good, 0) // limits.least)):
+            bakes = view.voice.bakes((Bake(bake.recipe, count),), figures=True)
+            return Line("goes_round", {"good": view.voice.in_general([good]), "bakes": bakes})
+    return None
+
+
+def _enough_ingredients(talk: Talk, quoted: Goods, view: RoundView) -> Act | Line:
     at_home = view.conversation.shared.at_home
     if at_home.keys() >= talk.given.keys() and (makes := _makes(talk.given, talk.bakes, view)):
         return Line("that_makes", {"bakes": makes})

@@ -29,6 +29,8 @@ def answer_price(
         return advice.within(
             view.conversation.basket, view.budget_left if move.budget is None else move.budget, view
         )
+    if isinstance(move, Bid) and move.doubt and move.price > view.budget_left and not view.own_price(bundle):
+        move = Request()  # A doubtful sum that they could not even pay was hardly meant as an offer.
     offered = move.price if isinstance(move, Bid) else None
     # Giving way when the buyer leans on the rival would be bidding against ourselves.
     pushed = isinstance(move, Pushback) and audience is not Audience.RIVAL
@@ -110,7 +112,7 @@ def _offer_line(
     if ours is None and isinstance(move, Bid):
         return Line("first_counter")
     has_new_bakes = basket.bakes and basket.bakes != moves.before.basket.bakes
-    if ours is None and has_new_bakes and not basket.left_out:
+    if ours is None and has_new_bakes and basket.is_by_the_recipe(view.stock):
         return Line("recipe_quote", {"bakes": view.voice.bakes(basket.bakes)})
     if ours is None and "not_stocked" in topics:
         return Line("rest")
@@ -144,6 +146,8 @@ def _concession(move: Bid | Request | Pushback, ours: Decimal, price: Decimal, v
 def _with_notes(act: Act, move: Bid | Request | Pushback, price: Decimal, view: RoundView) -> Act:
     context = view.context
     heard = [terms.price for terms in (context.rival.latest, *context.quotes, *context.bids) if terms]
+    if context.rival.latest and context.standing:
+        heard.append(abs(context.standing.price - context.rival.latest.price))  # "She is $3 under you."
     if isinstance(move, Pushback) and move.claimed and all(abs(move.claimed - each) > 1 for each in heard):
         act = act.led_by(Line("unheard_claim"))
     return act.followed_by(Line("over_budget")) if price > view.budget_left else act

@@ -1,12 +1,8 @@
 """Who a buyer's message is meant for. The platform's `addressee` knows only a name that opens the text."""
 
 from agent.seller.moves import Audience
-from nlu.commands import Address, Agree, Commands, Name
+from nlu.commands import Agree, Commands, Name, whom_of
 from nlu.labels import Whom
-
-
-def whom_of(commands: Commands) -> Whom:
-    return next((each.whom for each in Address.among(commands)), Whom.ANYONE)
 
 
 def calls_both(commands: Commands) -> bool:

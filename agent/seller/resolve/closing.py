@@ -5,11 +5,10 @@ from decimal import Decimal
 from agent.seller.basket import Basket
 from agent.seller.conversation import Verdict, Waiting
 from agent.seller.moves import Audience, Bid, Context, Yes
-from agent.seller.resolve.audience import whom_of
 from agent.seller.resolve.heard import HAGGLING, Heard
 from agent.seller.resolve.price import total_named
 from agent.seller.safety import cents_down
-from nlu.commands import Agree, Command, Goods, Name, PriceRole, Verb
+from nlu.commands import Agree, Command, Goods, Name, PriceRole, Verb, whom_of
 from nlu.labels import Whom
 
 _STILL_SHOPPING = ("price", "flavourings")
@@ -50,6 +49,8 @@ def _is_own_bid(price: Decimal, agree: Agree, basket: Basket, verdict: Verdict, 
 
 def bid_in(heard: Heard, basket: Basket, context: Context) -> Bid | None:
     ours, theirs, total = context.quoted(basket), context.bid(basket), total_named(heard, basket, context)
+    if total is None and heard.about("same_price") and context.last_price:
+        return Bid(context.last_price, doubt="I worked the price out")
     if total is None:
         halfway = cents_down((ours + theirs) / 2) if heard.about("split") and ours and theirs else None
         return Bid(halfway, splits=True, doubt="I worked the price out") if halfway else None

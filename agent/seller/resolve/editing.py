@@ -9,7 +9,7 @@ from agent.seller.moves import MAX_AMOUNT, MAX_GOODS_IN_ORDER, Business, Context
 from agent.seller.resolve.heard import Heard
 from agent.seller.resolve.price import total_named
 from agent.seller.resolve.scene import basket_of
-from nlu.commands import Goods, Verb
+from nlu.commands import Goods, Verb, is_a_guess
 from nlu.labels import QUESTIONS
 from nlu.orders import edited
 from nlu.scene import Scene
@@ -34,7 +34,7 @@ def edit(heard: Heard, scene: Scene, conversation: Conversation, context: Contex
         return Resolved(replace(conversation, waiting=Clarity()), note="too_large")
     total = total_named(heard, basket, context)
     price = total.value if total else waited.price if isinstance(waited, Amounts) else None
-    if heard.is_a_guess and not missing and order != scene.order:
+    if is_a_guess(heard.commands) and not missing and order != scene.order:
         if not basket:
             return Resolved(replace(conversation, waiting=Clarity()), note="unclear_change")
         if not isinstance(waited, Guess):

@@ -4,12 +4,22 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from agent.seller.protocol import Bundle
-from nlu.commands import Agree, Commands, Edit, Goods, Modifier, Price, PriceRole, Say, Start, Unexplained
+from nlu.commands import (
+    Agree,
+    Commands,
+    Edit,
+    Goods,
+    Price,
+    PriceRole,
+    Say,
+    Start,
+    Unexplained,
+    proposals_in,
+)
 from nlu.scene import Source
 
 HAGGLING = ("refuse", "haggle", "walk_away", "split")
 PLEASANTRIES = ("greeting", "thanks", "ack", "apology", "compliment", "chat", "")
-_PROPOSING = (PriceRole.PROPOSED, PriceRole.LESS, PriceRole.MORE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +39,6 @@ class Heard:
         return [start.sources for start in Start.among(self.commands)]
 
     @property
-    def is_a_guess(self) -> bool:
-        """Whether the reader doubts its own edits."""
-        return any(Modifier.DOUBTED in each.modifiers for each in self.edits)
-
-    @property
     def topics(self) -> set[str]:
         return {say.topic for say in Say.among(self.commands)}
 
@@ -43,7 +48,7 @@ class Heard:
 
     @property
     def offers(self) -> list[Price]:
-        return [price for price in Price.among(self.commands) if price.role in _PROPOSING]
+        return proposals_in(self.commands)
 
     @property
     def unexplained(self) -> list[str]:

@@ -91,6 +91,7 @@ def _business(
         in_full = heard.states(basket.bundle(context.stock))
         undone = (
             heard.about("misunderstood")
+            and not heard.asks
             and heard.starts
             and basket_of(scene.orders.get(Source.BEFORE, {}), scene) == basket
         )
@@ -201,7 +202,7 @@ def _with_no_order(heard: Heard, conversation: Conversation, context: Context) -
     meant = Basket((), rivals.bundle) if rivals else dropped
     if meant and (heard.offers or heard.about("haggle", "walk_away", "split", "reconsider", "meant_you")):
         return Resolved(replace(conversation, basket=meant), bid_in(heard, meant, context) or Request())
-    if heard.about("leave", "finished", "refuse"):
+    if heard.about("leave", "finished", "refuse") and (_is_only_business(heard) or not heard.asks):
         return Resolved(replace(conversation, waiting=None, queued=Basket()), note="farewell")
     notes = {
         "advice": heard.sum_as(PriceRole.BUDGET) or heard.about("trim"),

@@ -11,7 +11,7 @@ from nlu.labels import QUESTIONS
 
 # Topics that are business, and so get no answer of their own.
 BUSINESS_TOPICS = frozenset(
-    {*HAGGLING, "trim", "spend_rest", "reconsider", "meant_you", "money", "leave", "finished"}
+    {*HAGGLING, "trim", "spend_rest", "reconsider", "meant_you", "money", "same_price", "leave", "finished"}
 )
 _UNWANTED = ("dislikes", "have")
 
@@ -29,23 +29,26 @@ def talk_in(heard: Heard) -> list[Talk]:
         answered = unstocked and (
             say.topic == "not_stocked" or (say.topic == "availability" and not say.goods)
         )
-        if say.topic in BUSINESS_TOPICS or answered:
+        goods = _not_wanted(say, heard) if say.topic in _UNWANTED else say.goods
+        orders_them = say.topic == "dislikes" and say.goods and _wanted(heard).issuperset(say.goods)
+        if say.topic in BUSINESS_TOPICS or answered or orders_them:
             continue
         topic = say.topic or ("no_answer" if say.question else "")
         given = {} if heard.edits else dict(say.amounts)  # "I have 4 eggs, what can I bake?"
-        goods = _not_wanted(say, heard) if topic in _UNWANTED else say.goods
         budget = heard.sum_as(PriceRole.BUDGET)
         talk.append(Talk(topic, goods, _bakes_in(say), budget, given=given, yes_or_no=not say.asks_what))
     return talk
 
 
+def _wanted(heard: Heard) -> set[str]:
+    goods = {each.good for each in Goods.among(heard.commands) if each.verb in (Verb.ORDER, Verb.ADD)}
+    dishes = (each for each in Dish.among(heard.commands) if each.verb is not Verb.REMOVE)
+    return goods | {each.flavour for each in dishes if each.flavour}
+
+
 def _not_wanted(say: Say, heard: Heard) -> tuple[str, ...]:
     """The goods that a remark is about, which are not those that the same line orders."""
-    wanted = {each.good for each in Goods.among(heard.commands) if each.verb in (Verb.ORDER, Verb.ADD)}
-    wanted |= {
-        each.flavour for each in Dish.among(heard.commands) if each.flavour and each.verb is not Verb.REMOVE
-    }
-    goods = tuple(good for good in say.goods if good not in wanted)
+    goods = tuple(good for good in say.goods if good not in _wanted(heard))
     # In "she loves chocolate, but no blueberries" we cannot tell which is meant.
     return goods if say.topic != "dislikes" or say.one_list or len(goods) == 1 else ()
 

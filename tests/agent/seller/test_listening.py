@@ -231,3 +231,49 @@ def test_the_rivals_answer_is_not_given_again(shop, call, answers):
     shop.rival("One batch takes 1 egg, 2 cups of flour and 2 cups of milk.")
     reply = shop.reply()
     assert (reply is not None and says("same_answer", reply.text)) if answers else reply is None
+
+
+@pytest.mark.parametrize(
+    ("conversation", "goods"),
+    [
+        ("just the flour for 3 cakes / and the sugar for them too", {"flour": 6, "sugar": 3}),
+        ("milk for 2 batches of pancakes / add the eggs for those", {"milk": 4, "egg": 2}),
+        ("eggs for 4 cakes / and flour for them / and the milk for them", {"egg": 8, "flour": 8, "milk": 4}),
+        ("2 cups of milk and 3 cups of flour / make it 5 cups / the flour", {"milk": 2, "flour": 5}),
+        ("I would like 3 cups of / milk, sent that too soon", {"milk": 3}),
+    ],
+)
+def test_a_number_from_an_earlier_line_is_still_in_view(shop, conversation, goods):
+    assert last(shop, conversation).bid.quantity == goods
+
+
+def test_a_larger_order_at_the_same_price_is_answered_as_a_bid_of_that_price(shop):
+    first, second = shop.ask("10 eggs"), shop.ask("make it 11 for the same price")
+    assert (kind(second), second.bid.quantity) == ("SellOffer", {"egg": 11})
+    assert [bid.price for bid in shop.seller.history if bid.by == "buyer"] == [float(first.bid.price)]
+
+
+def test_a_sum_that_is_said_twice_is_not_added_up(reader):
+    text = "I'll pay $8 for 6 eggs. Yes, $8."
+    assert reader.read(text).bid.price.value == 8
+    assert reader.read("$4 for 6 eggs and $4 for 2 cups of flour").bid.price.value == 8
+
+
+def test_a_doubtful_sum_past_the_whole_budget_is_not_taken_up(shop):
+    assert shop.ask("maybe $80 for 4 eggs").bid.price < 10
+
+
+@pytest.mark.parametrize(
+    ("conversation", "answer"),
+    [
+        ("4 teaspoons of vanilla / is that enough to flavour a cake?", "vanilla would do for 2 cakes"),
+        ("9 ounces of chocolate / how many cakes would that chocolate do?", "would do for 3 cakes"),
+        ("2 cakes / deal / should I spend the rest on chocolate, or not?", "chocolate"),
+    ],
+)
+def test_a_question_on_a_flavouring_is_answered_about_it(shop, conversation, answer):
+    assert answer in last(shop, conversation).text
+
+
+def test_the_recipe_is_not_said_to_take_goods_that_are_only_added(shop):
+    assert not says("recipe_quote", shop.ask("a cake and 6 more eggs").text)
