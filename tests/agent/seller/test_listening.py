@@ -247,10 +247,18 @@ def test_a_number_from_an_earlier_line_is_still_in_view(shop, conversation, good
     assert last(shop, conversation).bid.quantity == goods
 
 
-def test_a_larger_order_at_the_same_price_is_answered_as_a_bid_of_that_price(shop):
+def test_a_larger_order_at_the_same_price_is_put_to_the_strategy_as_that_bid(reader):
+    class Obliging:
+        def quote(self, situation):
+            return situation.buyer_price or situation.cost * 3
+
+    shop = Shop(reader, strategy=Obliging())
     first, second = shop.ask("10 eggs"), shop.ask("make it 11 for the same price")
-    assert (kind(second), second.bid.quantity) == ("SellOffer", {"egg": 11})
-    assert [bid.price for bid in shop.seller.history if bid.by == "buyer"] == [float(first.bid.price)]
+    assert (kind(second), second.bid.quantity, second.bid.price) == (
+        "SellOffer",
+        {"egg": 11},
+        first.bid.price,
+    )
 
 
 def test_a_sum_that_is_said_twice_is_not_added_up(reader):

@@ -4,7 +4,6 @@ from decimal import Decimal
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tests.agent.bakery import BAKERY
 
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
@@ -14,6 +13,7 @@ from agent.seller.policy.plan import REMARKS
 from agent.seller.protocol import OfferType, SellerBid, Stock
 from agent.seller.voice_lines import VOICES, shipped_voice
 from agent.seller.wording import WORDINGS, Voice
+from tests.agent.seller.shop import BAKERY
 from tests.effort import scaled
 
 KINDS = {
