@@ -1,7 +1,6 @@
 """What the shipped network is known to get wrong, so that no new failure can hide among the old ones.
 
-tests/data/known-failures.txt has one a line: a test's id, a place in a data file with its fault, or a
-message that a property test would draw.
+tests/data/known-failures.txt has one a line: a test's id, or a place in a data file with its fault.
 """
 
 from pathlib import Path

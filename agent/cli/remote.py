@@ -8,7 +8,6 @@ import typer
 
 from agent.cli.common import fail
 from agent.market.remote import DEFAULT_LISTEN
-from agent.network import ListenError
 from agent.seller.platform import Rules
 from nlu.files.text import printable
 
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 ListenOption = Annotated[
     str, typer.Option(metavar="PORT", help="Where an agent at a URL sends its messages. Or HOST:PORT.")
 ]
-RulesOption = Annotated[Rules, typer.Option(help="The orchestrator's generation.")]
+RulesOption = Annotated[Rules, typer.Option(help="Which version of the platform's turn rules to play by.")]
 
 
 @contextmanager
@@ -29,11 +28,7 @@ def switchboard_on(
 ) -> Iterator["Switchboard"]:
     from agent.market.remote.switchboard import Switchboard
 
-    try:
-        switchboard = Switchboard(listen, on_breach)
-    except ListenError as error:
-        fail(error)
-    with switchboard:
+    with Switchboard(listen, on_breach) as switchboard:
         typer.echo(f"Acting as the orchestrator on port {switchboard.port}.", err=True)
         yield switchboard
 

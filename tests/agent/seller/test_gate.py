@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.seller.protocol import Message
@@ -11,7 +11,6 @@ from agent.seller.seller import Seller
 from tests.agent.seller.shop import BAKERY, Firm, Shop, kind
 from tests.agent.seller.test_buyers import BUYERS
 from tests.effort import scaled
-from tests.known_failures import KNOWN
 from tests.training.samples import shipping
 from training.build import train_model
 from training.sources import CORPUS
@@ -58,7 +57,6 @@ def test_a_negating_doubting_delaying_or_reporting_frame_never_sells(reader, fra
 )
 def test_a_message_that_is_read_as_a_refusal_never_sells(reader, refusal, frame):
     text = frame.format(refusal)
-    assume(text not in KNOWN)
     refuses = reader.read(f"Watson, {text}", catalogue=BAKERY.catalogue("Watson")).bid.type == "RejectOffer"
     assert not (refuses and kind(quoted(reader).ask(text)) == "Accept")
 
