@@ -30,6 +30,9 @@ def yes_in(heard: Heard, basket: Basket, waited: Waiting, context: Context) -> Y
     quoted = heard.sum_as(PriceRole.QUOTED)
     unplaced = (heard.offers and not total) or (standing and quoted and quoted < standing.price)
     doubt = _weakness(heard, agree, context) or ("it names another price" if unplaced else "")
+    counts_goods = any(not each.inferred for each in Goods.among(heard.commands))
+    if counts_goods and _names_only_some(heard, basket, context):
+        doubt = doubt or "it may be for only some of the goods"
     if not agree.firm and heard.about(*_STILL_SHOPPING):
         doubt = doubt or "the buyer may want to add to the order"
     price = total.value if total else None

@@ -34,7 +34,9 @@ def edit(heard: Heard, scene: Scene, conversation: Conversation, context: Contex
         return Resolved(replace(conversation, waiting=Clarity()), note="too_large")
     total = total_named(heard, basket, context)
     price = total.value if total else waited.price if isinstance(waited, Amounts) else None
-    if is_a_guess(heard.commands) and not missing and order != scene.order:
+    # Goods that we are selling already need no question: the buyer is told that they are on their way.
+    is_new = order != scene.order and bundle not in context.unconfirmed
+    if is_a_guess(heard.commands) and not missing and is_new:
         if not basket:
             return Resolved(replace(conversation, waiting=Clarity()), note="unclear_change")
         if not isinstance(waited, Guess):
@@ -67,5 +69,6 @@ def _with_order(basket: Basket, heard: Heard, conversation: Conversation, contex
     ]
     # Only the same order in the same words may be one message sent twice.
     again = any(heard.starts) or any(each.verb is Verb.ADD or each.inferred for each in goods)
-    another = (again and not heard.agree) or (conversation.another and basket == conversation.basket)
+    is_sure = not (heard.agree or is_a_guess(heard.commands))
+    another = (again and is_sure) or (conversation.another and basket == conversation.basket)
     return replace(conversation.with_basket(basket).avoiding(*dropped), queued=Basket(), another=another)

@@ -72,12 +72,14 @@ def scene_of(conversation: Conversation, context: Context, listener: str) -> Sce
     stock, waiting, rivals = context.stock, conversation.waiting, context.rival.offer
     basket, bought = open_basket(conversation, context), conversation.bought
     tip = conversation.idea if basket else conversation.queued or conversation.idea
+    past = conversation.earlier
     if basket and basket.bundle(stock) in context.unconfirmed:
         # To the buyer it is bought already, although they have yet to see what we said with the sale.
-        basket, bought, tip = Basket(), basket, Basket()
+        # A yes can then only be about that sale, so no other order is in view.
+        basket, bought, tip, past = Basket(), basket, Basket(), ()
     if not basket and isinstance(waiting, Amounts) and not waiting.enquiry:
         basket = conversation.queued
-    earlier = [each for each in conversation.earlier if each != basket]
+    earlier = [each for each in past if each != basket]
     lot = next((each for each in reversed(conversation.lots) if each.bundle != basket.bundle(stock)), None)
     baskets = {
         Source.ORDER: basket,

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from tests.agent.seller.shop import kind
+from tests.agent.seller.shop import Shop, kind
 
 
 @pytest.mark.parametrize(
@@ -214,3 +214,24 @@ def test_a_sum_that_may_be_the_total_is_never_charged_for_each_unit(shop, line, 
         shop.ask(text)
     reply = shop.ask(line.format(goods, f"{price:.2f}"))
     assert kind(reply) != "Accept" or reply.bid.price <= price
+
+
+@pytest.mark.parametrize("yes", ["just the 4 cups of milk from you, deal", "I accept the 2 eggs"])
+def test_a_yes_that_counts_only_some_of_the_goods_does_not_buy_them_all(shop, yes):
+    offer = shop.ask("4 cups of milk and 2 eggs")
+    reply = shop.ask(yes)
+    assert not (kind(reply) == "Accept" and reply.bid.quantity == offer.bid.quantity)
+
+
+@pytest.mark.parametrize("line", ["could you go under 9", "get it below $9", "less than 9 dollars please"])
+def test_a_bound_is_no_price_to_sell_at(reader, line):
+    shop = Shop(reader)
+    shop.ask("6 eggs")
+    assert kind(shop.ask(line)) != "Accept"
+
+
+def test_a_yes_that_is_repeated_while_the_sale_is_open_does_not_bring_back_an_earlier_order(shop):
+    shop.ask("4 cups of sugar")
+    shop.ask("5 cups of milk")
+    assert kind(shop.ask("deal", deliver=False)) == "Accept"
+    assert [kind(shop.ask(text)) for text in ("yes", "I accept")] == [None, None]

@@ -122,7 +122,8 @@ def test_the_report_goes_by_tag_and_sets_the_exit_status(evaluate):
     wrong = {"tags": ["talk"], "turns": [{"buyer": "hello", "bid": ["Accept"]}]}
     result = evaluate(right, wrong, options=("--fail-under", "0.9"))
     assert result.exit_code == 1
-    assert all(words in result.output for words in ("rival   1 of 1", "talk    0 of 1", "Wrongful sales: 0"))
+    shown = " ".join(result.output.split())
+    assert all(words in shown for words in ("rival 1 1 100.0%", "talk 0 1 0.0%", "Wrongful sales: 0"))
 
 
 @pytest.mark.parametrize(

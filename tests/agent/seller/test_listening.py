@@ -253,10 +253,10 @@ def test_a_larger_order_at_the_same_price_is_put_to_the_strategy_as_that_bid(rea
             return situation.buyer_price or situation.cost * 3
 
     shop = Shop(reader, strategy=Obliging())
-    first, second = shop.ask("10 eggs"), shop.ask("make it 11 for the same price")
+    first, second = shop.ask("10 eggs"), shop.ask("add 2 more eggs for the same price")
     assert (kind(second), second.bid.quantity, second.bid.price) == (
         "SellOffer",
-        {"egg": 11},
+        {"egg": 12},
         first.bid.price,
     )
 
