@@ -67,6 +67,8 @@ def _order(mentions: Mentions) -> list[Command] | None:
         return None if any(_may_refer(price, scene) for price in prices) else [*prices]
     if not scene.order:
         return [*goods, *prices]
+    if mentions.is_question and any(price.value == scene.prices.get(Source.ORDER) for price in prices):
+        return None  # "$10 for 4 eggs??" may only echo our offer.
     # With no price of its own, a good that the order has already may only be changing it.
     may_edit = len(goods) == 1 and goods[0].good in scene.totals(scene.order)
     may_flavour = any(each.good in recipe.flavours for each in goods for recipe in scene.recipes.values())
