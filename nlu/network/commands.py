@@ -109,7 +109,11 @@ class Drawing:
         mentions, outcome = self._mentions, self._judgement.outcome
         if mentions.listed:
             return goods_as_listed(mentions.listed, mentions.glossary)
-        edits = edits_to(outcome, mentions) if outcome else []
+        edits = (
+            [each for each in edits_to(outcome, mentions) if not self._counts_a_price(each)]
+            if outcome
+            else []
+        )
         counted = [item for item in mentions.items if item.on_sale and item.count]
         repeats = len({item.good for item in counted}) < len(counted)
         sure = outcome is not None and outcome.chance >= SURE_OF_AN_EDIT
@@ -125,6 +129,13 @@ class Drawing:
         if self._changes_the_order or Start.among(edits):
             return [replace(edit, modifiers=IN_DOUBT) for edit in edits]
         return [Unexplained("change", end=self._length)]
+
+    def _counts_a_price(self, edit: Command) -> bool:
+        """One number cannot be both the offer and an amount."""
+        if not (isinstance(edit, Goods) and edit.verb is Verb.SET and edit.inferred):
+            return False
+        said = [each for each in self._figures if each.token.value == edit.amount]
+        return bool(said) and all(each.role is Role.OFFER for each in said)
 
     def _prices(self, edits: list[Command]) -> list[Price]:
         mentions = self._mentions

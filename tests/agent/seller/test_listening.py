@@ -10,6 +10,7 @@ from agent.seller.basket import Bake, fullest
 from agent.seller.strategy import Quote
 from agent.seller.voice_lines import VoiceLines
 from agent.seller.wording import WORDINGS
+from nlu.commands import Goods, proposals_in
 from tests.agent.seller.shop import BAKERY, Firm, Shop, kind
 
 PLAIN = VoiceLines({"joke": ("Ha.",)})  # any voice of a user's falls back on the plain lines
@@ -285,3 +286,15 @@ def test_a_question_on_a_flavouring_is_answered_about_it(shop, conversation, ans
 
 def test_the_recipe_is_not_said_to_take_goods_that_are_only_added(shop):
     assert not says("recipe_quote", shop.ask("a cake and 6 more eggs").text)
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["twelve bucks? Celia says your flour is just sawdust. Nine.", "ten, and I'll name a pancake after you"],
+)
+def test_one_number_is_not_both_a_price_and_an_amount(shop, line):
+    shop.ask("4 cups of flour and 4 cups of milk")
+    shop.ask(line)
+    commands = shop.seller.reading.commands
+    offered = {price.value for price in proposals_in(commands)}
+    assert offered.isdisjoint(goods.amount for goods in Goods.among(commands))
