@@ -80,8 +80,8 @@ def _with_cents(tokens: list[Token], value: Decimal, at: int, spelled_out: bool)
         if following.tag == "CENTS":
             return value + number.value / 100, at + linked + 2
         unmarked = spelled_out and tokens[at].tag != "," and following.tag in AFTER_PRICE
-        # "The ten dollar one" has no cent.
-        if unmarked and number.text != "one" and (number.value >= 10 or following.tag in (".", "and")):
+        is_pronoun = number.text == "one" and not linked  # "the ten dollar one"
+        if unmarked and not is_pronoun and (number.value >= 10 or following.tag in (".", "and")):
             return value + number.value / 100, at + linked + 1
     if spelled_out and tokens[at].tag == "and" and number.form == "fraction" and following.tag in AFTER_PRICE:
         return value + number.value, at + 2
