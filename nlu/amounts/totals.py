@@ -42,11 +42,7 @@ def total_of(
 ) -> Decimal | None:
     """`wanted` are the goods in their final amounts, `items` every naming. None if it takes a guess."""
     between = (any(a.start < item.start < b.start for item in items) for a, b in pairwise(offers))
-    # One sum that is said again, with no goods of its own, is no second part.
-    repeats = len({offer.value for offer in offers}) == 1 and not all(
-        goods for _, goods in _parts(offers, items, items)
-    )
-    if not offers[-1].unit and (repeats or not any(between)):
+    if not offers[-1].unit and (not any(between) or _is_said_again(offers, items)):
         return offers[-1].value
     total, priced = ZERO, set()
     for offer, goods in _parts(offers, wanted, items):
@@ -60,6 +56,12 @@ def total_of(
             total += offer.value * amount / size
     complete = priced == {item.good for item in wanted} or not any(offer.unit for offer in offers)
     return round(total, 6).normalize() + 0 if total and complete else None
+
+
+def _is_said_again(offers: list[Token], items: list[Item]) -> bool:
+    """One sum that is repeated, with no goods of its own, is no second part."""
+    is_one_sum = len({offer.value for offer in offers}) == 1
+    return is_one_sum and not all(goods for _, goods in _parts(offers, items, items))
 
 
 def _parts(offers: list[Token], wanted: list[Item], items: list[Item]) -> list[tuple[Token, list[Item]]]:

@@ -52,9 +52,9 @@ def _is_own_bid(price: Decimal, agree: Agree, basket: Basket, verdict: Verdict, 
 
 def bid_in(heard: Heard, basket: Basket, context: Context) -> Bid | None:
     ours, theirs, total = context.quoted(basket), context.bid(basket), total_named(heard, basket, context)
-    if total is None and heard.about("same_price") and context.last_price:
-        return Bid(context.last_price, doubt="I worked the price out")
     if total is None:
+        if heard.about("same_price") and context.last_price:
+            return Bid(context.last_price, doubt="I worked the price out")
         halfway = cents_down((ours + theirs) / 2) if heard.about("split") and ours and theirs else None
         return Bid(halfway, splits=True, doubt="I worked the price out") if halfway else None
     doubt = _weakness(heard, total.price, context)

@@ -59,11 +59,10 @@ def _last_line(conversation: Conversation) -> tuple[Question | None, str, tuple[
     return None, conversation.topic, about if conversation.topic else ()
 
 
-def _last_number(conversation: Conversation) -> Decimal | None:
+def _last_number(conversation: Conversation, said: str, about: tuple[str, ...]) -> Decimal | None:
     """The one that we asked about, or how many of a dish we have just given the needs of."""
     if isinstance(conversation.waiting, Choice | Clarity):
         return conversation.waiting.number
-    _, said, about = _last_line(conversation)
     counts = {(bake.recipe,): bake.count for bake in conversation.purpose if bake.count > 1}
     return Decimal(counts[about]) if said == "recipe" and about in counts else None
 
@@ -105,6 +104,6 @@ def scene_of(conversation: Conversation, context: Context, listener: str) -> Sce
         asked,
         said,
         about,
-        _last_number(conversation),
+        _last_number(conversation, said, about),
         listener,
     )

@@ -48,7 +48,8 @@ def _wanted(heard: Heard) -> set[str]:
 
 def _not_wanted(say: Say, heard: Heard) -> tuple[str, ...]:
     """The goods that a remark is about, which are not those that the same line orders."""
-    goods = tuple(good for good in say.goods if good not in _wanted(heard))
+    wanted = _wanted(heard)
+    goods = tuple(good for good in say.goods if good not in wanted)
     # In "she loves chocolate, but no blueberries" we cannot tell which is meant.
     return goods if say.topic != "dislikes" or say.one_list or len(goods) == 1 else ()
 
