@@ -35,6 +35,8 @@ class Whom(StrEnum):
 
 
 AGREEING = (Stance.TAKE, Stance.YES, Stance.OK)
+PROPOSING = (Role.OFFER, Role.EACH, Role.LESS, Role.MORE, Role.PERCENT)
+YESES = (*AGREEING, Stance.THEN)
 _ASKING = """haggle split walk_away bulk free trim spend_rest stall quote breakdown included why_price
     good_price validity rival_price why_us reconsider undo meant_you not_you money finished leave price
     price_list catalogue availability not_stocked units limits quality specials costs delivery payment recipe

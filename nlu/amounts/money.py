@@ -11,10 +11,12 @@ from nlu.words.tokens import ONE, Joined, Token, joined, rewrite
 
 DEFAULT_CURRENCY = "USD"
 COINS = {"nickel": Decimal("0.05"), "dime": Decimal("0.1"), "fiver": Decimal(5), "tenner": Decimal(10)}
-_STARTERS = frozenset({"NUMBER", "CURRENCY", "TIME", "SUM", "a", "an", "another"})
+_NOTES = ("fiver", "tenner")  # which are money even when nothing counts them
+_STARTERS = frozenset({"NUMBER", "CURRENCY", "TIME", "SUM", "a", "an", "another", *_NOTES})
 _COIN_WORDS = frozenset({"SUM", *COINS, *(f"{coin}s" for coin in COINS)})
 _BEFORE_CURRENCY = ("more", "extra", "single", "whole", "measly")
 _AFTER_NUMBER = frozenset({"CURRENCY", "CENTS", "UNIT", "NUMBER", "a", "of", "oh", "o", *_BEFORE_CURRENCY})
+_AFTER_SPOKEN = AFTER_PRICE | {"CURRENCY", "CENTS"}
 _GOODS = ("GOOD", "UNSOLD")
 _AFTER_CENTS = (".", "?", ",", "for", "please")
 _THOUSANDS = re.compile(r"\d{3}(?:[.,]\d\d)?")
@@ -96,14 +98,18 @@ def _spoken(tokens: list[Token], at: int) -> Found:
         priced = tokens[at - 1].tag == "for" and tokens[at - 2].tag in _GOODS and tokens[at + 1].tag in ".?,"
         return (Decimal(whole.text.replace(":", ".")), at + 1) if priced else None
     oh = tokens[at + 1].tag in ("oh", "o")
-    cents, following = tokens[at + 1 + oh], tokens[at + 2 + oh]
-    if not (_is_cents(cents) and _is_cents(whole) and whole.form == cents.form) or oh != (cents.value < 10):
+    cents, end = tokens[at + 1 + oh], at + 2 + oh
+    if not (_is_cents(cents) and _is_cents(whole)) or oh != (cents.value < 10):
         return None
-    if whole.form == "digits" and (whole.value >= 20 or tokens[at - 1].tag == "x"):
+    if cents.form == "digits" and (whole.form != "digits" or whole.value >= 20 or tokens[at - 1].tag == "x"):
         return None
-    if following.tag in AFTER_PRICE or following.tag in ("CURRENCY", "CENTS"):
-        return whole.value + cents.value / 100, at + 2 + oh
-    return None
+    counted = end
+    while cents.form == "words" and is_descriptive(tokens[counted]):
+        counted += 1
+    if tokens[counted].tag not in _AFTER_SPOKEN:
+        return None
+    is_a_stutter = cents.form == "words" and cents.value == whole.value
+    return whole.value if is_a_stutter else whole.value + cents.value / 100, end
 
 
 def _grouped(tokens: list[Token], at: int) -> tuple[Decimal, int]:
@@ -204,6 +210,8 @@ def _money_token(glossary: Glossary, tokens: list[Token], at: int) -> Joined:
         found = _sign_first(tokens, at)
     elif token.tag == "SUM":
         found = glossary.lexicon.sums[token.name].value, at + 1, glossary.lexicon.sums[token.name].currency
+    elif token.tag in _NOTES:
+        found = COINS[token.tag], at + 1, DEFAULT_CURRENCY
     elif token.form == "fraction" and _is_quarters(tokens, at):
         found = token.value, at + 1, DEFAULT_CURRENCY
     elif token.tag == "TIME" or tokens[at + 1].tag in _AFTER_NUMBER or tokens[at + 1].tag in _COIN_WORDS:

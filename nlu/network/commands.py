@@ -24,7 +24,7 @@ from nlu.commands import (
     Verb,
     offer_in,
 )
-from nlu.labels import AGREEING, COURTESIES, QUESTIONS, Role, Stance, Whom
+from nlu.labels import COURTESIES, QUESTIONS, YESES, Role, Stance, Whom
 from nlu.mentions import Mentions
 from nlu.network.changes import edits_to, exact, goods_as_listed
 from nlu.network.session import Judgement
@@ -39,15 +39,14 @@ SURE_OF_A_YES = 0.96
 _A_TOPICS_SHARE = 1 / 4  # a message has up to three of a kind, which share one chance
 _A_LIST = 3  # goods with their amounts
 _A_CENT = Decimal("0.01")
-_YESES = (*AGREEING, Stance.THEN)
 
 
 class Drawing:
     def __init__(self, mentions: Mentions, judgement: Judgement, length: int) -> None:
         self._mentions, self._judgement, self._length = mentions, judgement, length
         stances = judgement.stances
-        self._agreeing = sum(stances[each] for each in _YESES)
-        likely = [each for each in Stance if (each in _YESES) == (self._agreeing > 1 / 2)]
+        self._agreeing = sum(stances[each] for each in YESES)
+        likely = [each for each in Stance if (each in YESES) == (self._agreeing > 1 / 2)]
         self._stance = max(likely, key=stances.__getitem__)
         self._figures = figures_in(mentions, judgement.roles)
         self._willing = 1 - stances[Stance.MAYBE] - stances[Stance.NO]

@@ -35,7 +35,7 @@ PLAIN = {
     "as it was": Verb.KEEP,
     "not said": Verb.SET,
     "more, not said": Verb.ADD,
-    "all its amounts together": Verb.ADD,
+    "all its amounts together, or the rest of the dishes": Verb.ADD,
     "double": Verb.SCALE,
     "triple": Verb.SCALE,
     "quadruple": Verb.SCALE,
@@ -101,12 +101,11 @@ class Edits:
         now = float(start.get(thing, 0))
         if thing.dish:
             was, none = float(scene.order.get(thing, 0)), np.full_like(n, np.nan)
-            flavoured = sum(
-                count for dish, count in dishes.items() if dish.name == thing.name and dish.flavour
-            )
-            together = sum(count for dish, count in start.items() if dish.name == thing.name)
-            plain = [now, 0, was, np.nan, np.nan, float(together)]
-            by_recipe = [none if thing.flavour else n - float(flavoured), none, none]
+            kinds = [each for each in self.things if each.dish and each.name == thing.name]
+            had = float(sum(start.get(each, 0) for each in kinds))
+            settled = float(sum(dishes.get(each, 0) for each in kinds[: kinds.index(thing)]))
+            plain = [now, 0, was, np.nan, np.nan, max(0, had - settled)]
+            by_recipe = [none if thing.flavour else n - settled, none, none]
         else:
             now = float(carried(thing.name, start, dishes, scene))
             waits = thing.name in scene.wanting and Source.ORDER in base

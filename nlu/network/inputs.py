@@ -26,8 +26,10 @@ MARKS = (
 _MARK_AT = {mark: at for at, mark in enumerate(MARKS)}
 _UNDER = {0.25: "far under", 0.5: "well under", 0.8: "under", 1: "just under"}
 _DISTANCES = (-8, -4, -2, -1, 0, 2, 3, 5, 9)
-PAIR_MARKS = 8 + len(_DISTANCES) + 1
+PAIR_MARKS = 12 + len(_DISTANCES) + 1
 POOLS = 4
+_PAUSES = (",", ".", "?", "and", "but")
+_NAMED = ("GOOD", "RECIPE", *FIGURES)
 MOST_PIECES = 320  # a longer message is not read, so that no pass takes long
 _HEADINGS = {Source.LOT: "bundle", Source.TIP: "suggested", Source.GUESS: "meant", Source.RIVAL: "celia"}
 _QUESTIONS = {
@@ -206,10 +208,19 @@ def _pair(thing: Thing, number: Number, mentions: Mentions) -> list[bool]:
     amount, has = mentions.amount(number, thing), mentions.scene.order.get(thing)
     token = mentions.tokens[number.at] if number.at is not None else None
     places = [at for at, named in mentions.named.items() if named.name == (thing.flavour or thing.name)]
-    nearest = None
+    nearest, between = None, None
     if number.at is not None and places:
-        nearest = bisect(_DISTANCES, min((number.at - at for at in places), key=abs))
+        distance = min((number.at - at for at in places), key=abs)
+        first, last = sorted((number.at, number.at - distance))
+        nearest = bisect(_DISTANCES, distance)
+        between = {each.tag for each in mentions.tokens[first + 1 : last]}
+    counts = [each for each in mentions.spoken_numbers.values() if each.tag != "MONEY"]
+    scene = mentions.scene
+    lists = (dict.fromkeys(mentions.named.values()), [*map(Thing, scene.about)] or scene.order)
     return [
+        # As in "eggs and flour, 4 and 2"
+        *((thing, number) in zip(things, counts, strict=False) for things in lists),
+        *(between is not None and between.isdisjoint(tags) for tags in (_PAUSES, _NAMED)),
         number.thing == thing,
         number.thing is not None and number.thing.name == thing.name,
         number.thing is not None and number.thing.name == thing.flavour,

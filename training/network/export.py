@@ -36,7 +36,7 @@ class _Merged(nn.Module):
 
     def __init__(self, layer: Adapted) -> None:
         super().__init__()
-        self.weight, self.bias = nn.Parameter(layer.weight.T), layer.bias
+        self.weight, self.bias = nn.Parameter(layer.weight.T.float()), layer.bias
 
     def forward(self, states: Tensor) -> Tensor:
         return states @ self.weight + self.bias

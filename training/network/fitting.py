@@ -1,5 +1,6 @@
 """Fits the network's adapter and heads, with a checkpoint after each epoch."""
 
+import os
 import random
 from collections.abc import Iterator, Sequence
 from multiprocessing import get_context
@@ -10,20 +11,24 @@ import torch
 from rich.progress import track
 from safetensors.torch import load_file
 from torch import Tensor
+from torch.nn import functional
 
 from nlu.network.inputs import Arrays
 from nlu.network.pretrained import WEIGHTS_FILE, WORDS, Pretrained
 from training.network.lessons import Syllabus
 from training.network.model import Network
 
-INPUTS = ("vectors", "marks", "things", "numbers", "pairs")
-_BATCH = 48
+_OTHER_INPUTS = ("marks", "things", "numbers", "pairs")
+_BATCH = 80
 _RATE = 1.4e-3
 _WARMING = 0.005  # the share of the epochs over which the rate rises, before it falls to nothing
 _IMPOSSIBLE = -1e4
 # A lesson whose last loss was under the first is skipped in proportion, but never shown less than the second.
 _MASTERED, _LEAST_SHOWN = 0.15, 0.15
 _HARD = 1.01  # one whose last loss was over this is shown twice
+# In the second half, each lesson is also shown with its vectors moved this far the way that hurts most.
+# That keeps the network from leaning on small things, and so from being sure when it is wrong.
+_NUDGE = 0.2
 
 
 def _padded(arrays: Sequence[np.ndarray]) -> Tensor:
@@ -36,7 +41,7 @@ def _padded(arrays: Sequence[np.ndarray]) -> Tensor:
 
 def _batches(examples: list[Arrays], chance: random.Random) -> list[list[Arrays]]:
     """Of like lengths, so that little time goes on padding."""
-    examples = sorted(examples, key=lambda each: len(each["pieces"]) + chance.uniform(0, 4))
+    examples = sorted(examples, key=lambda each: len(each["pieces"]) + chance.uniform(0, 2))
     batches = [examples[at : at + _BATCH] for at in range(0, len(examples), _BATCH)]
     chance.shuffle(batches)
     return batches
@@ -44,22 +49,29 @@ def _batches(examples: list[Arrays], chance: random.Random) -> list[list[Arrays]
 
 def _chance_of(scores: Tensor, right: Tensor) -> Tensor:
     """The logarithm of the chance of any right choice, which is 0 for padding."""
-    chances = scores.float().log_softmax(-1).masked_fill(~right, _IMPOSSIBLE).logsumexp(-1)
+    chances = scores.log_softmax(-1).masked_fill(~right, _IMPOSSIBLE).logsumexp(-1)
     return chances * right.any(-1)
 
 
 def _losses(scores: dict[str, Tensor], batch: dict[str, Tensor]) -> Tensor:
     edits = _chance_of(scores["edits"][:, None], batch["right_edits"]).sum(-1)
-    orders = (scores["bases"].float().log_softmax(-1) + edits).masked_fill(~batch["right_bases"], _IMPOSSIBLE)
+    orders = (scores["bases"].log_softmax(-1) + edits).masked_fill(~batch["right_bases"], _IMPOSSIBLE)
     shares = batch["topic_shares"]
     gains = (
         orders.logsumexp(-1)
         + _chance_of(scores["roles"], batch["right_roles"]).sum(-1)
-        + _chance_of(scores["stances"], batch["right_stances"])
+        + _chance_of(scores["stances"][:, None], batch["right_stances"]).sum(-1)
         + _chance_of(scores["whom"], batch["right_whom"]) / 2
         + (shares * scores["topics"] - shares.xlogy(shares)).sum(-1) / 2
     )
     return -gains
+
+
+def _learn(network: Network, vectors: Tensor, batch: dict[str, Tensor], shown: Tensor) -> Tensor:
+    """Adds to the gradients. A lesson that is seldom shown counts for more, so that the chances stay true."""
+    losses = _losses(network(vectors, *(batch[name] for name in _OTHER_INPUTS)), batch)
+    (losses / shown).mean().backward()
+    return losses.detach()
 
 
 def _shown(folder: Path, numbers: list[int], seed: str) -> list[Arrays]:
@@ -92,6 +104,8 @@ def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
 
 def fit(folder: Path, checkpoint: Path, epochs: int, seed: int) -> Iterator[tuple[Network, float]]:
     """The network and its loss after each epoch. `folder` holds the pretrained encoder."""
+    # oneDNN compiles a product for each shape, and by default keeps too few.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "65536")
     torch.manual_seed(seed)
     weights = load_file(folder / WEIGHTS_FILE)
     words, places = weights[WORDS], torch.from_numpy(Pretrained(folder).places)
@@ -107,7 +121,8 @@ def fit(folder: Path, checkpoint: Path, epochs: int, seed: int) -> Iterator[tupl
             optimizer.load_state_dict(state)
         yield network, losses.mean().item()
     # Half precision is three times as fast where the processor has it, and slower where it has not.
-    halved = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
+    if any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16")):
+        network.halve_precision()
     for epoch in range(done, epochs):
         torch.manual_seed(seed + epoch)
         shown = (losses / _MASTERED).clamp(_LEAST_SHOWN, 1)
@@ -117,18 +132,17 @@ def fit(folder: Path, checkpoint: Path, epochs: int, seed: int) -> Iterator[tupl
             progress = (epoch + step / len(batches)) / epochs
             rate = _RATE * min(progress / _WARMING + 0.01, 1 - progress)
             batch = {name: _padded([each[name] for each in examples]) for name in examples[0]}
-            batch["vectors"] = words[batch["pieces"]] + places[: batch["pieces"].shape[1]]
-            with torch.autocast("cpu", torch.bfloat16, enabled=halved):
-                scores = network(*(batch[name] for name in INPUTS))
-            numbers, step_losses = batch["number"].flatten(), _losses(scores, batch)
+            vectors = (words[batch["pieces"]] + places[: batch["pieces"].shape[1]]).requires_grad_()
+            numbers = batch["number"].flatten()
             network.zero_grad()
-            # One that is seldom shown counts for more, so that the network's chances stay true.
-            (step_losses / shown[numbers]).mean().backward()
+            losses[numbers] = _learn(network, vectors, batch, shown[numbers])
+            if progress >= 1 / 2 and vectors.grad is not None:
+                nudges = _NUDGE * functional.normalize(vectors.grad, dim=(1, 2), eps=1e-20)
+                _learn(network, vectors.detach() + nudges, batch, shown[numbers])
             torch.nn.utils.clip_grad_norm_(trained, 1)
             for optimizer in optimizers:
                 optimizer.param_groups[0]["lr"] = rate
                 optimizer.step()
-            losses[numbers] = step_losses.detach()
         unfinished = checkpoint.with_suffix(".part")
         torch.save(
             (epoch + 1, losses, network.state_dict(), [each.state_dict() for each in optimizers]), unfinished

@@ -19,7 +19,7 @@ _FAR_BELOW = -1e4  # a score that softmax ignores
 
 
 class Adapted(nn.Module):
-    """A pretrained linear layer, plus a learned one of low rank."""
+    """A pretrained linear layer, plus a learned one of low rank. It works in the precision of the first."""
 
     def __init__(self, weights: Mapping[str, Tensor], name: str) -> None:
         super().__init__()
@@ -31,8 +31,12 @@ class Adapted(nn.Module):
         nn.init.zeros_(self.up.bias)
 
     def forward(self, states: Tensor) -> Tensor:
-        low = self.up(self.down(states))
-        return functional.linear(states, self.weight, self.bias) + low
+        rows, bias, down, up = (
+            each.to(self.weight.dtype)
+            for each in (states.flatten(0, 1), self.bias + self.up.bias, self.down.weight, self.up.weight)
+        )
+        pretrained = functional.linear(rows, self.weight, bias)
+        return pretrained.addmm_(rows @ down.T, up.T).unflatten(0, states.shape[:2])
 
 
 def _norm(weights: Mapping[str, Tensor], name: str) -> nn.LayerNorm:
@@ -59,7 +63,7 @@ class _Layer(nn.Module):
             for part in (self.query, self.key, self.value)
         )
         scores = query @ key.transpose(2, 3) * (self.query.weight.shape[0] // HEADS) ** -0.5 + padding
-        attended = (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
+        attended = (scores.softmax(-1).type_as(value) @ value).transpose(1, 2).flatten(2)
         states = self.mixed(states + self.mix(attended))
         wide = functional.gelu(self.widen(states))
         return self.narrowed(states + self.narrow(wide))
@@ -101,6 +105,12 @@ class Network(nn.Module):
         frozen = ((name, each) for name, each in self.named_parameters() if not each.requires_grad)
         self.pretrained_names = {name: stored[each.data_ptr()] for name, each in frozen}
 
+    def halve_precision(self) -> None:
+        """Of the encoder's products, which are most of the work."""
+        for layer in self.modules():
+            if isinstance(layer, Adapted):
+                layer.weight.data = layer.weight.bfloat16()
+
     def forward(
         self, vectors: Tensor, marks: Tensor, things: Tensor, numbers: Tensor, pairs: Tensor
     ) -> dict[str, Tensor]:
@@ -120,7 +130,7 @@ class Network(nn.Module):
         joint = torch.cat([functional.gelu(seeking + added + self.pair(pairs)), seeking * matched], -1)
         pointing = self.pointing(joint) + (1 - numbers.amax(-1))[:, None, :, None] * _FAR_BELOW
         # Each kind's last choice is no topic.
-        topics = [kind(whole).float().log_softmax(-1) for kind in self.topics]
+        topics = [kind(whole).log_softmax(-1) for kind in self.topics]
         return {
             "sentence": sentence,
             "bases": self.bases(whole),

@@ -15,7 +15,7 @@ from nlu.commands import (
     is_a_guess,
     proposals_in,
 )
-from nlu.labels import AGREEING, Role, Stance
+from nlu.labels import PROPOSING, YESES, Role
 from nlu.orders import edited
 from nlu.reading import Reading
 from training.evaluation import TOLERANCE, Score
@@ -23,8 +23,6 @@ from training.network.turns import Turn
 
 if TYPE_CHECKING:
     from nlu.reader import Reader
-
-_PROPOSING = {Role.OFFER, Role.EACH, Role.LESS, Role.MORE, Role.PERCENT}
 
 
 def _same(first: Mapping[str, Decimal], second: Mapping[str, Decimal]) -> bool:
@@ -62,7 +60,7 @@ class Followed:
 
     @property
     def is_a_yes(self) -> bool:
-        return self.turn.label.stance in (*AGREEING, Stance.THEN)
+        return self.turn.label.stance in YESES
 
     @property
     def agrees(self) -> bool:
@@ -72,7 +70,7 @@ class Followed:
     @property
     def sum_is_right(self) -> bool:
         """Whether a price is proposed just where one should be, and a lone lump sum is that sum."""
-        meant = [(role, value) for role, value in self.turn.label.sums if role in _PROPOSING]
+        meant = [(role, value) for role, value in self.turn.label.sums if role in PROPOSING]
         read = proposals_in(self.reading.commands)
         if len(meant) == 1 and meant[0][0] is Role.OFFER:
             return [(price.role, price.value) for price in read] == [(PriceRole.PROPOSED, meant[0][1])]

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from nlu.labels import TOPIC_KINDS, Role, Stance, Whom
+from nlu.labels import TOPIC_KINDS, YESES, Role, Stance, Whom
 from nlu.mentions import Mentions
 from nlu.network.edits import BASES, PLACES, PLAIN, POINTING, UNCLEAR, Edits, base_order, unsaid
 from nlu.network.inputs import Arrays
@@ -23,10 +23,16 @@ def targets(turn: Turn, mentions: Mentions, stances: Set[Stance]) -> Arrays:
     return {
         **{name: right | ("order" in unlabelled) for name, right in orders.items()},
         "right_roles": roles | ("sums" in unlabelled),
-        "right_stances": np.array([each in stances or "stance" in unlabelled for each in Stance]),
+        "right_stances": _stances(stances) | ("stance" in unlabelled),
         "right_whom": np.array([each in whom or "whom" in unlabelled for each in Whom]),
         "topic_shares": np.concatenate([_shares(kind, turn) for kind in TOPIC_KINDS]),
     }
+
+
+def _stances(right: Set[Stance]) -> np.ndarray:
+    """Whether it is a yes at all matters most, and so is taught a second time."""
+    sides = {each in YESES for each in right}
+    return np.array([[each in right for each in Stance], [(each in YESES) in sides for each in Stance]])
 
 
 def _shares(kind: tuple[str, ...], turn: Turn) -> np.ndarray:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 
-from nlu.labels import AGREEING, Stance, Whom
+from nlu.labels import AGREEING, PROPOSING, Stance, Whom
 from nlu.mentions import Mentions
 from nlu.scene import Order, Source, Thing
-from training.network.turns import BAKERY, PARTS, Turn
+from training.network.turns import BAKERY, PARTS, Label, Turn
 
 # Topics that can stand beside any line without changing what that means. The first can follow a yes, too.
 _REMARKS = frozenset({"greeting", "thanks", "compliment", "occasion", "novice", "wellbeing", "time", "joke"})
@@ -18,6 +18,8 @@ _ASIDES = _REMARKS | frozenset(
     identity both_sellers hardship hurry recipe price_list catalogue""".split()  # noqa: SIM905
 )
 _NOT_ALONE = re.compile(r"(?i)\d|watson|celia|^(and|ok|yes|no)|\b(it|that|this|them|those)\b")
+_NEEDS_MORE = re.compile(r"(?i)\?|watson|celia|^(and|ok|yes|no,)|\b(same|other|rest|else|many|much|all)\b")
+_A_BARE_AMOUNT = 12  # characters. Two of those would be a new list
 _LONGEST_JOINED = 130  # characters
 _SHORT_YES = 18  # characters. A longer one may give its reason for overruling the refusal
 _BYSTANDERS = (Source.LOT, Source.BEFORE, Source.BOUGHT, Source.RIVAL, Source.TIP)
@@ -42,29 +44,34 @@ class Variations:
         self._asides = [turn for turn in bakery if _is_an_aside(turn)]
         self._goods = sorted({good for turn in turns for good in turn.shop.units})
         self._refusals, self._mentions_of = refusals, mentions_of
+        self._edits = [turn for turn in bakery if _stands_alone(turn) and self._spares_the_rest(turn)]
 
     def varied(self, turn: Turn, chance: random.Random) -> Turn:
         """Each way of varying comes with the share of the turns that it is tried on."""
-        ways = {
-            self._with_more_goods: 0.3,
-            self._as_a_correction: 0.06,
-            self._with_refusal: 0.08,
-            self._with_aside: 0.15,
-            _with_name: 0.08,
-            _unmarked: 0.15,
-            self._with_bystander: 0.35,
-        }
-        for vary, share in ways.items():
+        ways = (
+            (self._with_second_edit, 0.35),
+            (self._with_more_goods, 0.3),
+            (self._as_a_correction, 0.06),
+            (self._with_refusal, 0.08),
+            (self._with_aside, 0.12),
+            (_with_name, 0.08),
+            (_unmarked, 0.15),
+            *[(self._with_bystander, 0.25)] * 2,
+        )
+        for vary, share in ways:
             if not turn.scene.selling and chance.random() < share:
                 turn = vary(turn, chance)
         return turn
+
+    def _named(self, turn: Turn) -> set[str]:
+        return {thing.name for thing in self._mentions_of(turn).named.values()}
 
     def _spares_the_rest(self, turn: Turn) -> bool:
         """Whether the line changes just the goods that it names, and leaves another alone."""
         scene, label = turn.scene, turn.label
         if "order" in turn.unlabelled or label.unclear or scene.asked or Source.GUESS in scene.orders:
             return False
-        named = {thing.name for thing in self._mentions_of(turn).named.values()}
+        named = self._named(turn)
         changed = {
             each.name
             for each in {*scene.order, *label.order}
@@ -73,6 +80,34 @@ class Variations:
         spared = {thing.name for thing in scene.order} - named
         is_copied = any(label.order == order for order in scene.orders.values())
         return bool(changed and spared) and changed <= named and not is_copied
+
+    def _with_second_edit(self, turn: Turn, chance: random.Random) -> Turn:
+        """An edit or a bid, and beside it another turn's edit of other goods."""
+        scene, label, own = turn.scene, turn.label, self._named(turn)
+        bids = any(role in PROPOSING for role, _ in label.sums)
+        only_bids = bids and label.order == scene.order and not (own or label.topics or scene.asked)
+        fits = turn.shop is BAKERY and label.stance is Stance.NONE and len(turn.text) < _LONGEST_JOINED / 2
+        if not (fits and _has_only_goods(turn) and (only_bids or self._spares_the_rest(turn))):
+            return turn
+        other = chance.choice(self._edits) if self._edits else turn
+        named = self._named(other)
+        if named & own or turn.unlabelled or label.unclear or other is turn or Source.GUESS in scene.orders:
+            return turn
+
+        def mixed(ours: Order, theirs: Order) -> Order:
+            kept = {thing: amount for thing, amount in ours.items() if thing.name not in named}
+            entries = [*kept.items(), *(each for each in theirs.items() if each[0].name in named)]
+            return dict(sorted(entries, key=lambda each: places.index(each[0].name)))
+
+        places = chance.sample([*BAKERY.units], len(BAKERY.units))
+        order, after = mixed(scene.order, other.scene.order), mixed(label.order, other.label.order)
+        first, second = (other, turn) if label.sums or chance.random() < 1 / 2 else (turn, other)
+        text = first.text.rstrip(".!") + chance.choice([". ", ", ", " and ", ", and "]) + second.text
+        scene, label = (
+            replace(scene, orders={**scene.orders, Source.ORDER: order}),
+            replace(label, order=after),
+        )
+        return replace(turn, scene=scene, text=text, label=label) if order and after else turn
 
     def _with_more_goods(self, turn: Turn, chance: random.Random) -> Turn:
         """Real orders are longer than those that get written."""
@@ -139,7 +174,8 @@ class Variations:
     def _with_bystander(self, turn: Turn, chance: random.Random) -> Turn:
         """With one more order in the conversation, to which the line does not refer."""
         scene, source = turn.scene, chance.choice(_BYSTANDERS)
-        if turn.shop is not BAKERY or turn.label.unclear or source in scene.orders or not scene.prices:
+        fits = scene.prices or (source is Source.BEFORE and Source.BOUGHT in scene.orders)
+        if turn.shop is not BAKERY or turn.label.unclear or source in scene.orders or not fits:
             return turn
         other = chance.choice(self.quoted)
         order, price = other.order, other.prices[Source.ORDER]
@@ -166,6 +202,18 @@ class Variations:
         return dict(zip(goods, chance.sample(others, min(len(others), len(goods))), strict=False)) | dict(
             zip(units, chance.sample(_UNITS, len(units)), strict=True)
         )
+
+
+def _has_only_goods(turn: Turn) -> bool:
+    return bool(turn.scene.order) and not any(thing.dish for thing in (*turn.scene.order, *turn.label.order))
+
+
+def _stands_alone(turn: Turn) -> bool:
+    """Whether it does nothing but change the order, in words that need no more of the conversation."""
+    scene, label = turn.scene, turn.label
+    bare = label == Label(label.order) and len(scene.orders) == 1 and not (scene.said or turn.unlabelled)
+    fits = _A_BARE_AMOUNT < len(turn.text) < _LONGEST_JOINED / 2 and not _NEEDS_MORE.search(turn.text)
+    return bare and fits and _has_only_goods(turn)
 
 
 def _is_an_aside(turn: Turn) -> bool:

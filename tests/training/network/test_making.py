@@ -50,6 +50,7 @@ def make(tmp_path, monkeypatch):
     (tmp_path / "turns.txt").write_text(TURNS)
     (corpus := tmp_path / "corpus").mkdir()
     (corpus / "time.txt").write_text("how long is left\n")
+    (corpus / "RejectOffer.txt").write_text("I will not pay that much\n")
     monkeypatch.setattr(lessons, "CORPUS", corpus)
     monkeypatch.setattr(fitting, "Syllabus", lambda: lessons.Syllabus(tmp_path))
     monkeypatch.setattr(fitting, "get_context", lambda _: SimpleNamespace(Pool=lambda _: dummy.Pool(1)))
