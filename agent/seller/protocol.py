@@ -38,6 +38,10 @@ class Stock:
         """In which the buyer's page cuts each amount that is bought down to a whole number."""
         return self.units.items() <= WHOLE_GOODS.items()
 
+    @property
+    def flavourings(self) -> frozenset[str]:
+        return frozenset(good for recipe in self.recipes.values() for good in recipe.flavourings)
+
     def is_sold_whole(self, good: str) -> bool:
         return self.is_platforms_game or is_counted_singly(self.units[good])
 

@@ -196,10 +196,13 @@ class Drawing:
         mentions, outcome, (number, token, _) = self._mentions, self._judgement.outcome, figure
         changes = outcome.changes.values() if outcome else ()
         amounts = {exact(change.amount) for change in changes if number.thing or change.amount != change.kept}
-        order = mentions.scene.order
+        scene = mentions.scene
         # "12 for 4" may be a bid for only one of several goods.
-        if number.thing or len(order) == 1:
-            amounts.update(order.values(), mentions.scene.totals(order).values())
+        if number.thing or len(scene.order) == 1:
+            amounts.update(scene.order.values(), scene.totals(scene.order).values())
+        if not number.thing and self._stance in YESES:
+            # "Seven is too many, I'll take the three", "yes, all five are right"
+            amounts.update(*(order.values() for order in scene.orders.values()), [Decimal(len(scene.order))])
         following = mentions.tokens[number.at + 1 : number.at + 2] if number.at is not None else []
         if number.thing:
             return (
@@ -220,7 +223,7 @@ class Drawing:
                 yield Unexplained(
                     "number", number=token.value if counts else None, start=token.start, end=token.end
                 )
-        if self._topics or mentions.is_question or self._changes_the_order:
+        if self._topics or mentions.is_question or self._changes_the_order or self._stance is Stance.TAKE:
             return
         scene = mentions.scene
         known = {*scene.totals(scene.order), *scene.totals(scene.orders.get(Source.TIP, {})), *scene.about}

@@ -24,7 +24,7 @@ def enough(talk: Talk, view: RoundView) -> Act | Line:
     if talk.goods and quoted and not talk.bakes and talk.topic != "yield":
         return included(talk, view)
     at_hand = combined(view.pantry, quoted)
-    flavours = {good for recipe in view.stock.recipes.values() for good in recipe.flavourings}
+    flavours = view.stock.flavourings
     asked = [good for good in talk.goods or at_hand if good in flavours]
     served = tuple(filter(None, (_flavours(good, at_hand, talk, view) for good in asked[:2])))
     if asked and talk.topic != "complete" and flavours.issuperset((*at_hand, *talk.goods)):
@@ -185,7 +185,7 @@ def _pairs(recipes: Iterable[str], goods: list[str], view: RoundView) -> str:
 
 
 def names_a_flavouring(talk: Talk, view: RoundView) -> bool:
-    return any(good in recipe.flavourings for recipe in view.stock.recipes.values() for good in talk.goods)
+    return not view.stock.flavourings.isdisjoint(talk.goods)
 
 
 def _not_needed(talk: Talk, view: RoundView) -> tuple[Line, ...]:
