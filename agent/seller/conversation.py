@@ -84,6 +84,12 @@ class Shared:
     wants_little: bool = False  # they are hard up, or in a hurry
 
 
+def _without(basket: Basket, goods: Goods, stock: Stock) -> Basket:
+    whole = basket.bundle(stock)
+    rest = {good: amount for good, amount in whole.items() if good not in goods}
+    return basket if rest == whole else Basket((), rest)
+
+
 @dataclass(frozen=True, slots=True)
 class Conversation:
     basket: Basket = field(default_factory=Basket)
@@ -140,8 +146,8 @@ class Conversation:
     def after_purchase(self, bundle: Goods, stock: Stock) -> "Conversation":
         """The basket is emptied, unless the buyer has meanwhile gone on to other goods."""
         bought = self.basket_for(bundle, stock)
-        # Its earlier forms go with it.
-        earlier = tuple(each for each in self.earlier if bundle.keys().isdisjoint(each.bundle(stock)))
+        # Its earlier forms go with it, but for the goods that were dropped on the way.
+        earlier = tuple(rest for each in self.earlier if (rest := _without(each, bundle, stock)))
         after = replace(
             self, bought=bought, pantry=combined(self.pantry, bundle), earlier=earlier, another=False, lots=()
         )

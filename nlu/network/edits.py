@@ -51,7 +51,8 @@ POINTING = {
     "twice": Verb.SET,
     "for so many dishes, or the rest of them": Verb.SET,
     "more for so many dishes": Verb.ADD,
-    "for each dish": Verb.ADD,
+    "more for each dish": Verb.ADD,
+    "for each dish": Verb.SET,
 }
 _FACTORS = (2, 3, 4)
 PLACES = 6
@@ -105,14 +106,15 @@ class Edits:
             had = float(sum(start.get(each, 0) for each in kinds))
             settled = float(sum(dishes.get(each, 0) for each in kinds[: kinds.index(thing)]))
             plain = [now, 0, was, np.nan, np.nan, max(0, had - settled)]
-            by_recipe = [none if thing.flavour else n - settled, none, none]
+            by_recipe = [none if thing.flavour else n - settled, none, none, none]
         else:
             now = float(carried(thing.name, start, dishes, scene))
             waits = thing.name in scene.wanting and Source.ORDER in base
             was = float(self._open.get(thing.name, 0))
             plain = [unsaid(now) if waits else now, 0, was, unsaid(0), unsaid(now), now + self._sums[thing]]
             need = next((each for recipe in self._recipes if (each := recipe.need(thing.name))), np.nan)
-            by_recipe = [n * need, now + n * need, now + n * float(sum(dishes.values()) or np.nan)]
+            in_all = n * float(sum(dishes.values()) or np.nan)
+            by_recipe = [n * need, now + n * need, now + in_all, in_all]
         divided = now / np.where(n > 0, n, np.nan)
         pointing = np.maximum(
             np.stack([n, now + n, now - n, now * n, divided, n / 2, 2 * n, *by_recipe], 1), 0

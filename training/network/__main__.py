@@ -22,7 +22,7 @@ from training.network.turns import read_turns
 ROOT = Path(__file__).parents[2]
 CHECKPOINTS = ROOT / ".checkpoints"
 DEVELOPMENT = ROOT / "tests" / "data" / "turns" / "development.txt"
-EPOCHS = 8
+EPOCHS = 7
 
 
 def checkpoint_for(encoder: str, epochs: int, seed: int, corpus: str) -> Path:

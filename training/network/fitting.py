@@ -26,9 +26,9 @@ _IMPOSSIBLE = -1e4
 # A lesson whose last loss was under the first is skipped in proportion, but never shown less than the second.
 _MASTERED, _LEAST_SHOWN = 0.15, 0.15
 _HARD = 1.01  # one whose last loss was over this is shown twice
-# In the second half, each lesson is also shown with its vectors moved this far the way that hurts most.
+# Late in the run, each lesson is also shown with its vectors moved this far the way that hurts most.
 # That keeps the network from leaning on small things, and so from being sure when it is wrong.
-_NUDGE = 0.2
+_NUDGE, _LATE = 0.2, 0.55
 
 
 def _padded(arrays: Sequence[np.ndarray]) -> Tensor:
@@ -136,7 +136,7 @@ def fit(folder: Path, checkpoint: Path, epochs: int, seed: int) -> Iterator[tupl
             numbers = batch["number"].flatten()
             network.zero_grad()
             losses[numbers] = _learn(network, vectors, batch, shown[numbers])
-            if progress >= 1 / 2 and vectors.grad is not None:
+            if progress >= _LATE and vectors.grad is not None:
                 nudges = _NUDGE * functional.normalize(vectors.grad, dim=(1, 2), eps=1e-20)
                 _learn(network, vectors.detach() + nudges, batch, shown[numbers])
             torch.nn.utils.clip_grad_norm_(trained, 1)

@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Set
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import cast
 
@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.language import Language
 
+from nlu.catalogue import Catalogue
 from nlu.labels import AGREEING, TOPICS, Stance
 from nlu.lexicon.loading import shipped_lexicon
 from nlu.mentions import Mentions
 from nlu.network.inputs import Arrays, Pieces, write
 from nlu.pipeline import build_pipeline, message_of
 from nlu.scene import Scene, Source
-from nlu.words.tokenizer import Tokenizer
+from nlu.words.tokenizer import Message, Tokenizer
 from training.examples import read_sentences
 from training.network.targets import targets
 from training.network.turns import BAKERY, PARTS, TURNS, Label, Turn, read_turns
@@ -44,10 +45,14 @@ def _pipeline() -> Language:
     return build_pipeline(shipped_lexicon())
 
 
-def mentions_of(turn: Turn) -> Mentions:
+@lru_cache
+def _message(text: str, catalogue: Catalogue) -> Message:
     nlp = _pipeline()
-    doc = nlp(cast(Tokenizer, nlp.tokenizer)(turn.text, turn.shop.catalogue))
-    return Mentions.of(message_of(doc), turn.scene)
+    return message_of(nlp(cast(Tokenizer, nlp.tokenizer)(text, catalogue)))
+
+
+def mentions_of(turn: Turn) -> Mentions:
+    return Mentions.of(_message(turn.text, turn.shop.catalogue), turn.scene)
 
 
 class Syllabus:

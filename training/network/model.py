@@ -58,8 +58,9 @@ class _Layer(nn.Module):
         self.narrowed = _norm(weights, f"{name}.output.LayerNorm")
 
     def forward(self, states: Tensor, padding: Tensor) -> Tensor:
+        rounded = states.type_as(self.query.weight)
         query, key, value = (
-            part(states).reshape(states.shape[0], states.shape[1], HEADS, -1).transpose(1, 2)
+            part(rounded).reshape(states.shape[0], states.shape[1], HEADS, -1).transpose(1, 2)
             for part in (self.query, self.key, self.value)
         )
         scores = query @ key.transpose(2, 3) * (self.query.weight.shape[0] // HEADS) ** -0.5 + padding

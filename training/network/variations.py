@@ -23,6 +23,7 @@ _A_BARE_AMOUNT = 12  # characters. Two of those would be a new list
 _LONGEST_JOINED = 130  # characters
 _SHORT_YES = 18  # characters. A longer one may give its reason for overruling the refusal
 _BYSTANDERS = (Source.LOT, Source.BEFORE, Source.BOUGHT, Source.RIVAL, Source.TIP)
+_AFTER_A_SALE = (Source.TIP, Source.TIP, Source.TIP, Source.BEFORE, Source.FIRST)
 _CORRECTING = ("no, ", "no ", "not quite, ", "yes but ", "almost. ", "yes, but ", "nearly, ", "close, ")
 _UNITS = ("bag", "box", "jar", "kilo", "bottle", "roll", "meter", "gallon", "tin", "bunch", "vial", "pound")
 _STRANGERS = """bob alice sam maria tom priya chen olga ahmed jo hal max rosa dave lucy kofi ingrid siri alexa
@@ -56,7 +57,7 @@ class Variations:
             (self._with_aside, 0.12),
             (_with_name, 0.08),
             (_unmarked, 0.15),
-            *[(self._with_bystander, 0.25)] * 2,
+            *[(self._with_bystander, 0.3)] * 2,
         )
         for vary, share in ways:
             if not turn.scene.selling and chance.random() < share:
@@ -171,22 +172,33 @@ class Variations:
         text = texts[0] + (" " if texts[0][-1] in ".!?" else ". ") + texts[1]
         return replace(turn, text=text, label=replace(label, topics=label.topics | aside.label.topics))
 
+    def _starts_afresh(self, turn: Turn) -> bool:
+        """Whether it opens an order in full, or with a purchase, and so could not be the answer to a tip."""
+        scene, label = turn.scene, turn.label
+        repeats = label.order == scene.orders.get(Source.BOUGHT)
+        opens = label.order and not (scene.order or scene.asked or label.missing)
+        return bool(opens and (repeats or self._named(turn)))
+
     def _with_bystander(self, turn: Turn, chance: random.Random) -> Turn:
         """With one more order in the conversation, to which the line does not refer."""
-        scene, source = turn.scene, chance.choice(_BYSTANDERS)
-        fits = scene.prices or (source is Source.BEFORE and Source.BOUGHT in scene.orders)
+        scene, other = turn.scene, chance.choice(self.quoted)
+        source = chance.choice(_BYSTANDERS if scene.prices else _AFTER_A_SALE)
+        fits = scene.prices or self._starts_afresh(turn)
         if turn.shop is not BAKERY or turn.label.unclear or source in scene.orders or not fits:
             return turn
-        other = chance.choice(self.quoted)
         order, price = other.order, other.prices[Source.ORDER]
         if source is Source.LOT:
             times = chance.randint(2, 6)
             order = {thing: amount * times for thing, amount in scene.order.items()}
             price = max(scene.prices.values()) * times
         elif source is Source.TIP:
-            order = dict([(thing, n) for thing, n in order.items() if thing not in scene.order and n > 0][:1])
+            had = scene.totals(scene.order or scene.orders.get(Source.BOUGHT, {})).keys() | turn.label.missing
+            lacking = [(thing, n) for thing, n in order.items() if thing.name not in had and n > 0]
+            order = dict(lacking[: chance.randint(1, 3)])
         priced: dict[Source, Decimal] = {source: price} if source in (Source.LOT, Source.RIVAL) else {}
         orders = {**scene.orders, source: order} if order else scene.orders
+        if not scene.prices:
+            orders = {Source.BOUGHT: chance.choice(self.quoted).order, **orders}
         return replace(turn, scene=replace(scene, orders=orders, prices={**scene.prices, **priced}))
 
     def aliases(self, turn: Turn, mentions: Mentions, chance: random.Random) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from agent.seller.basket import Bake, Basket
+from agent.seller.basket import Bake, Basket, combined
 from agent.seller.conversation import Amounts, Choice, Clarity, Conversation, Guess, Purse, Verdict
 from agent.seller.moves import Context
 from agent.seller.protocol import Stock
@@ -56,6 +56,9 @@ def _last_line(conversation: Conversation) -> tuple[Question | None, str, tuple[
         case Choice() | Purse() | Clarity() as waiting:
             return _QUESTIONS[type(waiting)], "", ()
     about = conversation.focus or tuple(dict.fromkeys(bake.recipe for bake in conversation.purpose))
+    buys_piecemeal = conversation.bought and not (conversation.basket or conversation.bought.bakes)
+    if buys_piecemeal and conversation.purpose and not conversation.topic:
+        return None, "recipe", (conversation.purpose[0].recipe,)  # for "now the flour for those cakes"
     return None, conversation.topic, about if conversation.topic else ()
 
 
@@ -80,11 +83,14 @@ def scene_of(conversation: Conversation, context: Context, listener: str) -> Sce
         basket = conversation.queued
     earlier = [each for each in past if each != basket]
     lot = next((each for each in reversed(conversation.lots) if each.bundle != basket.bundle(stock)), None)
+    first = earlier[0] if earlier and earlier[0] != earlier[-1] else None
+    if not (basket or first or context.unconfirmed):
+        first = Basket((), combined(conversation.pantry, bought.bundle(stock), -1))
     baskets = {
         Source.ORDER: basket,
         Source.LOT: lot and conversation.basket_for(lot.bundle, stock),
         Source.BEFORE: earlier[-1] if earlier else None,
-        Source.FIRST: earlier[0] if earlier and earlier[0] != earlier[-1] else None,
+        Source.FIRST: first,
         Source.BOUGHT: bought,
         Source.RIVAL: rivals and conversation.basket_for(rivals.bundle, stock),
         Source.TIP: tip,

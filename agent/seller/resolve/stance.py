@@ -29,7 +29,8 @@ def stance_on_the_order(
     budget, claimed = heard.sum_as(PriceRole.BUDGET), heard.sum_as(PriceRole.QUOTED)
     if heard.about("misunderstood") and not touched:
         return Resolved(conversation)
-    if heard.about("leave", "finished") and not (touched or heard.about("haggle", "quote", "stall")):
+    ends = heard.about("leave") or (heard.about("finished") and not heard.asks)
+    if ends and not (touched or heard.about("haggle", "quote", "stall")):
         return _leave(heard, conversation, context)
     if heard.about("trim") or (budget and not heard.about("advice", "money_left", "can_bake", "yield")):
         return Resolved(conversation, Request(budget=budget, trim=True))

@@ -75,7 +75,8 @@ def with_mentions(heard: Heard, conversation: Conversation) -> Conversation:
     last_topic, conversation = conversation.topic, replace(conversation, topic="")
     for say in reversed(Say.among(heard.commands)):
         conversation = _with_shared(say, heard, conversation)
-        if say.topic in QUESTIONS and say.topic not in BUSINESS_TOPICS and not heard.edits:
+        is_a_subject = say.topic in QUESTIONS or (say.topic in ("have", "likes") and say.goods)
+        if is_a_subject and say.topic not in BUSINESS_TOPICS and not heard.edits:
             # "And the milk?" carries the last question on.
             carries_on = say.topic == last_topic or not (say.goods or say.dishes)
             focus = tuple(dict.fromkeys((*conversation.focus, *say.goods))) if carries_on else say.goods
