@@ -34,7 +34,7 @@ from nlu.words.classes import NOT_GOODS
 
 # Under these the seller asks instead of acting. Both are set on tests/data/turns/development.txt.
 SURE_OF_AN_EDIT = 0.7
-SURE_OF_A_YES = 0.96
+SURE_OF_A_YES = 0.9
 
 _A_TOPICS_SHARE = 1 / 4  # a message has up to three of a kind, which share one chance
 _A_LIST = 3  # goods with their amounts

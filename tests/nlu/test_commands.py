@@ -106,6 +106,15 @@ def test_a_stray_number_beside_a_yes_is_unexplained(read):
     ]
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["Four is right, I'll take it", "I'll take it, and come back for milk", "Only joking. I'll take it."],
+)
+def test_a_yes_is_not_held_up_by_words_that_leave_the_offer_as_it_is(read, text):
+    commands = read(text, QUOTED).commands
+    assert ([each.modifiers for each in Agree.among(commands)], Unexplained.among(commands)) == ([set()], [])
+
+
 def test_a_message_may_have_two_topics(read):
     says = Say.among(read("Do you deliver, and how is my score worked out?").commands)
     assert {say.topic for say in says} == {"delivery", "scoring"}

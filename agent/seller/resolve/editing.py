@@ -9,7 +9,7 @@ from agent.seller.moves import MAX_AMOUNT, MAX_GOODS_IN_ORDER, Business, Context
 from agent.seller.resolve.heard import Heard
 from agent.seller.resolve.price import total_named
 from agent.seller.resolve.scene import basket_of
-from nlu.commands import Goods, Verb, is_a_guess
+from nlu.commands import Goods, Say, Verb, is_a_guess
 from nlu.labels import QUESTIONS
 from nlu.orders import edited
 from nlu.scene import Scene
@@ -51,12 +51,15 @@ def edit(heard: Heard, scene: Scene, conversation: Conversation, context: Contex
 
 
 def _taken_up(heard: Heard, conversation: Conversation, context: Context) -> Basket | None:
-    """With no edit: the order that we asked about, on a plain yes, or a lot that is named by its price."""
+    """With no edit: the order that we asked about, if it is wanted, or a lot that is named by its price."""
     waited, agree = conversation.waiting, heard.agree
     next_order = None if conversation.basket else conversation.queued
     asked_about = waited.basket if isinstance(waited, Guess) else next_order
     if asked_about and agree and not (agree.firm or agree.modifiers):
         return asked_about
+    enquired = {good for say in Say.among(heard.commands) for good in say.goods}
+    if next_order and heard.about("price", "quote") and enquired <= next_order.bundle(context.stock).keys():
+        return next_order
     named = {price.value for price in heard.offers} - {context.quoted(conversation.basket)}
     lots = [lot for lot in conversation.lots if lot.price in named]
     return conversation.basket_for(lots[-1].bundle, context.stock) if lots else None

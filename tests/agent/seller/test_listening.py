@@ -242,10 +242,26 @@ def test_the_rivals_answer_is_not_given_again(shop, call, answers):
         ("eggs for 4 cakes / and flour for them / and the milk for them", {"egg": 8, "flour": 8, "milk": 4}),
         ("2 cups of milk and 3 cups of flour / make it 5 cups / the flour", {"milk": 2, "flour": 5}),
         ("I would like 3 cups of / milk, sent that too soon", {"milk": 3}),
+        ("my son loves chocolate / I'll have five ounces", {"chocolate": 5}),
     ],
 )
 def test_a_number_from_an_earlier_line_is_still_in_view(shop, conversation, goods):
     assert last(shop, conversation).bid.quantity == goods
+
+
+@pytest.mark.parametrize(
+    ("conversation", "goods"),
+    [
+        ("5 cups of milk and 2 eggs / only the eggs for now / deal / now the milk", {"milk": 5}),
+        ("3 eggs / deal / 4 cups of sugar / deal / my first order again, please", {"egg": 3}),
+        ("the eggs for 3 cakes / deal / now the sugar for those cakes", {"sugar": 3}),
+        ("5 eggs / deal / and 3 cups of milk", {"milk": 3}),
+        ("2 eggs / deal. now 4 cups of sugar / what are you asking for the sugar?", {"sugar": 4}),
+    ],
+)
+def test_the_thread_goes_on_past_a_sale(shop, conversation, goods):
+    reply = last(shop, conversation)
+    assert (kind(reply), reply.bid.quantity) == ("SellOffer", goods)
 
 
 def test_a_larger_order_at_the_same_price_is_put_to_the_strategy_as_that_bid(reader):

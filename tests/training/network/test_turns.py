@@ -1,5 +1,6 @@
 """The corpus's format, and what a label teaches."""
 
+import random
 from decimal import Decimal
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from nlu.scene import Question, Source, Thing
 from training.network.lessons import mentions_of
 from training.network.targets import targets
 from training.network.turns import TURNS, parse_turns, read_turns
+from training.network.variations import Variations
 
 DATA = Path(__file__).parents[2] / "data"
 
@@ -84,6 +86,37 @@ def test_the_commands_of_every_label_lead_back_to_its_order():
         assert each.scene.totals(order) == pytest.approx(wanted, abs=Decimal("0.005")), each.place
         assert set(missing) == each.label.missing, each.place
     assert out_of_reach <= len(turns) / 100
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@ 3 cake/vanilla, 1 cake/chocolate, 2 cake\nno vanilla after all => 1 cake/chocolate, 5 cake",
+        "@ 2 cake, 10 chocolate\nmake it 3 ounces per cake => 2 cake, 6 chocolate",
+    ],
+)
+def test_dishes_change_flavour_without_a_new_count(text):
+    read = turn(text)
+    assert edited(taught(read), read.scene).order == read.label.order
+
+
+def test_a_varied_turn_still_leads_to_its_order():
+    turns = read_turns(TURNS / "edit-verbs.txt")
+    variations, chance = Variations(turns, [], mentions_of), random.Random(0)
+    joined = [
+        (each, both) for each in turns if (both := variations._with_second_edit(each, chance)) is not each
+    ]
+    in_reach = [
+        is_in_reach(both)
+        for each, both in joined
+        if is_in_reach(each) and each.text.rstrip(".!") in both.text
+    ]
+    assert len(in_reach) > 50
+    assert sum(in_reach) > 0.95 * len(in_reach)
+
+
+def is_in_reach(read):
+    return not targets(read, mentions_of(read), {read.label.stance})["right_bases"][UNCLEAR]
 
 
 def test_an_amount_that_nobody_said_is_out_of_reach():
