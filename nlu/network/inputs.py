@@ -181,7 +181,10 @@ def write(mentions: Mentions, pieces: Pieces, aliases: Mapping[str, str] | None 
         marks[row, [_MARK_AT[mark] for mark in word.marks]] = 1
     things = [[_pools(thing, word, mentions) for word in words] for thing in mentions.things]
     numbers = [[word.number == number for word in words] for number in mentions.numbers]
-    pairs = [[_pair(thing, number, mentions) for number in mentions.numbers] for thing in mentions.things]
+    by_place = _by_place(mentions)
+    pairs = [
+        [_pair(thing, number, mentions, by_place) for number in mentions.numbers] for thing in mentions.things
+    ]
     return {
         "pieces": np.array([piece for each in split for piece in each], np.int64),
         "marks": marks[owners],
@@ -204,7 +207,17 @@ def _pools(thing: Thing, word: _Word, mentions: Mentions) -> tuple[bool, ...]:
     )
 
 
-def _pair(thing: Thing, number: Number, mentions: Mentions) -> list[bool]:
+def _by_place(mentions: Mentions) -> list[dict[Thing, Number]]:
+    """As in "eggs and flour, 4 and 2": for the things that the line names, and for those under discussion."""
+    scene = mentions.scene
+    counts = [each for each in mentions.spoken_numbers.values() if each.tag != "MONEY"]
+    lists = (dict.fromkeys(mentions.named.values()), [*map(Thing, scene.about)] or scene.order)
+    return [dict(zip(things, counts, strict=False)) for things in lists]
+
+
+def _pair(
+    thing: Thing, number: Number, mentions: Mentions, by_place: list[dict[Thing, Number]]
+) -> list[bool]:
     amount, has = mentions.amount(number, thing), mentions.scene.order.get(thing)
     token = mentions.tokens[number.at] if number.at is not None else None
     places = [at for at, named in mentions.named.items() if named.name == (thing.flavour or thing.name)]
@@ -214,12 +227,8 @@ def _pair(thing: Thing, number: Number, mentions: Mentions) -> list[bool]:
         first, last = sorted((number.at, number.at - distance))
         nearest = bisect(_DISTANCES, distance)
         between = {each.tag for each in mentions.tokens[first + 1 : last]}
-    counts = [each for each in mentions.spoken_numbers.values() if each.tag != "MONEY"]
-    scene = mentions.scene
-    lists = (dict.fromkeys(mentions.named.values()), [*map(Thing, scene.about)] or scene.order)
     return [
-        # As in "eggs and flour, 4 and 2"
-        *((thing, number) in zip(things, counts, strict=False) for things in lists),
+        *(each.get(thing) == number for each in by_place),
         *(between is not None and between.isdisjoint(tags) for tags in (_PAUSES, _NAMED)),
         number.thing == thing,
         number.thing is not None and number.thing.name == thing.name,
