@@ -158,13 +158,13 @@ class Mentions:
         known += [Thing(name, name in scene.recipes) for name in scene.about]
         known += self.named.values()
         known += map(Thing, self._implied(known))
+        known += [Thing(thing.flavour) for thing in known if thing.flavour]
         goods = dict.fromkeys(thing.name for thing in known if not thing.dish)
-        flavours = dict.fromkeys([*goods, *(thing.flavour for thing in known if thing.flavour)])
         dishes = dict.fromkeys(thing.name for thing in known if thing.dish)
         flavoured = [
             Thing(dish, True, flavour)
             for dish in dishes
-            for flavour in flavours
+            for flavour in goods
             if flavour in scene.recipes[dish].flavours
         ]
         return [*flavoured, *(Thing(dish, True) for dish in dishes), *map(Thing, goods)]

@@ -56,6 +56,11 @@ def edited(commands: Commands, scene: Scene) -> Edited:
             missing[edit.good] = None
         elif edit.verb is not Verb.KEEP:
             missing.pop(edit.good, None)
+    # With less of its flavour, a dish is a plain one and that amount, which is easier to read back.
+    lessened = {good for good, amount in scene.totals(dishes).items() if totals.get(good, amount) < amount}
+    for thing in [each for each in dishes if each.flavour in lessened]:
+        plain = Thing(thing.name, True)
+        dishes[plain] = dishes.get(plain, _ZERO) + dishes.pop(thing)
     made = scene.totals(dishes)
     order = dishes | {Thing(good): total - made.get(good, 0) for good, total in totals.items()}
-    return Edited({thing: order[thing] for thing in (*start, *order) if order[thing]}, tuple(missing))
+    return Edited({thing: order[thing] for thing in (*start, *order) if order.get(thing)}, tuple(missing))

@@ -120,10 +120,11 @@ class Conversation:
         return replace(self, basket=basket, earlier=kept, purpose=purpose, idea=Basket())
 
     def basket_for(self, bundle: Goods, stock: Stock) -> Basket:
-        """A bundle as the buyer thought of it."""
-        baskets = (self.basket, *reversed(self.earlier))
-        recipes = (stock.recipes[bake.recipe] for bake in self.purpose[:1])
-        baskets += tuple(Basket.of(recipe, bundle) for recipe in recipes)
+        """A bundle as the buyer thought of it, or as we named it when we offered it as a lot."""
+        is_a_lot = any(lot.bundle == bundle for lot in self.lots)
+        names = (*(bake.recipe for bake in self.purpose[:1]), *(stock.recipes if is_a_lot else ()))
+        as_bakes = (Basket.of(stock.recipes[name], bundle) for name in names)
+        baskets = (self.basket, *reversed(self.earlier), *(each for each in as_bakes if each.bakes))
         return next((each for each in baskets if each.bundle(stock) == bundle), Basket((), bundle))
 
     def is_last_lot(self, bundle: Goods) -> bool:

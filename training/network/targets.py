@@ -7,9 +7,9 @@ import numpy as np
 
 from nlu.labels import TOPIC_KINDS, YESES, Role, Stance, Whom
 from nlu.mentions import Mentions
-from nlu.network.edits import BASES, PLACES, PLAIN, POINTING, UNCLEAR, Edits, base_order, unsaid
+from nlu.network.edits import BASES, PLAIN, POINTING, UNCLEAR, Edits, base_order, unsaid
 from nlu.network.inputs import Arrays
-from nlu.scene import Thing
+from nlu.scene import Order, Thing
 from training.network.turns import Label, Turn
 
 _CLOSE = 5e-3  # a label may round a third
@@ -47,21 +47,31 @@ def _orders(label: Label, mentions: Mentions) -> Arrays:
     scene, things, edits = mentions.scene, mentions.things, Edits(mentions)
     bases = np.zeros(len(BASES) + 1, bool)
     right = np.ones((len(bases), len(things), len(PLAIN) + len(POINTING) * len(mentions.numbers)), bool)
-    dishes = {thing: count for thing, count in label.order.items() if thing.dish}
     totals = scene.totals(label.order)
-    wanted = {
-        thing: float(dishes.get(thing, 0) if thing.dish else totals.get(thing.name, 0)) for thing in things
-    }
-    if not label.unclear and wanted.keys() >= {*label.order, *map(Thing, label.missing)}:
-        wanted |= {Thing(good): unsaid(wanted[Thing(good)]) for good in label.missing}
+    goods = {Thing(good): float(amount) for good, amount in totals.items()}
+    goods |= {Thing(good): unsaid(float(totals.get(good, 0))) for good in label.missing}
+    if not label.unclear and {*things} >= {*label.order, *map(Thing, label.missing)}:
         for index, base in enumerate(BASES):
             if (start := base_order(base, scene)) is not None:
+                dishes = _dishes(label.order, start)
                 for at, thing in enumerate(things):
-                    results = edits.results(thing, base, start, dishes)
-                    right[index, at] = abs(results - round(wanted[thing], PLACES)) < _CLOSE
+                    wanted = float(dishes.get(thing, goods.get(thing, 0)))
+                    right[index, at] = abs(edits.results(thing, base, start, dishes) - wanted) < _CLOSE
                 bases[index] = right[index].any(1).all()
     bases[UNCLEAR] = not bases.any()
     return {"right_bases": bases, "right_edits": right}
+
+
+def _dishes(order: Order, start: Order) -> Order:
+    """Less chocolate in a chocolate cake is one edit, whether the label still calls the cake that or not."""
+    dishes = {thing: count for thing, count in order.items() if thing.dish}
+    for thing in start:
+        plain = Thing(thing.name, True)
+        kinds = {each for each in (*start, *dishes) if each.name == thing.name}
+        goes_plain = kinds == {thing, plain} and plain not in start and thing not in dishes
+        if goes_plain and thing.flavour and Thing(thing.flavour) in order:
+            dishes[thing] = dishes.pop(plain)
+    return dishes
 
 
 def _roles(label: Label, mentions: Mentions) -> np.ndarray:
