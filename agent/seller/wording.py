@@ -86,17 +86,22 @@ class Voice:
         if act.bid:
             slots["goods"] = self.goods(act.bid.quantity)
             slots["price"] = self.money(act.bid.price)
-        parts = [_capital(self._word(line, slots, chance)) for line in act.lines]
+        # After a remark, a wording's own flourish would be a second opening.
+        led = act.main if act.before and act.terms else None
+        parts = [_capital(self._word(line, slots, chance, line is led)) for line in act.lines]
         # The last notes matter least.
         texts = (" ".join(parts[:end]) for end in range(len(parts), len(act.before), -1) if not brief)
         return next((text for text in texts if not is_too_long(text)), parts[len(act.before)])
 
-    def _word(self, line: Line, slots: Mapping[str, str], chance: random.Random) -> str:
+    def _word(
+        self, line: Line, slots: Mapping[str, str], chance: random.Random, plainly: bool = False
+    ) -> str:
         wordings = self._wordings(line.key)
 
-        def drawbacks(index: int) -> tuple[bool, int, bool]:
-            theirs = self.half is not None and index % 2 != self.half
-            return self._echoes(wordings[index]), self._last_said(wordings[index]), theirs
+        def drawbacks(index: int) -> tuple[bool, bool, int, bool]:
+            wording, theirs = wordings[index], self.half is not None and index % 2 != self.half
+            flourish = plainly and "{price}" not in _sentences(wording)[0]
+            return self._echoes(wording), flourish, self._last_said(wording), theirs
 
         ranks = [drawbacks(index) for index in range(len(wordings))]
         wording = chance.choice(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from decimal import Decimal
 
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
@@ -99,11 +100,12 @@ def _scoring(talk: Talk, view: RoundView) -> Act | Line:
     if baking.names_a_flavouring(talk, view):
         return baking.flavourings(talk, view)
     rule, worth = _rules(talk, view), baking.worths(view)
+    score, flavoured = baking.score_of(view.pantry, view), baking.flavoured(talk, view)
+    details = (score, *flavoured) if score else (worth,)
+    lines = tuple(filter(None, (*details, baking.bonus(view) if flavoured or not score else None)))
     if talk.bakes and worth and not talk.yes_or_no:
-        return worth
-    score = baking.score_of(view.pantry, view)
-    details = (score,) if score else tuple(filter(None, (worth, baking.bonus(view))))
-    return Act(rule, "the buyer asked about the scoring", after=details)
+        return Act(worth, "what a dish scores", after=flavoured)
+    return Act(rule, "the buyer asked about the scoring", after=lines)
 
 
 def _how_to_bake(_: Talk, view: RoundView) -> Act:
@@ -155,10 +157,14 @@ def _booked(talk: Talk, view: RoundView) -> Line:
 
 def _prices(talk: Talk, view: RoundView) -> Act | Line:
     standing, voice = view.context.standing, view.voice
+    if talk.bakes and not talk.goods and view.may_offer and talk.topic == "price":
+        return _dish_prices(talk.bakes, view)
     asks_for_a_total = talk.topic == "price" and not (talk.goods or standing)
     if asks_for_a_total and view.rival.offer and view.may_offer:
         return _same_as_the_rival(view.rival.offer, view)
+    waited = view.conversation.waiting
     meant = view.bundle if standing or not view.may_offer else view.conversation.focus
+    meant = waited.goods if isinstance(waited, Amounts) and not waited.enquiry else meant
     goods = talk.goods or (() if talk.topic == "price_list" else tuple(meant))
     # When this reply has an offer of its own, the one that stood is out of date.
     is_about_our_offer = view.may_offer and talk.topic != "price_list"
@@ -172,9 +178,19 @@ def _prices(talk: Talk, view: RoundView) -> Act | Line:
     if not prices:
         return advice.DECLINED
     line = Line("unit_price" if len(prices) == 1 else "unit_prices", {"prices": voice.rates(prices)})
-    asked_already = isinstance(view.conversation.waiting, Amounts)
-    waiting = Amounts(goods, enquiry=True) if goods and not asked_already else None
+    waiting = Amounts(goods, enquiry=True) if goods and not isinstance(waited, Amounts) else None
     return Act(line, "the buyer asked for prices", listed_prices=prices, waiting=waiting)
+
+
+def _dish_prices(bakes: tuple[Bake, ...], view: RoundView) -> Act:
+    """From the unit prices, which then cap the quote that follows."""
+    recipes = [view.stock.recipes[bake.recipe] for bake in bakes]
+    goods = list({good: 0 for recipe in recipes for good in recipe.ingredients})
+    if len(prices := view.unit_prices(goods)) < len(goods):
+        return advice.DECLINED
+    sums = {each.singular: sum(prices[good] * n for good, n in each.ingredients.items()) for each in recipes}
+    listed = phrasing.join(f"{view.voice.money(Decimal(total))} per {dish}" for dish, total in sums.items())
+    return Act(Line("unit_prices", {"prices": listed}), "the buyer asked for prices", listed_prices=prices)
 
 
 def _availability(talk: Talk, view: RoundView) -> Act | Line:

@@ -20,29 +20,39 @@ def bakes_from(goods: Goods, view: RoundView) -> str:
 
 def enough(talk: Talk, view: RoundView) -> Act | Line:
     """What the quote makes, or the purchases, or both, what they lack, and how far a flavouring goes."""
-    quoted = {} if view.selling else view.bundle
+    quoted, flavours = {} if view.selling else view.bundle, view.stock.flavourings
+    if talk.money and talk.bakes and view.may_offer:
+        return advice.fill(Basket(talk.bakes[:1]), talk.money, view)
     if talk.goods and quoted and not talk.bakes and talk.topic != "yield":
         return included(talk, view)
-    at_hand = combined(view.pantry, quoted)
-    flavours = view.stock.flavourings
-    asked = [good for good in talk.goods or at_hand if good in flavours]
-    served = tuple(filter(None, (_flavours(good, at_hand, talk, view) for good in asked[:2])))
-    if asked and talk.topic != "complete" and flavours.issuperset((*at_hand, *talk.goods)):
-        answer = flavourings(replace(talk, goods=tuple(asked), yes_or_no=False), view)
-        return answer.led_by(*served) if isinstance(answer, Act) else answer
+    named = (*view.pantry, *quoted, *talk.goods)
+    asks_about_them = talk.topic == "yield" or (talk.goods and talk.topic == "can_bake")
+    if named and asks_about_them and flavours.issuperset(named):
+        return flavourings(replace(talk, goods=talk.goods or named, yes_or_no=False), view)
     answer = _enough_ingredients(talk, quoted, view)
     act = Act(answer, "what the goods make") if isinstance(answer, Line) else answer
-    return act.followed_by(*served) if talk.goods else act
+    return act.followed_by(*flavoured(talk, view)) if talk.goods or not act.terms else act
 
 
-def _flavours(good: str, at_hand: Goods, talk: Talk, view: RoundView) -> Line | None:
-    """How many bakes can have the least of a flavouring that counts."""
-    for bake in (*talk.bakes, *view.conversation.purpose, *map(Bake, view.stock.recipes)):
-        limits = view.stock.recipes[bake.recipe].flavourings.get(good)
-        if limits and (count := int(at_hand.get(good, 0) // limits.least)):
-            bakes = view.voice.bakes((Bake(bake.recipe, count),), figures=True)
-            return Line("goes_round", {"good": view.voice.in_general([good]), "bakes": bakes})
-    return None
+def flavoured(talk: Talk, view: RoundView) -> tuple[Line, ...]:
+    """How many bakes can have the least that counts, of each flavouring that is bought or quoted."""
+    at_hand, lines = combined(view.pantry, {} if view.selling else view.bundle), []
+    made = {bake.recipe: bake.count for bake in fullest(at_hand, view.stock)}
+    meant = (*(bake.recipe for bake in (*talk.bakes, *view.conversation.purpose)), *made, *view.stock.recipes)
+    for good in (good for good in at_hand if good in talk.goods or not talk.goods):
+        for name in meant:
+            limits = view.stock.recipes[name].flavourings.get(good)
+            if limits and (count := int(at_hand[good] // limits.least)):
+                bakes = view.voice.bakes((Bake(name, min(count, made.get(name, count))),), figures=True)
+                lines.append(Line("goes_round", {"good": view.voice.in_general([good]), "bakes": bakes}))
+                break
+    return tuple(lines[:2])
+
+
+def _spare(goods: Goods, view: RoundView) -> Goods:
+    """The ingredients that are left over when the goods have made all that they can."""
+    left = combined(goods, Basket(fullest(goods, view.stock)).bundle(view.stock), -1)
+    return {good: amount for good, amount in left.items() if good not in view.stock.flavourings}
 
 
 def _enough_ingredients(talk: Talk, quoted: Goods, view: RoundView) -> Act | Line:
@@ -57,11 +67,16 @@ def _enough_ingredients(talk: Talk, quoted: Goods, view: RoundView) -> Act | Lin
     meant = talk.bakes or (view.conversation.purpose if talk.topic == "complete" else ())
     if not (found := advice.lacking(goods, view, meant)):
         return Line("no_answer")
-    bake, gap = found
+    (bake, gap), spare = found, _spare(goods, view)
     makes = _makes(view.with_own(goods), talk.bakes, view)
+    # What makes one dish is spoken for, so another, or one more, must come from what is spare.
+    is_another = gap and all(each.recipe != bake.recipe for each in fullest(goods, view.stock))
+    if makes and (is_another or (spare and not gap and talk.topic == "complete")):
+        bake, gap = advice.lacking(spare, view, meant) or found
     if not gap:
-        yes = "can_bake" if owned else "enough"
-        return Line(yes if talk.yes_or_no else "that_makes", {"bakes": makes})
+        key = "that_makes" if not talk.yes_or_no else "can_bake" if owned else "enough"
+        over = (Line("spare", {"list": view.voice.goods(spare)}),) if spare and not talk.bakes else ()
+        return Act(Line(key, {"bakes": makes}), "what the goods make", after=over)
     slots = {
         "bake": view.voice.bakes((bake,)),
         "good": view.voice.in_general(gap),
@@ -86,7 +101,7 @@ def _makes(goods: Goods, asked: tuple[Bake, ...], view: RoundView) -> str:
 
 def _from_nothing(talk: Talk, view: RoundView) -> Act | Line:
     if talk.money and view.may_offer:
-        return advice.fill(Basket(talk.bakes[:1]), talk.money, view)
+        return advice.advise(talk.money, view)
     at_home, best = tuple(view.conversation.shared.at_home), advice.best_recipe(view)
     bakes = talk.bakes or ((Bake(best.name),) if best and at_home else ())
     rest = Basket(bakes, left_out=at_home)
@@ -161,7 +176,8 @@ def flavourings(talk: Talk, view: RoundView) -> Act | Line:
     )
     if not pairs:
         return Line("no_answer")
-    act = Act(Line("flavourings", {"pairs": pairs}), "the flavourings", before=_not_needed(talk, view))
+    known = (*_not_needed(talk, view), *(flavoured(talk, view) if view.pantry or asked else ()))
+    act = Act(Line("flavourings", {"pairs": pairs}), "the flavourings", before=known)
     extra = bonus(view)
     return act.followed_by(extra) if extra and (talk.yes_or_no or view.voice.is_fresh(extra)) else act
 

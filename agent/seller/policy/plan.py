@@ -74,7 +74,8 @@ def _has_room(act: Act, line: Line, view: RoundView) -> bool:
 def _answered(act: Act | None, talks: tuple[Talk, ...], view: RoundView) -> tuple[Act, list[Talk]]:
     """The business with the answers, and the remarks that have had no word yet."""
     by_topic = {talk.topic: talk for talk in talks}
-    remarks = [by_topic[topic] for topic in (*REMARKS, "greeting") if topic in by_topic]
+    greeting = () if "farewell" in by_topic else ("greeting",)  # "Good day" is a goodbye too.
+    remarks = [by_topic[topic] for topic in (*REMARKS, *greeting) if topic in by_topic]
     questions = [talk for talk in talks if talk.topic not in (*REMARKS, *PLEASANTRIES)]
     if any(talk.reply for talk in questions):  # The user's own reply stands alone.
         questions = [talk for talk in questions if not is_canned(talk)]

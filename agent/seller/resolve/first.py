@@ -44,6 +44,8 @@ def settled_first(
     if "change" in heard.unexplained and not heard.topics - {*PLEASANTRIES, "misunderstood"}:
         if heard.agree or heard.offers or heard.about("misunderstood"):
             return None
+        if scene.wanting:
+            return Resolved(conversation, Incomplete())
         note = "unclear_number" if "number" in heard.unexplained else "unclear_change"
         waiting = Clarity(heard.loose_number)
         return Resolved(replace(conversation, waiting=waiting), note=note if scene.order else "catalogue")

@@ -15,7 +15,7 @@ from agent.seller.resolve.closing import bid_in
 from agent.seller.resolve.editing import Resolved
 from agent.seller.resolve.heard import HAGGLING, PLEASANTRIES, Heard
 from agent.seller.resolve.talk import BUSINESS_TOPICS
-from nlu.commands import PriceRole
+from nlu.commands import PriceRole, Say
 
 
 def _is_only_business(heard: Heard) -> bool:
@@ -46,7 +46,7 @@ def stance_on_the_order(
         or (claimed and only_business)
     ):
         return Resolved(conversation, Request())
-    if "good" in heard.unexplained and heard.topics == {""}:
+    if heard.topics == {""} and any(say.goods and not say.question for say in Say.among(heard.commands)):
         return Resolved(conversation, Request())
     if isinstance(conversation.waiting, Guess) and only_business:
         return Resolved(replace(conversation, waiting=Clarity()), note="unclear_change")

@@ -23,7 +23,7 @@ def _bakes_in(say: Say) -> tuple[Bake, ...]:
 def talk_in(heard: Heard) -> list[Talk]:
     unstocked, talk = Unstocked.among(heard.commands), []
     for topic, dish in (("not_stocked", False), ("no_recipe", True)):
-        if names := tuple(each.name for each in unstocked if each.dish is dish):
+        if names := tuple(dict.fromkeys(each.name for each in unstocked if each.dish is dish)):
             talk.append(Talk(topic, names=names))
     for say in Say.among(heard.commands):
         answered = unstocked and (

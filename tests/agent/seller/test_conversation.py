@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 
 import pytest
@@ -199,3 +200,14 @@ def test_any_catalogue_is_sold_in_its_own_words(reader):
     sale = shop.ask("how about 27?")
     assert kind(sale) == "Accept"
     assert "€27.00" in sale.text
+
+
+def test_a_good_that_is_not_stocked_is_named_once(shop):
+    assert shop.ask("3 eggs and some butter. If you have no butter, just the eggs.").text.count("butter") == 1
+
+
+def test_after_a_remark_an_offer_has_no_opening_of_its_own(shop):
+    for remark in ("it's my birthday", "I'm in a hurry", "I'm new to this"):
+        reply = shop.ask(f"{remark}, and I'd like a cake")
+        assert "$" in re.split(r"(?<=[.!?]) ", reply.text)[1]
+        shop.ask("deal")
