@@ -64,12 +64,7 @@ def bid_in(heard: Heard, basket: Basket, context: Context) -> Bid | None:
         doubt = doubt or "the price may be for only some of the goods"
     elif not total.price.put_forward or heard.about("payment", "bulk", "delivery", "stall"):
         doubt = doubt or "it may not be a firm offer"
-    elif (
-        ours is not None
-        and total.price.currency is None
-        and not heard.edits
-        and _may_be_a_count(total.value, ours, basket)
-    ):
+    elif total.price.currency is None and _may_be_a_count(total.value, heard, basket, context):
         doubt = doubt or "the number may be a count"
     return Bid(total.value, heard.states(basket.bundle(context.stock)), doubt=doubt)
 
@@ -79,8 +74,12 @@ def _names_only_some(heard: Heard, basket: Basket, context: Context) -> bool:
     return len(kept) == len(heard.edits) > 0 and kept < basket.bundle(context.stock).keys()
 
 
-def _may_be_a_count(number: Decimal, ours: Decimal, basket: Basket) -> bool:
-    return not number % 1 and (number > ours or len(basket.bakes or basket.extras) == 1)
+def _may_be_a_count(number: Decimal, heard: Heard, basket: Basket, context: Context) -> bool:
+    """Unless the line has counted the goods already, or we have yet to price them."""
+    ours = context.quoted(basket)
+    if ours is None or number % 1 or heard.states(basket.bundle(context.stock)):
+        return False
+    return number > ours or (not heard.edits and len(basket.bakes or basket.extras) == 1)
 
 
 def _weakness(heard: Heard, words: Command, context: Context) -> str:
