@@ -91,9 +91,10 @@ def _lot_line(lot: Terms, offer: Terms, view: RoundView) -> Line:
     if not combined(view.bundle, lot.bundle, -1) and lot.price == view.own_price(view.bundle):
         return Line("extra_instead", slots)
     bakes, fewer = fullest(lot.bundle, view.stock), fullest(offer.bundle, view.stock)
-    more = sum(bake.count for bake in bakes) > sum(bake.count for bake in fewer)
+    many, few = (sum(bake.count for bake in each) for each in (bakes, fewer))
     cheaper = lot.price * view.stock.cost_of(offer.bundle) < offer.price * view.stock.cost_of(lot.bundle)
-    if more and cheaper:
+    # The buyer checks "less for each" by the dish, whatever flavouring comes with it.
+    if many > few and cheaper and lot.price * few < offer.price * many:
         return Line("bigger_lot", slots | {"bakes": view.voice.bakes(bakes)})
     return Line("other_lot", slots)
 

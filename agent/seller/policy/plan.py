@@ -21,7 +21,7 @@ REMARKS = (
 PLEASANTRIES = ("greeting", "apology", "thanks", "ack", "approve", "chat", "stall", "")
 _MOST_ANSWERS = 2
 _WORDS_FOR_TWO = 50
-_GENERAL = ("rules", "recipe")  # Another answer to the same line is more to the point.
+_GENERAL = ("rules", "recipe", "catalogue")  # Another answer to the same line is more to the point.
 # One answer does for these topics and the one that they are like.
 _ALIKE = {
     "price_list": "price", "breakdown": "price", "how_to_buy": "rules", "spent": "money_left",
