@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
+from types import MappingProxyType
 from typing import NamedTuple
 
 
@@ -25,8 +26,9 @@ class Recipe(NamedTuple):
 
     words: tuple[str, ...]
     ingredients: Mapping[str, int]
-    flavours: Mapping[str, int]
+    flavours: Mapping[str, int]  # the most of each, which is what a flavoured dish gets
     unit: str = ""
+    least: Mapping[str, int] = MappingProxyType({})  # of each flavour that still counts
 
     def need(self, good: str) -> int:
         return self.ingredients.get(good) or self.flavours.get(good, 0)

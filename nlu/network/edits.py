@@ -36,6 +36,7 @@ PLAIN = {
     "not said": Verb.SET,
     "more, not said": Verb.ADD,
     "all its amounts together, or the rest of the dishes": Verb.ADD,
+    "the least for its dishes": Verb.SET,
     "double": Verb.SCALE,
     "triple": Verb.SCALE,
     "quadruple": Verb.SCALE,
@@ -53,6 +54,7 @@ POINTING = {
     "more for so many dishes": Verb.ADD,
     "more for each dish": Verb.ADD,
     "for each dish": Verb.SET,
+    "the least for so many dishes": Verb.SET,
 }
 _FACTORS = (2, 3, 4)
 PLACES = 6
@@ -94,7 +96,18 @@ class Edits:
             self._sums[thing] = amounts[own].sum() if sum(own) > 1 else np.nan
         self._open = self.scene.totals(self.scene.order)
         spoken = [thing for thing in (*mentions.named.values(), *self.things) if thing.dish]
-        self._recipes = [self.scene.recipes[thing.name] for thing in spoken]
+        self._recipes = [self.scene.recipes[each.name] for each in spoken] or [*self.scene.recipes.values()]
+
+    def _served(self, good: str, dishes: Order) -> float:
+        """How many dishes a good is for: those of the order, or else those talked of, or just bought."""
+        scene = self.scene
+        talked_of = {Thing(name, True): scene.number for name in scene.about if scene.number}
+        for order in (dishes, talked_of, scene.orders.get(Source.BOUGHT, {})):
+            takers = [each for each in order if each.dish and order[each] and each.name in scene.recipes]
+            takers = [each for each in takers if scene.recipes[each.name].need(good)]
+            if takers:
+                return float(sum(order[each] for each in [t for t in takers if t.flavour == good] or takers))
+        return float(sum(dishes.values()) or np.nan)
 
     def results(self, thing: Thing, base: tuple[Source, ...], start: Order, dishes: Order) -> Floats:
         """In the order of the network's scores. `dishes` are those of the new order, so far as settled."""
@@ -105,16 +118,19 @@ class Edits:
             kinds = [each for each in self.things if each.dish and each.name == thing.name]
             had = float(sum(start.get(each, 0) for each in kinds))
             settled = float(sum(dishes.get(each, 0) for each in kinds[: kinds.index(thing)]))
-            plain = [now, 0, was, np.nan, np.nan, max(0, had - settled)]
-            by_recipe = [none if thing.flavour else n - settled, none, none, none]
+            plain = [now, 0, was, np.nan, np.nan, max(0, had - settled), np.nan]
+            by_recipe = [none if thing.flavour else n - settled, none, none, none, none]
         else:
             now = float(carried(thing.name, start, dishes, scene))
             waits = thing.name in scene.wanting and Source.ORDER in base
             was = float(self._open.get(thing.name, 0))
             plain = [unsaid(now) if waits else now, 0, was, unsaid(0), unsaid(now), now + self._sums[thing]]
-            need = next((each for recipe in self._recipes if (each := recipe.need(thing.name))), np.nan)
-            in_all = n * float(sum(dishes.values()) or np.nan)
-            by_recipe = [n * need, now + n * need, now + in_all, in_all]
+            recipe = next((each for each in self._recipes if each.need(thing.name)), None)
+            need = recipe.need(thing.name) if recipe else np.nan
+            least = recipe.least.get(thing.name, need) if recipe else np.nan
+            served = self._served(thing.name, dishes)
+            plain.append(least * (1 if isnan(served) else served))
+            by_recipe = [n * need, now + n * need, now + n * served, n * served, n * least]
         divided = now / np.where(n > 0, n, np.nan)
         pointing = np.maximum(
             np.stack([n, now + n, now - n, now * n, divided, n / 2, 2 * n, *by_recipe], 1), 0

@@ -17,9 +17,11 @@ from nlu.network.inputs import Arrays
 from nlu.network.pretrained import WEIGHTS_FILE, WORDS, Pretrained
 from training.network.lessons import Syllabus
 from training.network.model import Network
+from training.network.muon import Muon
 
 _OTHER_INPUTS = ("marks", "things", "numbers", "pairs")
 _BATCH = 80
+_MOST_SHOWN = 80_000  # lessons in an epoch, so that a larger corpus takes no longer
 _RATE = 1.4e-3
 _WARMING = 0.005  # the share of the epochs over which the rate rises, before it falls to nothing
 _IMPOSSIBLE = -1e4
@@ -94,12 +96,7 @@ def _optimizers(network: Network) -> list[torch.optim.Optimizer]:
     trained = {name: each for name, each in network.named_parameters() if each.requires_grad}
     adapter = {name: each for name, each in trained.items() if name.startswith("layers") and each.ndim == 2}
     others = [each for name, each in trained.items() if name not in adapter]
-    return [
-        torch.optim.Muon(
-            list(adapter.values()), weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-        ),
-        torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True),
-    ]
+    return [Muon(list(adapter.values())), torch.optim.AdamW(others, betas=(0.9, 0.98), fused=True)]
 
 
 def fit(folder: Path, checkpoint: Path, epochs: int, seed: int) -> Iterator[tuple[Network, float]]:
@@ -126,7 +123,8 @@ def fit(folder: Path, checkpoint: Path, epochs: int, seed: int) -> Iterator[tupl
     for epoch in range(done, epochs):
         torch.manual_seed(seed + epoch)
         shown = (losses / _MASTERED).clamp(_LEAST_SHOWN, 1)
-        batches = _epoch(folder, shares * (shown + (losses > _HARD)), f"{seed} {epoch}")
+        times = shares * (shown + (losses > _HARD))
+        batches = _epoch(folder, times * min(1, _MOST_SHOWN / times.sum().item()), f"{seed} {epoch}")
         network.train()
         for step, examples in enumerate(track(batches, f"Epoch {epoch + 1} of {epochs}", transient=True)):
             progress = (epoch + step / len(batches)) / epochs

@@ -1,6 +1,7 @@
 """The network in PyTorch: a frozen BERT encoder with a low-rank adapter, and the heads that read it."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +17,21 @@ _HIDDEN = 192
 _DROPOUT = 0.05
 _GAIN = 2  # brings the encoder's output to about unit variance, at which the heads learn faster
 _FAR_BELOW = -1e4  # a score that softmax ignores
+
+
+class _LowRank(torch.autograd.Function):
+    """One product with the summed weight. Autograd alone would work out that whole weight's gradient."""
+
+    @staticmethod
+    def forward(saved: Any, rows: Tensor, weight: Tensor, bias: Tensor, down: Tensor, up: Tensor) -> Tensor:
+        summed = torch.addmm(weight, up, down)
+        saved.save_for_backward(rows, summed, down, up)
+        return functional.linear(rows, summed, bias)
+
+    @staticmethod
+    def backward(saved: Any, slope: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+        rows, summed, down, up = saved.saved_tensors
+        return slope @ summed, None, slope.sum(0), (slope @ up).T @ rows, slope.T @ (rows @ down.T)
 
 
 class Adapted(nn.Module):
@@ -35,8 +51,8 @@ class Adapted(nn.Module):
             each.to(self.weight.dtype)
             for each in (states.flatten(0, 1), self.bias + self.up.bias, self.down.weight, self.up.weight)
         )
-        pretrained = functional.linear(rows, self.weight, bias)
-        return pretrained.addmm_(rows @ down.T, up.T).unflatten(0, states.shape[:2])
+        product: Tensor = _LowRank.apply(rows, self.weight, bias, down, up)  # type: ignore[no-untyped-call]
+        return product.reshape(*states.shape[:2], -1)
 
 
 def _norm(weights: Mapping[str, Tensor], name: str) -> nn.LayerNorm:

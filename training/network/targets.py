@@ -65,12 +65,14 @@ def _orders(label: Label, mentions: Mentions) -> Arrays:
 def _dishes(order: Order, start: Order) -> Order:
     """Less chocolate in a chocolate cake is one edit, whether the label still calls the cake that or not."""
     dishes = {thing: count for thing, count in order.items() if thing.dish}
-    for thing in start:
-        plain = Thing(thing.name, True)
-        kinds = {each for each in (*start, *dishes) if each.name == thing.name}
-        goes_plain = kinds == {thing, plain} and plain not in start and thing not in dishes
-        if goes_plain and thing.flavour and Thing(thing.flavour) in order:
-            dishes[thing] = dishes.pop(plain)
+    for plain, count in list(dishes.items()):
+        were = {thing: n for thing, n in start.items() if thing.name == plain.name}
+        flavours = [Thing(thing.flavour) for thing in were if thing.flavour]
+        goes_plain = all(thing == plain for thing in dishes if thing.name == plain.name) and not plain.flavour
+        as_many = len(were) == 1 or sum(were.values()) == count
+        if goes_plain and as_many and flavours and all(each in order for each in flavours):
+            del dishes[plain]
+            dishes |= were if len(were) > 1 else dict.fromkeys(were, count)
     return dishes
 
 

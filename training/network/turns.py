@@ -19,10 +19,11 @@ ARROW = " => "
 PARTS = ("order", "sums", "stance", "whom", "topics")
 _BAKERY = """
 shop: egg, flour (cup), sugar (cup), milk (cup), chocolate (ounce), vanilla (teaspoon), blueberry (packet)
-recipe: cake = 2 egg, 2 flour, 1 milk, 1 sugar; flavours 4 vanilla, 6 chocolate
-recipe: pancake (batch) = 1 egg, 2 flour, 2 milk; flavours 3 blueberry, 6 chocolate
+recipe: cake = 2 egg, 2 flour, 1 milk, 1 sugar; flavours 2-4 vanilla, 3-6 chocolate
+recipe: pancake (batch) = 1 egg, 2 flour, 2 milk; flavours 1-3 blueberry, 3-6 chocolate
 """
 _NUMBER = r"\d+(?:\.\d+)?"
+_RANGE = re.compile(r"(\d+)-(\d+)")
 _ENTRY = re.compile(rf"(\?|no|[-=]?{_NUMBER}) ([^/]+)(?:/(.+))?")
 
 
@@ -171,11 +172,12 @@ def _with_heading(shop: Shop, line: str) -> Shop:
         raise ValueError(f"a turn needs {ARROW.strip()} between the line and what must follow")
     named, _, needs = rest.partition(" = ")
     name, unit = _with_unit(named)
-    ingredients, flavours = (
+    needs, _, ranges = needs.partition("; flavours ")
+    ingredients, most, least = (
         {thing.name: int(amount) for thing, amount in _order(text, shop)[0].items()}
-        for text in needs.partition("; flavours ")[::2]
+        for text in (needs, _RANGE.sub(r"\2", ranges), _RANGE.sub(r"\1", ranges))
     )
-    return replace(shop, recipes={**shop.recipes, name: Recipe((name,), ingredients, flavours, unit)})
+    return replace(shop, recipes={**shop.recipes, name: Recipe((name,), ingredients, most, unit, least)})
 
 
 def _bakery() -> Shop:

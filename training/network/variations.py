@@ -84,31 +84,11 @@ class Variations:
 
     def _with_second_edit(self, turn: Turn, chance: random.Random) -> Turn:
         """An edit or a bid, and beside it another turn's edit of other goods."""
-        scene, label, own = turn.scene, turn.label, self._named(turn)
-        bids = any(role in PROPOSING for role, _ in label.sums)
-        only_bids = bids and label.order == scene.order and not (own or label.topics or scene.asked)
-        fits = turn.shop is BAKERY and label.stance is Stance.NONE and len(turn.text) < _LONGEST_JOINED / 2
-        if not (fits and _has_only_goods(turn) and (only_bids or self._spares_the_rest(turn))):
+        if not (self._edits and _has_room_for_an_edit(turn)):
             return turn
-        other = chance.choice(self._edits) if self._edits else turn
-        named = self._named(other)
-        if named & own or turn.unlabelled or label.unclear or other is turn or Source.GUESS in scene.orders:
-            return turn
-
-        def mixed(ours: Order, theirs: Order) -> Order:
-            kept = {thing: amount for thing, amount in ours.items() if thing.name not in named}
-            entries = [*kept.items(), *(each for each in theirs.items() if each[0].name in named)]
-            return dict(sorted(entries, key=lambda each: places.index(each[0].name)))
-
-        places = chance.sample([*BAKERY.units], len(BAKERY.units))
-        order, after = mixed(scene.order, other.scene.order), mixed(label.order, other.label.order)
-        first, second = (other, turn) if label.sums or chance.random() < 1 / 2 else (turn, other)
-        text = first.text.rstrip(".!") + chance.choice([". ", ", ", " and ", ", and "]) + second.text
-        scene, label = (
-            replace(scene, orders={**scene.orders, Source.ORDER: order}),
-            replace(label, order=after),
-        )
-        return replace(turn, scene=scene, text=text, label=label) if order and after else turn
+        own, other = self._named(turn), chance.choice(self._edits)
+        named, fits = self._named(other), self._spares_the_rest(turn) if own else _only_bids(turn)
+        return _joined(turn, other, named, chance) if fits and named.isdisjoint(own) else turn
 
     def _with_more_goods(self, turn: Turn, chance: random.Random) -> Turn:
         """Real orders are longer than those that get written."""
@@ -218,6 +198,46 @@ class Variations:
 
 def _has_only_goods(turn: Turn) -> bool:
     return bool(turn.scene.order) and not any(thing.dish for thing in (*turn.scene.order, *turn.label.order))
+
+
+def _has_room_for_an_edit(turn: Turn) -> bool:
+    label = turn.label
+    is_settled = not (
+        turn.unlabelled or label.unclear or turn.scene.asked or Source.GUESS in turn.scene.orders
+    )
+    is_short = len(turn.text) < _LONGEST_JOINED / 2
+    return (
+        turn.shop is BAKERY
+        and label.stance is Stance.NONE
+        and is_settled
+        and is_short
+        and _has_only_goods(turn)
+    )
+
+
+def _only_bids(turn: Turn) -> bool:
+    label = turn.label
+    return (
+        any(role in PROPOSING for role, _ in label.sums)
+        and label.order == turn.scene.order
+        and not label.topics
+    )
+
+
+def _joined(turn: Turn, other: Turn, goods: set[str], chance: random.Random) -> Turn:
+    """`goods` are as in `other`, before and after, and all else is as in `turn`."""
+    places = chance.sample([*BAKERY.units], len(BAKERY.units))
+
+    def mixed(ours: Order, theirs: Order) -> Order:
+        amounts = {Thing(good): (theirs if good in goods else ours).get(Thing(good)) for good in places}
+        return {thing: amount for thing, amount in amounts.items() if amount}
+
+    order, after = mixed(turn.scene.order, other.scene.order), mixed(turn.label.order, other.label.order)
+    first, second = (other, turn) if turn.label.sums or chance.random() < 1 / 2 else (turn, other)
+    text = first.text.rstrip(".!") + chance.choice([". ", ", ", " and ", ", and "]) + second.text
+    scene = replace(turn.scene, orders={**turn.scene.orders, Source.ORDER: order})
+    joined = replace(turn, scene=scene, text=text, label=replace(turn.label, order=after))
+    return joined if order and after else turn
 
 
 def _stands_alone(turn: Turn) -> bool:

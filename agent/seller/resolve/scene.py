@@ -39,6 +39,7 @@ def recipes_of(stock: Stock) -> dict[str, Recipe]:
             recipe.ingredients,
             {good: limits.most for good, limits in recipe.flavourings.items() if good in stock.costs},
             recipe.measure,
+            {good: limits.least for good, limits in recipe.flavourings.items()},
         )
         for name, recipe in stock.recipes.items()
     }

@@ -93,25 +93,24 @@ def test_the_commands_of_every_label_lead_back_to_its_order():
     [
         "@ 3 cake/vanilla, 1 cake/chocolate, 2 cake\nno vanilla after all => 1 cake/chocolate, 5 cake",
         "@ 2 cake, 10 chocolate\nmake it 3 ounces per cake => 2 cake, 6 chocolate",
+        "@ 2 cake/chocolate\nhalf the amount will do => 2 cake, 6 chocolate",
+        "@ 1 cake/vanilla, 2 cake/chocolate\nthe least flavouring that counts => 3 cake, 2 vanilla, 6 chocolate",
+        "@ 1 cake, 2 pancake\n2 packets of blueberries a batch => 1 cake, 2 pancake, 4 blueberry",
+        "@ 12 vanilla; bought 3 cake\njust the minimum => 6 vanilla",
+        "@ 18 chocolate; said recipe 3 pancake\n4 for each => 12 chocolate",
     ],
 )
-def test_dishes_change_flavour_without_a_new_count(text):
+def test_flavours_and_their_amounts_follow_the_dishes(text):
     read = turn(text)
     assert edited(taught(read), read.scene).order == read.label.order
 
 
 def test_a_varied_turn_still_leads_to_its_order():
     turns = read_turns(TURNS / "edit-verbs.txt")
-    variations, chance = Variations(turns, [], mentions_of), random.Random(0)
-    joined = [
-        (each, both) for each in turns if (both := variations._with_second_edit(each, chance)) is not each
-    ]
-    in_reach = [
-        is_in_reach(both)
-        for each, both in joined
-        if is_in_reach(each) and each.text.rstrip(".!") in both.text
-    ]
-    assert len(in_reach) > 50
+    variations, chance = Variations(turns, ["no way"], mentions_of), random.Random(0)
+    varied = [variations.varied(each, chance) for each in turns if is_in_reach(each)]
+    in_reach = [is_in_reach(each) for each in varied if each not in turns]
+    assert len(in_reach) > 500
     assert sum(in_reach) > 0.95 * len(in_reach)
 
 
