@@ -21,7 +21,7 @@ from training.network.muon import Muon
 
 _OTHER_INPUTS = ("marks", "things", "numbers", "pairs")
 _BATCH = 80
-_MOST_SHOWN = 80_000  # lessons in an epoch, so that a larger corpus takes no longer
+_MOST_SHOWN = 75_000  # lessons in an epoch, so that a larger corpus takes no longer
 _RATE = 1.4e-3
 _WARMING = 0.005  # the share of the epochs over which the rate rises, before it falls to nothing
 _IMPOSSIBLE = -1e4
@@ -30,7 +30,7 @@ _MASTERED, _LEAST_SHOWN = 0.15, 0.15
 _HARD = 1.01  # one whose last loss was over this is shown twice
 # Late in the run, each lesson is also shown with its vectors moved this far the way that hurts most.
 # That keeps the network from leaning on small things, and so from being sure when it is wrong.
-_NUDGE, _LATE = 0.2, 0.55
+_NUDGE, _LATE = 0.2, 0.72
 
 
 def _padded(arrays: Sequence[np.ndarray]) -> Tensor:

@@ -29,7 +29,7 @@ class _LowRank(torch.autograd.Function):
         return functional.linear(rows, summed, bias)
 
     @staticmethod
-    def backward(saved: Any, slope: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]
+    def backward(saved: Any, slope: Tensor) -> tuple[Tensor | None, ...]:
         rows, summed, down, up = saved.saved_tensors
         return slope @ summed, None, slope.sum(0), (slope @ up).T @ rows, slope.T @ (rows @ down.T)
 
@@ -51,8 +51,7 @@ class Adapted(nn.Module):
             each.to(self.weight.dtype)
             for each in (states.flatten(0, 1), self.bias + self.up.bias, self.down.weight, self.up.weight)
         )
-        product: Tensor = _LowRank.apply(rows, self.weight, bias, down, up)  # type: ignore[no-untyped-call]
-        return product.reshape(*states.shape[:2], -1)
+        return _LowRank.apply(rows, self.weight, bias, down, up).reshape(*states.shape[:2], -1)
 
 
 def _norm(weights: Mapping[str, Tensor], name: str) -> nn.LayerNorm:

@@ -28,8 +28,7 @@ class Muon(torch.optim.Optimizer):
     def __init__(self, matrices: list[nn.Parameter]) -> None:
         super().__init__(matrices, {"lr": 0})
 
-    @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
+    def step(self) -> None:
         rate, alike = self.param_groups[0]["lr"], defaultdict(list)
         for matrix in self.param_groups[0]["params"]:
             alike[matrix.shape].append(matrix)
@@ -39,6 +38,6 @@ class Muon(torch.optim.Optimizer):
             ahead = slopes.lerp(moving.lerp_(slopes, 1 - _MOMENTUM), _MOMENTUM)
             steps = _orthogonal(ahead) if rows <= columns else _orthogonal(ahead.mT).mT
             for matrix, step in zip(matrices, steps, strict=True):
-                matrix.mul_(1 - rate * _DECAY).sub_(
+                matrix.data.mul_(1 - rate * _DECAY).sub_(
                     step, alpha=rate * _ADAMS_STEP * max(rows, columns) ** 0.5
                 )

@@ -94,7 +94,7 @@ def test_the_commands_of_every_label_lead_back_to_its_order():
         "@ 3 cake/vanilla, 1 cake/chocolate, 2 cake\nno vanilla after all => 1 cake/chocolate, 5 cake",
         "@ 2 cake, 10 chocolate\nmake it 3 ounces per cake => 2 cake, 6 chocolate",
         "@ 2 cake/chocolate\nhalf the amount will do => 2 cake, 6 chocolate",
-        "@ 1 cake/vanilla, 2 cake/chocolate\nthe least flavouring that counts => 3 cake, 2 vanilla, 6 chocolate",
+        "@ 1 cake/vanilla, 2 cake/chocolate\nthe least that counts => 3 cake, 2 vanilla, 6 chocolate",
         "@ 1 cake, 2 pancake\n2 packets of blueberries a batch => 1 cake, 2 pancake, 4 blueberry",
         "@ 12 vanilla; bought 3 cake\njust the minimum => 6 vanilla",
         "@ 18 chocolate; said recipe 3 pancake\n4 for each => 12 chocolate",
