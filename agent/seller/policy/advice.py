@@ -109,6 +109,10 @@ def advise(money: Decimal | None, view: RoundView, may_add: bool = True) -> Act:
     lot = lot if lot.bundle(view.stock) else replace(lot, left_out=())
     spends_the_rest = conversation.pantry and view.stock.budget is not None
     act = fill(lot, money, view) if money or spends_the_rest else offer("recipe_quote", lot, view)
+    falls_short = act.main.key == "smaller" or Line("over_budget") in act.after
+    if falls_short and conversation.pantry and (extra := tip(Basket(), view, 3)):
+        # Too little is left for a dish, but it may finish or flavour one.
+        return within(extra.goods, min(money or view.budget_left, view.budget_left), view).led_by(extra.line)
     return act.led_by(Line("best_value", {"bake": recipe.plural})) if act.terms else act
 
 

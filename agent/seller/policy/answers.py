@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from decimal import Decimal
 
 from agent.seller import phrasing
 from agent.seller.acts import Act, Line
 from agent.seller.basket import Bake, Basket
-from agent.seller.conversation import Amounts, Choice, Clarity, Guess, Terms
+from agent.seller.conversation import Amounts, Choice, Clarity, Guess
 from agent.seller.moves import MAX_GOODS_IN_ORDER, Incomplete, Moves, Talk
-from agent.seller.policy import advice, baking
+from agent.seller.policy import advice, baking, prices
 from agent.seller.round_view import RoundView
 
 _Answer = Callable[[Talk, RoundView], Act | Line]
@@ -99,13 +98,12 @@ def _scoring(talk: Talk, view: RoundView) -> Act | Line:
     """What was asked about: a flavouring, a dish, what they have bought, or else the rule."""
     if baking.names_a_flavouring(talk, view):
         return baking.flavourings(talk, view)
-    rule, worth = _rules(talk, view), baking.worths(view)
-    score, flavoured = baking.score_of(view.pantry, view), baking.flavoured(talk, view)
-    details = (score, *flavoured) if score else (worth,)
-    lines = tuple(filter(None, (*details, baking.bonus(view) if flavoured or not score else None)))
+    worth, bonus, flavoured = baking.worths(view), baking.bonus(view), baking.flavoured(talk, view)
     if talk.bakes and worth and not talk.yes_or_no:
         return Act(worth, "what a dish scores", after=flavoured)
-    return Act(rule, "the buyer asked about the scoring", after=lines)
+    score = baking.score_of(view.pantry, view)
+    details = (score, *flavoured, bonus if flavoured else None) if score else (worth, bonus)
+    return Act(_rules(talk, view), "the buyer asked about the scoring", after=tuple(filter(None, details)))
 
 
 def _how_to_bake(_: Talk, view: RoundView) -> Act:
@@ -155,44 +153,6 @@ def _booked(talk: Talk, view: RoundView) -> Line:
     return Line("booked", {"sold": view.voice.goods(sales[-1].terms.bundle)}) if sales else Line("not_booked")
 
 
-def _prices(talk: Talk, view: RoundView) -> Act | Line:
-    standing, voice = view.context.standing, view.voice
-    if talk.bakes and not talk.goods and view.may_offer and talk.topic == "price":
-        return _dish_prices(talk.bakes, view)
-    asks_for_a_total = talk.topic == "price" and not (talk.goods or standing)
-    if asks_for_a_total and view.rival.offer and view.may_offer:
-        return _same_as_the_rival(view.rival.offer, view)
-    waited = view.conversation.waiting
-    meant = view.bundle if standing or not view.may_offer else view.conversation.focus
-    meant = waited.goods if isinstance(waited, Amounts) and not waited.enquiry else meant
-    goods = talk.goods or (() if talk.topic == "price_list" else tuple(meant))
-    # When this reply has an offer of its own, the one that stood is out of date.
-    is_about_our_offer = view.may_offer and talk.topic != "price_list"
-    if standing and is_about_our_offer and set(goods) <= standing.bundle.keys():
-        # The total, shared out as our costs are.
-        markup = standing.price / (view.stock.cost_of(standing.bundle) or 1)
-        rates = {good: view.stock.costs[good] * markup for good in goods or standing.bundle}
-        slots = {"prices": voice.rates(rates), "total": voice.money(standing.price)}
-        return Act(Line("works_out", slots), "the buyer asked what my offer comes to")
-    prices = view.unit_prices(list(goods or view.stock.units)[:MAX_GOODS_IN_ORDER])
-    if not prices:
-        return advice.DECLINED
-    line = Line("unit_price" if len(prices) == 1 else "unit_prices", {"prices": voice.rates(prices)})
-    waiting = Amounts(goods, enquiry=True) if goods and not isinstance(waited, Amounts) else None
-    return Act(line, "the buyer asked for prices", listed_prices=prices, waiting=waiting)
-
-
-def _dish_prices(bakes: tuple[Bake, ...], view: RoundView) -> Act:
-    """From the unit prices, which then cap the quote that follows."""
-    recipes = [view.stock.recipes[bake.recipe] for bake in bakes]
-    goods = list({good: 0 for recipe in recipes for good in recipe.ingredients})
-    if len(prices := view.unit_prices(goods)) < len(goods):
-        return advice.DECLINED
-    sums = {each.singular: sum(prices[good] * n for good, n in each.ingredients.items()) for each in recipes}
-    listed = phrasing.join(f"{view.voice.money(Decimal(total))} per {dish}" for dish, total in sums.items())
-    return Act(Line("unit_prices", {"prices": listed}), "the buyer asked for prices", listed_prices=prices)
-
-
 def _availability(talk: Talk, view: RoundView) -> Act | Line:
     if not talk.goods:
         return Line("catalogue")
@@ -230,35 +190,6 @@ def _specials(talk: Talk, view: RoundView) -> Act | Line:
     return _advice(talk, replace(view, may_offer=False) if has_goods_in_mind else view)
 
 
-def _same_as_the_rival(offer: Terms, view: RoundView) -> Act:
-    return advice.offer("plain_quote", view.conversation.basket_for(offer.bundle, view.stock), view)
-
-
-def _rivals_price(_: Talk, view: RoundView) -> Act | Line:
-    latest = view.rival.latest
-    slots = {"list": view.voice.goods(latest.bundle), "sum": view.voice.money(latest.price)} if latest else {}
-    if view.rival.offer and view.may_offer and not view.context.standing:
-        return _same_as_the_rival(view.rival.offer, view).followed_by(Line("rival_price", slots))
-    return Line("rival_price" if latest else "no_rival_price", slots)
-
-
-def _why_us(_: Talk, view: RoundView) -> Line:
-    ours = view.context.standing
-    theirs = view.rival.price_for(ours.bundle) if ours else None
-    if ours and theirs:
-        return Line("cheaper_here" if ours.price < theirs else "not_cheaper_here")
-    return Line("why_us")
-
-
-def _good_price(talk: Talk, view: RoundView) -> Act | Line:
-    """What the order would add to their score, and how our price compares."""
-    if not view.bundle:
-        return baking.worths(view) or Line("why_price")
-    act = Act(baking.value_of_the_order(view), "what the order is worth to the buyer")
-    compared = _why_us(talk, view)
-    return act if compared.key == "why_us" else act.followed_by(compared)
-
-
 def _shared(talk: Talk, view: RoundView) -> Line:
     """A word on what the buyer has told us, which names it where we could make it out."""
     person, goods = view.conversation.shared.person, view.voice.in_general(talk.goods)
@@ -272,13 +203,6 @@ def _shared(talk: Talk, view: RoundView) -> Line:
     return (
         Line("has_some", {"good": goods}) if goods and not view.voice.is_fresh(Line("have")) else Line("have")
     )
-
-
-def _quote(_: Talk, view: RoundView) -> Act | Line:
-    if view.rival.offer and view.may_offer:  # "And you?"
-        return _same_as_the_rival(view.rival.offer, view)
-    paid = {"spent": view.voice.money(view.deals.revenue)}
-    return Line("paid", paid) if view.deals.sales else Line("nothing_standing")
 
 
 def _next_order(talk: Talk, view: RoundView) -> Act | Line:
@@ -308,13 +232,13 @@ _ANSWERS: dict[str, _Answer] = {
     **dict.fromkeys(("occasion", "dislikes", "have"), _shared),
     **dict.fromkeys(("money_left", "spent"), _money),
     **dict.fromkeys(("can_bake", "yield", "complete"), baking.enough),
-    **dict.fromkeys(("price", "price_list", "breakdown"), _prices),
+    **dict.fromkeys(("price", "price_list", "breakdown"), prices.of_goods),
     **dict.fromkeys(("not_stocked", "no_recipe"), _not_stocked),
     "catalogue": lambda talk, view: _advice(talk, view) if talk.money else Line("catalogue"),
     "rules": _rules,
     "scoring": _scoring,
     "how_to_bake": _how_to_bake,
-    "good_price": _good_price,
+    "good_price": prices.good_price,
     "servings": baking.servings,
     "time": _time,
     "pantry": _pantry,
@@ -327,12 +251,12 @@ _ANSWERS: dict[str, _Answer] = {
     "units": _units,
     "advice": _advice,
     "specials": _specials,
-    "rival_price": _rivals_price,
-    "quote": _quote,
+    "rival_price": prices.rivals,
+    "quote": prices.quote,
     "next_order": _next_order,
     "misunderstood": _misunderstood,
     "costs": lambda talk, view: Line("costs_are_private"),
     "validity": lambda talk, view: Line("validity" if view.context.standing else "nothing_standing"),
     "undo": lambda talk, view: Line("no_undo" if view.conversation.pantry else "sales_final"),
-    "why_us": _why_us,
+    "why_us": prices.why_us,
 }

@@ -124,7 +124,8 @@ def _next_purchases(view: RoundView) -> Iterator[Act]:
     makes_more = makes and makes != baking.bakes_from(dict(conversation.pantry), view)
     if makes_more and not conversation.basket.bakes:
         yield Act(Line("have_enough", {"bakes": makes}), "")
-    is_news = recipe and not (makes or conversation.purpose or recipe.name in conversation.told)
+    has_begun = any(each.ingredients.keys() & view.pantry.keys() for each in view.stock.recipes.values())
+    is_news = recipe and not (has_begun or conversation.purpose or recipe.name in conversation.told)
     if recipe and is_news and view.leaves_room(view.stock.cost_of(recipe.bundle(3))):
         yield Act(Line("next_bake", {"bake": recipe.plural}), "", idea=Basket((Bake(recipe.name),)))
 

@@ -37,7 +37,8 @@ def enough(talk: Talk, view: RoundView) -> Act | Line:
 def flavoured(talk: Talk, view: RoundView) -> tuple[Line, ...]:
     """How many bakes can have the least that counts, of each flavouring that is bought or quoted."""
     at_hand, lines = combined(view.pantry, {} if view.selling else view.bundle), []
-    made = {bake.recipe: bake.count for bake in fullest(at_hand, view.stock)}
+    counted = (bake for bake in talk.bakes if bake.count > 1)
+    made = {bake.recipe: bake.count for bake in (*fullest(at_hand, view.stock), *counted)}
     meant = (*(bake.recipe for bake in (*talk.bakes, *view.conversation.purpose)), *made, *view.stock.recipes)
     for good in (good for good in at_hand if good in talk.goods or not talk.goods):
         for name in meant:
@@ -68,13 +69,15 @@ def _enough_ingredients(talk: Talk, quoted: Goods, view: RoundView) -> Act | Lin
     if not (found := advice.lacking(goods, view, meant)):
         return Line("no_answer")
     (bake, gap), spare = found, _spare(goods, view)
-    makes = _makes(view.with_own(goods), talk.bakes, view)
+    makes, made = _makes(view.with_own(goods), talk.bakes, view), fullest(goods, view.stock)
     # What makes one dish is spoken for, so another, or one more, must come from what is spare.
-    is_another = gap and all(each.recipe != bake.recipe for each in fullest(goods, view.stock))
-    if makes and (is_another or (spare and not gap and talk.topic == "complete")):
-        bake, gap = advice.lacking(spare, view, meant) or found
+    is_another = (gap or view.conversation.bought.bakes) and all(each.recipe != bake.recipe for each in made)
+    is_one_more = spare and talk.topic == "complete" and not (gap or quoted)
+    if made and (is_another or is_one_more):
+        (bake, gap), makes = advice.lacking(spare, view, meant) or found, bakes_from(goods, view)
     if not gap:
-        key = "that_makes" if not talk.yes_or_no else "can_bake" if owned else "enough"
+        # With no dish named, the question may be "is anything missing?", to which a yes would be false.
+        key = "that_makes" if not (talk.yes_or_no and talk.bakes) else "can_bake" if owned else "enough"
         over = (Line("spare", {"list": view.voice.goods(spare)}),) if spare and not talk.bakes else ()
         return Act(Line(key, {"bakes": makes}), "what the goods make", after=over)
     slots = {
@@ -128,7 +131,8 @@ def ingredients(talk: Talk, view: RoundView) -> Act | Line:
     meant = conversation.purpose if talk.goods or conversation.basket.bakes else ()
     if talk.goods and not (talk.bakes or meant) and view.bundle.keys() >= {*talk.goods}:
         return included(talk, view)
-    bakes = talk.bakes or meant or tuple(Bake(name) for name in stock.recipes)
+    in_mind = talk.bakes or meant or conversation.idea.bakes
+    bakes = in_mind or tuple(Bake(name) for name in stock.recipes)
     if not talk.goods and isinstance(conversation.waiting, Amounts):
         talk = replace(talk, goods=conversation.waiting.goods)
     if not bakes:
@@ -144,7 +148,8 @@ def ingredients(talk: Talk, view: RoundView) -> Act | Line:
         return advice.offer("recipe_quote", Basket(talk.bakes), view)
     lines = _recipe_lines(bakes[:3], view)
     idea = Basket(talk.bakes) if talk.bakes and not conversation.basket else None
-    return Act(lines[0], "the recipe", before=_not_needed(talk, view), after=tuple(lines[1:]), idea=idea)
+    needless = _not_needed(replace(talk, bakes=in_mind), view)
+    return Act(lines[0], "the recipe", before=needless, after=tuple(lines[1:]), idea=idea)
 
 
 def _recipe_lines(bakes: tuple[Bake, ...], view: RoundView) -> list[Line]:
@@ -166,7 +171,7 @@ def flavourings(talk: Talk, view: RoundView) -> Act | Line:
         return ingredients(talk, view)
     stock, conversation = view.stock, view.conversation
     allowed = [good for good in stock.units if good not in conversation.shared.cannot_have]
-    asked = [good for good in talk.goods if good in allowed]
+    asked = [good for good in talk.goods or stock.flavourings & view.bundle.keys() if good in allowed]
     meant = [bake.recipe for bake in talk.bakes or conversation.purpose]
     pairs = (
         _pairs(meant, asked, view)
@@ -178,8 +183,9 @@ def flavourings(talk: Talk, view: RoundView) -> Act | Line:
         return Line("no_answer")
     known = (*_not_needed(talk, view), *(flavoured(talk, view) if view.pantry or asked else ()))
     act = Act(Line("flavourings", {"pairs": pairs}), "the flavourings", before=known)
-    extra = bonus(view)
-    return act.followed_by(extra) if extra and (talk.yes_or_no or view.voice.is_fresh(extra)) else act
+    if (extra := bonus(view)) and (talk.topic == "scoring" or extra.key not in conversation.told):
+        return replace(act.followed_by(extra), told=(extra.key,))
+    return act
 
 
 def bonus(view: RoundView) -> Line | None:
@@ -232,7 +238,9 @@ def worths(view: RoundView) -> Line | None:
     for recipe in view.stock.recipes.values():
         if recipe.worth:
             names.setdefault(recipe.worth, []).append(view.voice.bakes((Bake(recipe.name),)))
-    listed = (f"{phrasing.join(each, 'or')} is worth {low} to {high}" for (low, high), each in names.items())
+    listed = (
+        f"{phrasing.join(each, 'or')} is worth {low} to {high} points" for (low, high), each in names.items()
+    )
     return Line("worth", {"worths": phrasing.join(listed)}) if names else None
 
 

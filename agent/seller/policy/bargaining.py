@@ -145,7 +145,8 @@ def _concession(move: Bid | Request | Pushback, ours: Decimal, price: Decimal, v
 
 def _with_notes(act: Act, move: Bid | Request | Pushback, price: Decimal, view: RoundView) -> Act:
     context = view.context
-    heard = [terms.price for terms in (context.rival.latest, *context.quotes, *context.bids) if terms]
+    named = (context.rival.latest, *context.quotes, *context.lots, *context.bids)
+    heard = [terms.price for terms in named if terms]
     if context.rival.latest and context.standing:
         heard.append(abs(context.standing.price - context.rival.latest.price))  # "She is $3 under you."
     if isinstance(move, Pushback) and move.claimed and all(abs(move.claimed - each) > 1 for each in heard):

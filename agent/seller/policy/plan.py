@@ -34,6 +34,7 @@ _COMMON_KNOWLEDGE = (
     "all_need",
 )  # fmt: skip
 _NOTHING_TO_ACCEPT = ("nothing_standing", "already_sold")
+_WHAT_IT_MAKES = {"that_makes", "have_enough", "can_bake", "enough"}
 _SUMS = {"sum", "total", "left", "spent", "budget", "prices", "words"}  # the slots that may hold money
 
 
@@ -118,6 +119,7 @@ def _joined(first: Act | None, second: Act) -> Act:
         return second
     main, other = (second, first) if second.terms or (second.waiting and not first.terms) else (first, second)
     said = {line.key for line in main.lines}
+    said |= _WHAT_IT_MAKES if said & _WHAT_IT_MAKES else set()
     lines = tuple(line for line in other.lines if line.key not in said)
     has_sums = any(_SUMS & line.slots.keys() for line in lines)
     sells = isinstance(main.terms, Consent)

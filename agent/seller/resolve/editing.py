@@ -67,9 +67,9 @@ def _taken_up(heard: Heard, conversation: Conversation, context: Context) -> Bas
 
 def _with_order(basket: Basket, heard: Heard, conversation: Conversation, context: Context) -> Conversation:
     goods, bundle = Goods.among(heard.commands), basket.bundle(context.stock)
-    dropped = [
-        each.good for each in goods if each.verb is Verb.REMOVE and each.end and each.good not in bundle
-    ]
+    removed = [each.good for each in goods if each.verb is Verb.REMOVE and each.end]
+    flavours = (bake.flavour for bake in conversation.basket.bakes if bake.flavour)
+    dropped = [good for good in (*removed, *flavours) if good not in bundle]
     # Only the same order in the same words may be one message sent twice.
     again = any(heard.starts) or any(each.verb is Verb.ADD or each.inferred for each in goods)
     is_sure = not (heard.agree or is_a_guess(heard.commands))

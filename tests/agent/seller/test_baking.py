@@ -5,7 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from tests.agent.seller.shop import kind
+from agent.seller.shopkeeper import Shopkeeper
+from tests.agent.seller.shop import Shop, kind
 
 A_CAKE = "2 eggs, 2 cups of flour, 1 cup of milk and 1 cup of sugar"
 
@@ -51,3 +52,41 @@ def test_a_sum_is_asked_about_even_by_a_buyer_who_has_goods(shop):
 def test_dishes_are_priced_whole_and_the_price_is_honoured(shop):
     told = re.search(r"\$([\d.]+) per cake", shop.ask("what does a cake cost compared to pancakes?").text)
     assert shop.ask(A_CAKE).bid.price <= Decimal(told[1])
+
+
+def test_a_dish_that_was_bought_is_not_broken_up_for_another(shop):
+    buy(shop, "2 cakes")
+    assert shop.ask("do I have enough for pancakes?").bid.quantity == {"egg": 1, "flour": 2, "milk": 2}
+
+
+def test_that_nothing_is_missing_is_not_told_with_a_yes(shop):
+    buy(shop, A_CAKE)
+    assert re.match("That.* 1 cake", shop.ask("can I bake anything yet?").text)
+
+
+def test_the_bonus_is_explained_once(shop):
+    replies = [shop.ask(f"how much {good} goes in a cake?").text for good in ("vanilla", "chocolate")]
+    assert ["2 to 8" in reply for reply in replies] == [True, False]
+
+
+def test_a_flavour_that_was_taken_out_is_not_suggested(shop):
+    shop.ask("a vanilla cake")
+    plain = shop.ask("make it a plain cake instead")
+    assert "vanilla" not in plain.bid.quantity
+    assert not re.search("vanilla.* worth more", plain.text + shop.ask("deal").text)
+
+
+def test_too_little_for_a_dish_goes_on_a_flavouring(shop):
+    buy(shop, A_CAKE)
+    offer = shop.ask("I have $3 left, what should I buy?").bid
+    assert (offer.quantity.keys() <= {"vanilla", "chocolate"}, offer.price <= 3) == (True, True)
+
+
+def test_a_lot_is_called_cheaper_only_if_each_dish_is(reader):
+    claims = []
+    for count in range(1, 5):
+        reply = Shop(reader, strategy=Shopkeeper()).ask(f"{count} cakes")
+        if lot := re.search(r"Or.* (\d+) cakes.* \$([\d.]+\d)", reply.text):
+            claims.append(Decimal(lot[2]) / int(lot[1]) < reply.bid.price / count)
+    assert claims
+    assert all(claims)
