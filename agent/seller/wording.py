@@ -29,6 +29,7 @@ _BAKING_WORDINGS = WORDINGS | wordings_in(_BAKING["lines"])
 _GENERAL = {
     "changed": "revised",
     "bigger_lot": "other_lot",
+    "lot_with_extras": "other_lot",
     "occasion_for": "occasion",
     "cannot_have": "dislikes",
 }

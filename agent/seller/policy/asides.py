@@ -93,9 +93,10 @@ def _lot_line(lot: Terms, offer: Terms, view: RoundView) -> Line:
     bakes, fewer = fullest(lot.bundle, view.stock), fullest(offer.bundle, view.stock)
     many, few = (sum(bake.count for bake in each) for each in (bakes, fewer))
     cheaper = lot.price * view.stock.cost_of(offer.bundle) < offer.price * view.stock.cost_of(lot.bundle)
-    # The buyer checks "less for each" by the dish, whatever flavouring comes with it.
-    if many > few and cheaper and lot.price * few < offer.price * many:
-        return Line("bigger_lot", slots | {"bakes": view.voice.bakes(bakes)})
+    if many > few and cheaper:
+        # The buyer checks "less for each" by the dish, whatever extras come with it.
+        key = "bigger_lot" if lot.price * few < offer.price * many else "lot_with_extras"
+        return Line(key, slots | {"bakes": view.voice.bakes(bakes)})
     return Line("other_lot", slots)
 
 

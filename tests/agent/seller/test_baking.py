@@ -5,8 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from agent.seller.shopkeeper import Shopkeeper
-from tests.agent.seller.shop import Shop, kind
+from tests.agent.seller.shop import kind
 
 A_CAKE = "2 eggs, 2 cups of flour, 1 cup of milk and 1 cup of sugar"
 
@@ -73,7 +72,7 @@ def test_a_flavour_that_was_taken_out_is_not_suggested(shop):
     shop.ask("a vanilla cake")
     plain = shop.ask("make it a plain cake instead")
     assert "vanilla" not in plain.bid.quantity
-    assert not re.search("vanilla.* worth more", plain.text + shop.ask("deal").text)
+    assert not re.search(r"vanilla[^.]* worth more", plain.text + shop.ask("deal").text)
 
 
 def test_too_little_for_a_dish_goes_on_a_flavouring(shop):
@@ -82,11 +81,9 @@ def test_too_little_for_a_dish_goes_on_a_flavouring(shop):
     assert (offer.quantity.keys() <= {"vanilla", "chocolate"}, offer.price <= 3) == (True, True)
 
 
-def test_a_lot_is_called_cheaper_only_if_each_dish_is(reader):
-    claims = []
-    for count in range(1, 5):
-        reply = Shop(reader, strategy=Shopkeeper()).ask(f"{count} cakes")
-        if lot := re.search(r"Or.* (\d+) cakes.* \$([\d.]+\d)", reply.text):
-            claims.append(Decimal(lot[2]) / int(lot[1]) < reply.bid.price / count)
-    assert claims
-    assert all(claims)
+@pytest.mark.parametrize(("dishes", "is_cheaper"), [("cakes", False), ("batches of pancakes", True)])
+def test_a_lot_is_called_cheaper_only_if_each_dish_is(shop, dishes, is_cheaper):
+    reply = shop.ask(f"2 {dishes}")
+    count, price = re.search(rf"Or.* (\d+) {dishes}.* \$([\d.]+\d)", reply.text).groups()
+    assert (Decimal(price) / int(count) < reply.bid.price / 2) == is_cheaper
+    assert bool(re.search("better rate|pay less", reply.text)) == is_cheaper

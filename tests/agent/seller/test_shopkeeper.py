@@ -231,7 +231,12 @@ def test_a_price_that_fits_the_offer_and_an_earlier_lot_sells_neither(reader, te
 
 
 @pytest.mark.parametrize(
-    "wording", [*WORDINGS["other_lot"], *WORDINGS["bigger_lot"], *WORDINGS["extra_instead"]]
+    "wording",
+    [
+        each
+        for key in ("other_lot", "bigger_lot", "lot_with_extras", "extra_instead")
+        for each in WORDINGS[key]
+    ],
 )
 def test_a_listener_tells_the_offer_from_the_lot(reader, wording):
     lot = wording.format(
