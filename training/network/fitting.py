@@ -21,7 +21,8 @@ from training.network.muon import Muon
 
 _OTHER_INPUTS = ("marks", "things", "numbers", "pairs")
 _BATCH = 80
-_MOST_SHOWN = 75_000  # lessons in an epoch, so that a larger corpus takes no longer
+# Lessons in an epoch, so that a larger corpus takes no longer. The last, at the lowest rates, is short.
+_MOST_SHOWN, _LAST_SHOWN = 75_000, 20_000
 _RATE = 1.4e-3
 _WARMING = 0.005  # the share of the epochs over which the rate rises, before it falls to nothing
 _IMPOSSIBLE = -1e4
@@ -124,7 +125,8 @@ def fit(folder: Path, checkpoint: Path, epochs: int, seed: int) -> Iterator[tupl
         torch.manual_seed(seed + epoch)
         shown = (losses / _MASTERED).clamp(_LEAST_SHOWN, 1)
         times = shares * (shown + (losses > _HARD))
-        batches = _epoch(folder, times * min(1, _MOST_SHOWN / times.sum().item()), f"{seed} {epoch}")
+        most = _LAST_SHOWN if 0 < epoch == epochs - 1 else _MOST_SHOWN
+        batches = _epoch(folder, times * min(1, most / times.sum().item()), f"{seed} {epoch}")
         network.train()
         for step, examples in enumerate(track(batches, f"Epoch {epoch + 1} of {epochs}", transient=True)):
             progress = (epoch + step / len(batches)) / epochs
