@@ -32,7 +32,7 @@ from nlu.network.sums import Figure, figures_in, prices_of
 from nlu.scene import Source
 from nlu.words.classes import NOT_GOODS
 
-# Under these the seller asks instead of acting. Both are set on tests/data/turns/development.txt.
+# Under these the seller asks instead of acting. Both are set on the turns in tests/data/turns/.
 SURE_OF_AN_EDIT = 0.7
 SURE_OF_A_YES = 0.9
 
@@ -145,7 +145,11 @@ class Drawing:
             outbids = offer.value > mentions.scene.prices.get(Source.ORDER, offer.value)
             # A sale is never at a multiple of a sum that may have been the total.
             multiplied = any(figure.is_unwritten_rate for figure in self._figures)
-            offer.put_forward = firm and not multiplied and not (outbids and mentions.is_question)
+            # To the exact grammar, the 12 of "12 bitcoin" counts something.
+            counts = any(
+                each.tag == "COUNT" and each.start == offer.start for each in mentions.outline.tokens
+            )
+            offer.put_forward = firm and not (multiplied or counts or (outbids and mentions.is_question))
         return prices
 
     def _stance_commands(self) -> Iterator[Command]:
