@@ -51,6 +51,9 @@ def main() -> int:
         subprocess.run(["git", "archive", "--output", archive, commit], cwd=ROOT, check=True)
         with ZipFile(archive) as files:
             files.extractall(folder)
+        # Hides the installed package's entry points, which name modules that the earlier tree lacks.
+        (installed := Path(folder, "humaine_agent-0.dist-info")).mkdir()
+        (installed / "METADATA").write_text("Name: humaine-agent\nVersion: 0\n", encoding="utf-8")
         # In turns, so that a busy machine slows both alike.
         turns = [probe(Path(folder)) + probe(ROOT) for _ in range(TURNS)]
     order_then, round_then, order_now, round_now = map(statistics.median, zip(*turns, strict=True))
