@@ -50,9 +50,9 @@ def flavoured(talk: Talk, view: RoundView) -> tuple[Line, ...]:
     return tuple(lines[:2])
 
 
-def _spare(goods: Goods, view: RoundView) -> Goods:
-    """The ingredients that are left over when the goods have made all that they can."""
-    left = combined(goods, Basket(fullest(goods, view.stock)).bundle(view.stock), -1)
+def _spare(goods: Goods, made: tuple[Bake, ...], view: RoundView) -> Goods:
+    """The ingredients that are left over when the goods have made those bakes."""
+    left = combined(goods, Basket(made).bundle(view.stock), -1)
     return {good: amount for good, amount in left.items() if good not in view.stock.flavourings}
 
 
@@ -68,13 +68,15 @@ def _enough_ingredients(talk: Talk, quoted: Goods, view: RoundView) -> Act | Lin
     meant = talk.bakes or (view.conversation.purpose if talk.topic == "complete" else ())
     if not (found := advice.lacking(goods, view, meant)):
         return Line("no_answer")
-    (bake, gap), spare = found, _spare(goods, view)
-    makes, made = _makes(view.with_own(goods), talk.bakes, view), fullest(goods, view.stock)
+    bake, gap = found
+    made = fullest(goods, view.stock)
+    spare, makes = _spare(goods, made, view), _makes(view.with_own(goods), talk.bakes, view)
     # What makes one dish is spoken for, so another, or one more, must come from what is spare.
     is_another = (gap or view.conversation.bought.bakes) and all(each.recipe != bake.recipe for each in made)
     is_one_more = spare and talk.topic == "complete" and not (gap or quoted)
     if made and (is_another or is_one_more):
-        (bake, gap), makes = advice.lacking(spare, view, meant) or found, bakes_from(goods, view)
+        bake, gap = advice.lacking(spare, view, meant) or found
+        makes = view.voice.bakes(made, figures=True)
     if not gap:
         # With no dish named, the question may be "is anything missing?", to which a yes would be false.
         key = "that_makes" if not (talk.yes_or_no and talk.bakes) else "can_bake" if owned else "enough"
